@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(OffloadClang VERSION 0.1.0 LANGUAGES C CXX)
+
+option(OFFLOAD_CLANG_TESTS "Build the tests" ON)
+option(OFFLOAD_CLANG_WERROR "Treat warnings as errors" OFF)
+option(OFFLOAD_CLANG_SANITIZE "Build with ASan and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET default)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(bundler)
+add_subdirectory(runtime-glue)
+add_subdirectory(wrapper)
+add_subdirectory(driver)
+
+if(OFFLOAD_CLANG_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,103 @@
+#include "bundler/ClangBundle.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/OffloadBundle.h"
+#include "llvm/Support/DataExtractor.h"
+#include "llvm/Support/EndianStream.h"
+
+using namespace llvm;
+using object::CompressedOffloadBundle;
+
+namespace offload {
+
+std::string codeObjectID(const DeviceTarget &Target) {
+  return "hipv4-" + Target.Triple + "--" + Target.Arch;
+}
+
+std::string normalizeBundleID(StringRef ID) {
+  constexpr unsigned Environment = 4, Fields = 6;
+  SmallVector<StringRef, Fields> Parts;
+  ID.split(Parts, '-', Fields - 1);
+  Parts.resize(Fields);
+  if (Parts[Environment] == "unknown")
+    Parts[Environment] = "";
+  return join(Parts, "-");
+}
+
+std::string writeBundle(ArrayRef<BundleEntry> Entries, uint64_t Alignment) {
+  uint64_t Offset = BundleMagic.size() + sizeof(uint64_t);
+  for (const BundleEntry &Entry : Entries)
+    Offset += 3 * sizeof(uint64_t) + Entry.ID.size();
+
+  std::string Bytes;
+  raw_string_ostream Out(Bytes);
+  support::endian::Writer Numbers(Out, endianness::little);
+  Out << BundleMagic;
+  Numbers.write<uint64_t>(Entries.size());
+  for (const BundleEntry &Entry : Entries) {
+    Offset = alignTo(Offset, Alignment);
+    Numbers.write<uint64_t>({Offset, Entry.Bytes.size(), Entry.ID.size()});
+    Out << Entry.ID;
+    Offset += Entry.Bytes.size();
+  }
+  Bytes.reserve(Offset);
+  for (const BundleEntry &Entry : Entries) {
+    Bytes.resize(alignTo(Bytes.size(), Alignment));
+    Out << Entry.Bytes;
+  }
+  return Bytes;
+}
+
+Expected<std::vector<BundleEntry>> readBundle(StringRef Bytes) {
+  if (!Bytes.starts_with(BundleMagic))
+    return createStringError("not an offload bundle");
+  DataExtractor Data(Bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8);
+  DataExtractor::Cursor At(BundleMagic.size());
+  std::vector<BundleEntry> Entries;
+  for (uint64_t Count = Data.getU64(At); At && Count; --Count) {
+    uint64_t Offset = Data.getU64(At);
+    uint64_t Size = Data.getU64(At);
+    StringRef ID = Data.getBytes(At, Data.getU64(At));
+    if (At && (Offset > Bytes.size() || Size > Bytes.size() - Offset))
+      return createStringError("bundle entry '" + ID + "' at offset " +
+                               Twine(Offset) + " runs past the end");
+    Entries.push_back({ID.str(), Bytes.substr(Offset, Size)});
+  }
+  if (Error E = At.takeError())
+    return E;
+  return Entries;
+}
+
+static std::unique_ptr<MemoryBuffer> view(StringRef Bytes) {
+  return MemoryBuffer::getMemBuffer(Bytes, "",
+                                    /*RequiresNullTerminator=*/false);
+}
+
+static Expected<std::string>
+toBytes(Expected<std::unique_ptr<MemoryBuffer>> Buffer) {
+  if (!Buffer)
+    return Buffer.takeError();
+  return (*Buffer)->getBuffer().str();
+}
+
+Expected<std::string> compressBundle(StringRef Bundle,
+                                     std::optional<int> Level) {
+  // The code objects of one bundle resemble each other across long distances.
+  constexpr int DefaultLevel = 3;
+  compression::Params Zstd(compression::Format::Zstd,
+                           Level.value_or(DefaultLevel), /*EnableLdm=*/true);
+  return toBytes(CompressedOffloadBundle::compress(
+      Zstd, *view(Bundle), CompressedOffloadBundle::DefaultVersion));
+}
+
+bool isCompressedBundle(StringRef Bytes) { return Bytes.starts_with("CCOB"); }
+
+Expected<std::string> decompressBundle(StringRef Bytes) {
+  auto Header =
+      CompressedOffloadBundle::CompressedBundleHeader::tryParse(Bytes);
+  if (!Header)
+    return Header.takeError();
+  return toBytes(CompressedOffloadBundle::decompress(
+      *view(Bytes.take_front(Header->FileSize.value_or(Bytes.size())))));
+}
+
+} // namespace offload

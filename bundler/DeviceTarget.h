@@ -1,0 +1,52 @@
+// Names what a piece of device code was built for, and says which code can
+// stand in for which.
+
+#ifndef OFFLOAD_BUNDLER_DEVICETARGET_H
+#define OFFLOAD_BUNDLER_DEVICETARGET_H
+
+#include "bundler/LLVM.h"
+#include "llvm/Object/OffloadBinary.h"
+
+namespace offload {
+
+using llvm::object::OffloadKind;
+
+struct DeviceTarget {
+  OffloadKind Kind = OffloadKind::OFK_None;
+  std::string Triple;
+  /// "sm_80", "gfx90a:xnack+", or "generic" for any processor of the triple.
+  std::string Arch;
+
+  /// Takes "kind,triple,arch" and a following comma off the front of \p Text.
+  static Expected<DeviceTarget> consume(StringRef &Text);
+  /// The form that consume() reads.
+  std::string str() const;
+  /// The name for messages: the architecture, or the triple if it is generic.
+  StringRef label() const;
+
+  bool isAMDGPU() const;
+  bool isNVPTX() const;
+  bool isGeneric() const { return Arch.empty() || Arch == "generic"; }
+
+  /// Whether code built for this target may be linked into an image for
+  /// \p Image. The programming models need not agree.
+  bool serves(const DeviceTarget &Image) const;
+
+  bool operator==(const DeviceTarget &) const = default;
+};
+
+/// Device code in someone else's buffer.
+struct DeviceImage {
+  DeviceTarget Target;
+  StringRef Bytes;
+
+  bool isBitcode() const;
+};
+
+/// The target of a relocatable AMDGPU ELF object, which is taken to be HIP
+/// code. Empty for any other file.
+std::optional<DeviceTarget> targetOfAMDGPUObject(StringRef Bytes);
+
+} // namespace offload
+
+#endif

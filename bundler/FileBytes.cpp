@@ -1,0 +1,30 @@
+#include "bundler/FileBytes.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace llvm;
+
+namespace offload {
+
+Expected<StringRef> FileBytes::read(const Twine &Path) {
+  auto Buffer = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                      /*RequiresNullTerminator=*/false);
+  if (!Buffer)
+    return createFileError(Path, Buffer.getError());
+  return Buffers.emplace_back(std::move(*Buffer))->getBuffer();
+}
+
+Error writeFile(StringRef Path, StringRef Bytes) {
+  // Not writeToOutput: its rename would replace /dev/stdout or a pipe.
+  std::error_code Code;
+  raw_fd_ostream Out(Path, Code);
+  if (!Code) {
+    Out << Bytes;
+    Out.flush();
+    Code = Out.error();
+    Out.clear_error();
+  }
+  return Code ? createFileError(Path, Code) : Error::success();
+}
+
+} // namespace offload

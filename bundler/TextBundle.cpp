@@ -1,0 +1,37 @@
+// The text form of Clang's offload bundle.
+
+#include "bundler/ClangBundle.h"
+
+using namespace llvm;
+
+namespace offload {
+
+static std::string marker(StringRef Comment, StringRef Edge) {
+  return ("\n" + Comment + " " + BundleMagic + "__" + Edge + "__ ").str();
+}
+
+std::string writeTextBundle(ArrayRef<BundleEntry> Entries, StringRef Comment) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  for (const BundleEntry &Entry : Entries)
+    Out << marker(Comment, "START") << Entry.ID << '\n'
+        << Entry.Bytes << marker(Comment, "END") << Entry.ID << '\n';
+  return Text;
+}
+
+Expected<std::vector<BundleEntry>> readTextBundle(StringRef Text,
+                                                  StringRef Comment) {
+  std::string Start = marker(Comment, "START"), End = marker(Comment, "END");
+  std::vector<BundleEntry> Entries;
+  while (Text.contains(Start)) {
+    auto [ID, Rest] = Text.split(Start).second.split('\n');
+    size_t Size = Rest.find(End);
+    if (Size == StringRef::npos)
+      return createStringError("bundle entry '" + ID.rtrim() + "' has no end");
+    Entries.push_back({ID.rtrim().str(), Rest.take_front(Size)});
+    Text = Rest.drop_front(Size);
+  }
+  return Entries;
+}
+
+} // namespace offload

@@ -1,0 +1,19 @@
+# Finds LLVM and Clang, and defines offload-base: the settings and libraries
+# that every target of the project shares.
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_library(CLANG_CPP_LIBRARY clang-cpp REQUIRED
+  PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
+
+add_library(offload-base INTERFACE)
+target_include_directories(offload-base INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(offload-base SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(offload-base INTERFACE LLVM)
+target_compile_options(offload-base INTERFACE
+  -fno-exceptions -Wall -Wextra -Wno-missing-field-initializers
+  $<$<BOOL:${OFFLOAD_CLANG_WERROR}>:-Werror>)
+
+if(OFFLOAD_CLANG_SANITIZE)
+  target_compile_options(offload-base INTERFACE -fsanitize=address,undefined)
+  target_link_options(offload-base INTERFACE -fsanitize=address,undefined)
+endif()

@@ -1,0 +1,43 @@
+add_library(offload-driver STATIC
+  exec/Child.cpp
+  exec/Diagnostics.cpp
+  exec/Executor.cpp
+  exec/JobSlots.cpp
+  exec/Jobserver.cpp
+  exec/MachineLoad.cpp
+  exec/Report.cpp
+  exec/SignalWatch.cpp
+  graph/Graph.cpp
+  graph/Print.cpp
+  options/CommandLine.cpp
+  options/DeviceOptions.cpp
+  plan/AmdgpuInputs.cpp
+  plan/DeviceLink.cpp
+  plan/Link.cpp
+  plan/PassOutputs.cpp
+  plan/Planner.cpp
+  plan/RuntimeLibraries.cpp
+  plan/Source.cpp
+  plan/Workspace.cpp
+  steps/ContainerSteps.cpp
+  steps/DependencyFile.cpp
+  steps/Frontend.cpp
+  steps/LinkSteps.cpp
+  steps/StepArgs.cpp
+  steps/Steps.cpp
+  toolchain/ClangArguments.cpp
+  toolchain/ClangDriver.cpp
+  toolchain/Sdks.cpp)
+target_link_libraries(offload-driver
+  PUBLIC offload-wrapper-lib ${CLANG_CPP_LIBRARY})
+target_compile_definitions(offload-driver PUBLIC
+  OFFLOAD_LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}"
+  OFFLOAD_LLVM_LIB_DIR="${LLVM_LIBRARY_DIR}")
+
+add_executable(offload-clang main.cpp)
+target_link_libraries(offload-clang PRIVATE offload-driver)
+set_target_properties(offload-clang PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_custom_command(TARGET offload-clang POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink
+          offload-clang ${PROJECT_BINARY_DIR}/bin/offload-clang++)

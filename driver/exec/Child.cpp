@@ -1,0 +1,134 @@
+#include "driver/exec/Child.h"
+#include "bundler/FileBytes.h"
+#include "wrapper/ResponseFile.h"
+#include "llvm/Support/ManagedStatic.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Signals.h"
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+using namespace llvm;
+
+namespace offload {
+
+/// The shell's status for a command that could not be run.
+static constexpr int CannotRun = 127;
+
+static Error systemError(const Twine &What) {
+  return createStringError(What + ": " + errnoAsErrorCode().message());
+}
+
+Descriptor memoryFile() {
+  return Descriptor(::memfd_create("job", MFD_CLOEXEC));
+}
+
+std::string pathOf(const Descriptor &File) {
+  return "/proc/self/fd/" + std::to_string(File.get());
+}
+
+Error execute(ArrayRef<std::string> Command) {
+  std::vector<char *> Argv;
+  for (const std::string &Arg : Command)
+    Argv.push_back(const_cast<char *>(Arg.c_str()));
+  Argv.push_back(nullptr);
+  ::execvp(Argv[0], Argv.data());
+  return systemError("cannot run '" + Command[0] + "'");
+}
+
+static Error executeTool(const Job &Work) {
+  std::vector<StringRef> Args(Work.Command.begin(), Work.Command.end());
+  if (!Work.TakesResponseFile ||
+      sys::commandLineFitsWithinSystemLimits(Args[0], Args))
+    return execute(Work.Command);
+  Descriptor List(::memfd_create("arguments", 0));
+  if (Error E =
+          writeResponseFile(pathOf(List), ArrayRef(Work.Command).drop_front()))
+    return E;
+  return execute({Work.Command[0], "@" + pathOf(List)});
+}
+
+[[noreturn]] static void runJob(const Job &Work, const OwnProgram &Self,
+                                Descriptor Channel) {
+  if (Work.Command[0] != Self.Path) {
+    std::string Problem = toString(executeTool(Work));
+    errs() << "error: " << Problem << '\n';
+    ::_exit(CannotRun);
+  }
+  int Status = Self.Main(Work.Command, [&](StringRef Path) {
+    if (!Channel || !is_contained(Work.LateInputs, Path))
+      return;
+    char Ready = 0;
+    if (::write(Channel.get(), &Ready, 1) != 1 ||
+        ::read(Channel.get(), &Ready, 1) != 1 || !Ready) {
+      sys::RunInterruptHandlers(); // Removes half-written outputs.
+      ::_exit(0);
+    }
+    Channel = Descriptor();
+  });
+  llvm_shutdown(); // Prints statistics, if they were asked for.
+  std::exit(Status);
+}
+
+Expected<Child> Child::start(const Job &Work, const OwnProgram &Self,
+                             StringRef Stdin, const sigset_t &Mask) {
+  Child Started;
+  Started.Out = memoryFile();
+  Started.Err = memoryFile();
+  int Ends[2] = {-1, -1};
+  if (!Started.Out || !Started.Err ||
+      (!Work.LateInputs.empty() &&
+       ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0))
+    return systemError("cannot start a job");
+  Started.Channel = Descriptor(Ends[0]);
+  Descriptor FarEnd(Ends[1]);
+
+  outs().flush();
+  Started.Pid = ::fork();
+  if (Started.Pid < 0)
+    return systemError("cannot start a job");
+  if (Started.Pid > 0)
+    return Started;
+
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  ::sigprocmask(SIG_SETMASK, &Mask, nullptr);
+  ::dup2(Started.Out.get(), STDOUT_FILENO);
+  ::dup2(Started.Err.get(), STDERR_FILENO);
+  if (!Stdin.empty())
+    ::dup2(::open(Stdin.str().c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  Started.Channel = Descriptor();
+  runJob(Work, Self, std::move(FarEnd));
+}
+
+bool Child::asksForLateInputs() {
+  char Byte = 0;
+  if (::read(Channel.get(), &Byte, 1) == 1)
+    return true;
+  Channel = Descriptor();
+  return false;
+}
+
+void Child::answer(bool InputsAreReady) {
+  char Byte = InputsAreReady ? 1 : 0;
+  ::send(Channel.get(), &Byte, 1, MSG_NOSIGNAL);
+  Channel = Descriptor();
+}
+
+void Child::terminate() const { ::kill(Pid, SIGTERM); }
+
+std::optional<JobResult> Child::reap(bool Wait) {
+  int Status = 0;
+  if (::waitpid(Pid, &Status, Wait ? 0 : WNOHANG) == 0)
+    return std::nullopt;
+  FileBytes Files;
+  auto Read = [&](const Descriptor &File) {
+    return expectedToOptional(Files.read(pathOf(File))).value_or("").str();
+  };
+  return JobResult{WIFEXITED(Status) ? WEXITSTATUS(Status) : 0,
+                   WIFSIGNALED(Status) ? WTERMSIG(Status) : 0, Read(Out),
+                   Read(Err)};
+}
+
+} // namespace offload

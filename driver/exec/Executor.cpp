@@ -1,0 +1,279 @@
+#include "driver/exec/Executor.h"
+#include "bundler/FileBytes.h"
+#include "driver/exec/SignalWatch.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Program.h"
+#include <map>
+#include <poll.h>
+#include <set>
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+enum class State : uint8_t {
+  Pending,
+  Running,
+  /// It waits for its late inputs, and holds no slot.
+  Paused,
+  /// It has been told to give up on them, and holds no slot.
+  Dismissed,
+  /// It has ended well, but the makers of its late inputs have not yet.
+  Exited,
+  Succeeded,
+  /// Or it was never run, because another failed.
+  Failed
+};
+
+class Executor {
+public:
+  Executor(const Graph &Plan, const OwnProgram &Self, JobSlots &Slots,
+           const Reporter &Messages, SignalWatch &Signals);
+  /// Ends the jobs that are still running, and removes unfinished outputs.
+  ~Executor();
+
+  Expected<int> run();
+
+private:
+  Error shareStdin();
+  State progressOf(ArrayRef<JobID> Jobs) const;
+  void settle();
+  Expected<bool> startJobs();
+  void waitForEvent(bool WantsSlot);
+  void finish(JobID ID, JobResult Result);
+  void reportFinishedUnits();
+  void removeUnfinishedOutputs() const;
+
+  ArrayRef<Graph::Node> Jobs;
+  const OwnProgram &Self;
+  JobSlots &Slots;
+  const Reporter &Messages;
+  SignalWatch &Signals;
+
+  std::vector<State> States;
+  std::vector<std::optional<JobResult>> Results;
+  std::map<JobID, Child> Children;
+  MapVector<StringRef, std::vector<JobID>> Units;
+  size_t UnitsReported = 0;
+  std::vector<JobID> ByPriority;
+  Descriptor Stdin;
+};
+
+} // namespace
+
+Executor::Executor(const Graph &Plan, const OwnProgram &Self, JobSlots &Slots,
+                   const Reporter &Messages, SignalWatch &Signals)
+    : Jobs(Plan.jobs()), Self(Self), Slots(Slots), Messages(Messages),
+      Signals(Signals), States(Jobs.size(), State::Pending),
+      Results(Jobs.size()) {
+  for (auto [ID, Each] : enumerate(Jobs))
+    Units[Each.Unit].push_back(ID);
+  // Unit by unit, so that paused jobs do not pile up. Within one, compiles go
+  // first: they are the longest, and the rest can fill in beside the last.
+  for (const auto &[Name, Members] : Units)
+    for (bool Compiles : {true, false})
+      copy_if(Members, std::back_inserter(ByPriority), [&](JobID ID) {
+        return (Jobs[ID].Kind == JobKind::Compile) == Compiles;
+      });
+}
+
+Executor::~Executor() {
+  for (auto &[ID, Process] : Children)
+    Process.terminate();
+  for (auto &[ID, Process] : Children) {
+    Process.reap(/*Wait=*/true);
+    if (States[ID] == State::Running)
+      Slots.release();
+  }
+  if (any_of(States, [](State Final) { return Final != State::Succeeded; }))
+    removeUnfinishedOutputs();
+}
+
+void Executor::removeUnfinishedOutputs() const {
+  // An output can be one of the user's inputs too, as in -r k.o -o k.o.
+  StringSet<> Written;
+  std::set<sys::fs::UniqueID> UsersInputs;
+  for (const Job &Each : Jobs) {
+    for (const std::string &Path : Each.Inputs)
+      if (sys::fs::UniqueID ID;
+          !Written.contains(Path) && !sys::fs::getUniqueID(Path, ID))
+        UsersInputs.insert(ID);
+    Written.insert_range(Each.Outputs);
+  }
+  for (auto [Each, Final] : zip(Jobs, States)) {
+    for (const std::string &Path : Each.Outputs) {
+      sys::fs::file_status File;
+      if (Final != State::Succeeded && Path != "-" &&
+          !sys::fs::status(Path, File, /*Follow=*/false) &&
+          sys::fs::is_regular_file(File) &&
+          !UsersInputs.contains(File.getUniqueID()))
+        std::ignore = sys::fs::remove(Path);
+    }
+  }
+}
+
+/// Every pass over a source on standard input needs all of it.
+Error Executor::shareStdin() {
+  if (none_of(Jobs, [](const Job &J) { return is_contained(J.Inputs, "-"); }))
+    return Error::success();
+  auto Text = MemoryBuffer::getSTDIN();
+  if (!Text)
+    return createFileError("standard input", Text.getError());
+  Stdin = memoryFile();
+  return writeFile(pathOf(Stdin), (*Text)->getBuffer());
+}
+
+/// Failed if any has, Succeeded if all have, and Pending otherwise.
+State Executor::progressOf(ArrayRef<JobID> IDs) const {
+  State Progress = State::Succeeded;
+  for (JobID ID : IDs) {
+    if (States[ID] == State::Failed)
+      return State::Failed;
+    if (States[ID] != State::Succeeded)
+      Progress = State::Pending;
+  }
+  return Progress;
+}
+
+/// Passes successes and failures down the graph. Edges point backwards, so one
+/// sweep does it.
+void Executor::settle() {
+  for (auto [ID, Each] : enumerate(Jobs)) {
+    State &Now = States[ID];
+    if (Now == State::Pending && progressOf(Each.After) == State::Failed) {
+      Now = State::Failed;
+    } else if (Now == State::Paused &&
+               progressOf(Each.LateAfter) == State::Failed) {
+      Children.at(ID).answer(/*InputsAreReady=*/false);
+      Now = State::Dismissed;
+    } else if (Now == State::Exited &&
+               progressOf(Each.LateAfter) != State::Pending) {
+      Now = progressOf(Each.LateAfter);
+    }
+  }
+}
+
+/// Returns whether a job is ready and lacks only a slot.
+Expected<bool> Executor::startJobs() {
+  for (JobID ID : ByPriority) {
+    const Graph::Node &Work = Jobs[ID];
+    bool Resumes = States[ID] == State::Paused;
+    if ((!Resumes && States[ID] != State::Pending) ||
+        progressOf(Resumes ? Work.LateAfter : Work.After) != State::Succeeded)
+      continue;
+    if (!Slots.tryAcquire())
+      return true;
+    if (Resumes) {
+      Children.at(ID).answer(/*InputsAreReady=*/true);
+    } else {
+      Expected<Child> Process = Child::start(
+          Work, Self, Stdin ? pathOf(Stdin) : "", Signals.originalMask());
+      if (!Process) {
+        Slots.release();
+        return Process.takeError();
+      }
+      Children.emplace(ID, std::move(*Process));
+    }
+    States[ID] = State::Running;
+  }
+  return false;
+}
+
+void Executor::waitForEvent(bool WantsSlot) {
+  JobSlots::Wakeup Slot = WantsSlot ? Slots.wakeup() : JobSlots::Wakeup();
+  std::vector<pollfd> Watched;
+  for (auto &[ID, Process] : Children)
+    Watched.push_back({Process.lateChannel(), POLLIN});
+  Watched.push_back({Signals.descriptor(), POLLIN});
+  Watched.push_back({Slot.Descriptor, POLLIN});
+  ::poll(Watched.data(), Watched.size(), Slot.Milliseconds);
+
+  for (auto [Entry, Event] : zip_first(Children, Watched)) {
+    if (Event.revents && Entry.second.asksForLateInputs()) {
+      States[Entry.first] = State::Paused;
+      Slots.release();
+    }
+  }
+}
+
+void Executor::finish(JobID ID, JobResult Result) {
+  if (States[ID] == State::Running)
+    Slots.release();
+  States[ID] = Result.succeeded() ? State::Exited : State::Failed;
+  Results[ID] = std::move(Result);
+}
+
+void Executor::reportFinishedUnits() {
+  for (; UnitsReported < Units.size(); ++UnitsReported) {
+    ArrayRef<JobID> Members = (Units.begin() + UnitsReported)->second;
+    if (any_of(Members,
+               [&](JobID ID) { return States[ID] < State::Succeeded; }))
+      return;
+    std::vector<FinishedJob> Finished;
+    for (JobID ID : Members)
+      if (const std::optional<JobResult> &Result = Results[ID])
+        Finished.push_back({Jobs[ID], *Result});
+    Messages.report(Finished);
+  }
+}
+
+Expected<int> Executor::run() {
+  if (Error E = shareStdin())
+    return E;
+  for (;;) {
+    settle();
+    Expected<bool> WantsSlot = startJobs();
+    if (!WantsSlot)
+      return WantsSlot.takeError();
+    reportFinishedUnits();
+    if (Children.empty())
+      break;
+    waitForEvent(*WantsSlot);
+    if (Signals.interrupted())
+      return 1;
+    for (auto At = Children.begin(); At != Children.end();) {
+      std::optional<JobResult> Result = At->second.reap(/*Wait=*/false);
+      if (Result)
+        finish(At->first, std::move(*Result));
+      At = Result ? Children.erase(At) : std::next(At);
+    }
+  }
+  for (const std::optional<JobResult> &Result : Results)
+    if (Result && !Result->succeeded())
+      return std::max(Result->Status, 1);
+  return 0;
+}
+
+/// A missing tool should not cost the wait for the jobs before it.
+static Error checkTools(const Graph &Plan) {
+  for (const Job &Each : Plan.jobs()) {
+    ErrorOr<std::string> Path = sys::findProgramByName(Each.Command[0]);
+    if (!Path || !sys::fs::can_execute(*Path))
+      return createStringError("cannot find the program '" + Each.Command[0] +
+                               "', which the " + kindName(Each.Kind) +
+                               " job of '" + Each.Unit + "' needs");
+  }
+  return Error::success();
+}
+
+Expected<int> runGraph(const Graph &Plan, const OwnProgram &Self,
+                       JobSlots &Slots, const Reporter &Messages) {
+  if (Error E = checkTools(Plan))
+    return E;
+  SignalWatch Signals;
+  if (!Plan.Workspace.empty())
+    if (std::error_code Code = sys::fs::create_directory(
+            Plan.Workspace, /*IgnoreExisting=*/false, sys::fs::owner_all))
+      return createFileError(Plan.Workspace, Code);
+  scope_exit RemoveWorkspace([&] {
+    if (!Plan.Workspace.empty())
+      std::ignore = sys::fs::remove_directories(Plan.Workspace);
+  });
+  return Executor(Plan, Self, Slots, Messages, Signals).run();
+}
+
+} // namespace offload

@@ -1,0 +1,18 @@
+// Runs a graph, as many jobs at once as there are slots for.
+
+#ifndef OFFLOAD_DRIVER_EXEC_EXECUTOR_H
+#define OFFLOAD_DRIVER_EXEC_EXECUTOR_H
+
+#include "driver/exec/JobSlots.h"
+#include "driver/exec/Report.h"
+
+namespace offload {
+
+/// Returns the exit status. After a failure, every job that does not depend on
+/// it still runs, so that what is printed does not depend on timing.
+Expected<int> runGraph(const Graph &Plan, const OwnProgram &Self,
+                       JobSlots &Slots, const Reporter &Messages);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,54 @@
+#include "driver/exec/JobSlots.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Threading.h"
+
+using namespace llvm;
+
+namespace offload {
+
+JobSlots::JobSlots()
+    : Cores(hardware_concurrency().compute_thread_count()), Limit(Cores) {
+  MakeFlags Make =
+      MakeFlags::parse(sys::Process::GetEnv("MAKEFLAGS").value_or(""));
+  Server = Jobserver::connect(Make.Jobserver);
+  // A recipe that make keeps its jobserver from still learns the job count.
+  if (!Server && Make.Jobs)
+    Limit = Cores = std::min(Cores, *Make.Jobs);
+}
+
+void JobSlots::setLimit(unsigned Jobs) {
+  Limit = Jobs;
+  SharesCores = false;
+}
+
+bool JobSlots::tryAcquire() {
+  if (Running >= Limit || (Running && Server && !Server->tryTake()))
+    return false;
+  // Claiming before counting means that two drivers never both take the last
+  // core. If both step back, they try again.
+  Load.publish(Running + 1);
+  if (Running && !Server && SharesCores &&
+      Running + Load.jobsOfOthers() >= Cores) {
+    Load.publish(Running);
+    return false;
+  }
+  ++Running;
+  return true;
+}
+
+void JobSlots::release() {
+  Load.publish(--Running);
+  if (Server)
+    Server->keepOnly(Running ? Running - 1 : 0);
+}
+
+JobSlots::Wakeup JobSlots::wakeup() const {
+  constexpr int RetryMilliseconds = 20;
+  if (Running >= Limit)
+    return {};
+  if (Server)
+    return {.Descriptor = Server->descriptor()};
+  return {.Milliseconds = RetryMilliseconds};
+}
+
+} // namespace offload

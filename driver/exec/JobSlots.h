@@ -1,0 +1,40 @@
+// Decides whether one more job may run now.
+
+#ifndef OFFLOAD_DRIVER_EXEC_JOBSLOTS_H
+#define OFFLOAD_DRIVER_EXEC_JOBSLOTS_H
+
+#include "driver/exec/Jobserver.h"
+#include "driver/exec/MachineLoad.h"
+
+namespace offload {
+
+class JobSlots {
+public:
+  /// Reads MAKEFLAGS, so construct it before opening any file.
+  JobSlots();
+
+  /// The user's own limit replaces the number of cores, and other drivers are
+  /// then not waited for. A jobserver still is.
+  void setLimit(unsigned Jobs);
+
+  /// The first always succeeds: whoever started us has counted that one.
+  bool tryAcquire();
+  void release();
+
+  /// What to wait for after a refusal, besides the end of one of our jobs.
+  struct Wakeup {
+    int Descriptor = -1;
+    int Milliseconds = -1;
+  };
+  Wakeup wakeup() const;
+
+private:
+  std::optional<Jobserver> Server;
+  MachineLoad Load;
+  unsigned Cores, Limit, Running = 0;
+  bool SharesCores = true;
+};
+
+} // namespace offload
+
+#endif

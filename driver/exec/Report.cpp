@@ -1,0 +1,52 @@
+#include "driver/exec/Report.h"
+#include "driver/exec/Diagnostics.h"
+#include "driver/graph/Print.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/WithColor.h"
+#include <cstring>
+
+using namespace llvm;
+
+namespace offload {
+
+static void explainFailure(const FinishedJob &Failed, StringRef Program) {
+  const auto &[Work, Result] = Failed;
+  std::string What = ("the " + kindName(Work.Kind) + " job of '" + Work.Unit +
+                      "'" + (Work.Arch.empty() ? "" : " for " + Work.Arch) +
+                      " (" + sys::path::filename(Work.Command[0]) + ")")
+                         .str();
+  // A tool that has given its own error needs no second one.
+  if (Result.Signal) {
+    WithColor::error(errs(), Program)
+        << What << " was ended by signal " << Result.Signal << " ("
+        << ::strsignal(Result.Signal)
+        << "); add -v -save-temps to keep its command and inputs\n";
+  } else if (!containsError(Result.Err)) {
+    WithColor::error(errs(), Program)
+        << What << " failed with exit code " << Result.Status << '\n';
+  }
+  if (!Work.Hint.empty())
+    WithColor::note(errs(), Program) << Work.Hint << '\n';
+}
+
+void Reporter::report(ArrayRef<FinishedJob> Unit) const {
+  std::vector<PassOutput> Passes;
+  for (const auto &[Work, Result] : Unit) {
+    if (Verbose) {
+      printCommand(errs(), Work.Command, /*Quote=*/false);
+      errs() << Result.Err;
+    } else {
+      Passes.push_back({Work.Arch, Result.Err});
+    }
+    outs() << Result.Out;
+    outs().flush();
+  }
+  errs() << mergeDiagnostics(Passes);
+
+  const auto *Failed = find_if(
+      Unit, [](const FinishedJob &Each) { return !Each.Result.succeeded(); });
+  if (Failed != Unit.end())
+    explainFailure(*Failed, Program);
+}
+
+} // namespace offload

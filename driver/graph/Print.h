@@ -1,0 +1,20 @@
+// The graph as a shell script, as JSON and as a Graphviz picture.
+
+#ifndef OFFLOAD_DRIVER_GRAPH_PRINT_H
+#define OFFLOAD_DRIVER_GRAPH_PRINT_H
+
+#include "driver/graph/Graph.h"
+
+namespace offload {
+
+/// One line in Clang's form. \p Quote is true for -### and false for -v.
+void printCommand(llvm::raw_ostream &Out, ArrayRef<std::string> Command,
+                  bool Quote);
+
+void printScript(llvm::raw_ostream &Out, const Graph &Plan);
+void printJson(llvm::raw_ostream &Out, const Graph &Plan);
+void printDot(llvm::raw_ostream &Out, const Graph &Plan);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,107 @@
+// offload-clang and offload-clang++: parse, plan, then run or print.
+
+#include "driver/exec/Executor.h"
+#include "driver/graph/Print.h"
+#include "driver/plan/Planner.h"
+#include "driver/steps/Steps.h"
+#include "driver/toolchain/ClangArguments.h"
+#include "driver/toolchain/Installation.h"
+#include "wrapper/ResponseFile.h"
+#include "llvm/Support/ManagedStatic.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+using namespace offload;
+
+static void awaitNothing(StringRef) {}
+
+static void printPlan(const Graph &Jobs, PlanFormat Format) {
+  if (Format == PlanFormat::Script)
+    printScript(errs(), Jobs);
+  else if (Format == PlanFormat::Json)
+    printJson(outs(), Jobs);
+  else
+    printDot(outs(), Jobs);
+}
+
+/// A command with nothing for us to add runs just as under clang.
+static int runPlain(ClangDriver &Clang, JobSlots &Slots) {
+  Slots.tryAcquire(); // Only so that other drivers can count us.
+  sys::SetOneShotPipeSignalFunction(sys::DefaultOneShotPipeSignalHandler);
+  return Clang.run([](ArrayRef<const char *> Args) {
+    return runFrontend(Args, awaitNothing);
+  });
+}
+
+static Expected<int> drive(ArrayRef<const char *> Argv) {
+  JobSlots Slots;
+  auto Parsed = CommandLine::parse(Argv);
+  if (!Parsed)
+    return Parsed.takeError();
+  const CommandLine &Line = **Parsed;
+  if (Line.Jobs)
+    Slots.setLimit(*Line.Jobs);
+  if (Line.Args.hasArg(clang::options::OPT_help))
+    outs() << OwnOptionsHelp;
+
+  Sdks Installed(Line);
+  Expected<Strings> Args = clangArguments(Line, Installed);
+  if (!Args)
+    return Args.takeError();
+  InitializeAllTargets();
+  auto Clang =
+      ClangDriver::create(Line.Program, *Args, ClangDriver::Purpose::User);
+  if (!Clang)
+    return Clang.takeError();
+  Expected<Plan> Planned = makePlan(Line, Installed, **Clang);
+  if (!Planned)
+    return Planned.takeError();
+
+  if (Planned->IsPlain && Line.Print == PlanFormat::None)
+    return runPlain(**Clang, Slots);
+  if (Planned->IsPlain && Line.Print == PlanFormat::Script) {
+    (*Clang)->print();
+    return 0;
+  }
+  Clang->reset();
+  if (Line.Print != PlanFormat::None) {
+    printPlan(Planned->Jobs, Line.Print);
+    return 0;
+  }
+  return runGraph(Planned->Jobs, {ownPath(), runOwnJob}, Slots,
+                  {Line.Program, Line.Args.hasArg(clang::options::OPT_v)});
+}
+
+static Expected<int> dispatch(ArrayRef<const char *> Argv) {
+  Strings Command(Argv.begin(), Argv.end());
+  if (isOwnJob(Command)) {
+    if (Command[1] == "-cc1")
+      if (Error E = expandResponseFiles(Command).moveInto(Command))
+        return E;
+    return runOwnJob(Command, awaitNothing);
+  }
+  if (Command.size() > 1 && Command[1].starts_with("-cc1")) {
+    Command[0] = ClangPath;
+    return execute(Command);
+  }
+  return drive(Argv);
+}
+
+int main(int Argc, const char **Argv) {
+  llvm_shutdown_obj Shutdown;
+  if (sys::Process::FixupStandardFileDescriptors())
+    return 1;
+  Expected<int> Status = dispatch({Argv, Argv + Argc});
+  if (Status)
+    return *Status;
+  handleAllErrors(
+      Status.takeError(), [](const AlreadyReported &) {},
+      [&](const ErrorInfoBase &Problem) {
+        WithColor::error(errs(), sys::path::filename(Argv[0]))
+            << Problem.message() << '\n';
+      });
+  return 1;
+}

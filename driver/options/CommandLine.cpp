@@ -1,0 +1,181 @@
+#include "driver/options/CommandLine.h"
+#include "clang/Driver/Types.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+using llvm::opt::Arg;
+namespace types = clang::driver::types;
+
+namespace offload {
+
+const char *const OwnOptionsHelp =
+    R"(OFFLOAD-CLANG OPTIONS:
+  --offload-jobs=<n>      Run at most <n> jobs at once (also -parallel-jobs=<n>)
+  --offload-plan=<format> Print the graph of jobs as json or dot, and run none
+  --offload-link -r       Finish the device link, and write a host-only object
+  -###                    Print every job as a shell command, and run none
+
+)";
+
+static constexpr StringLiteral PlanFlag = "--offload-plan";
+static constexpr StringLiteral JobsFlags[] = {"--offload-jobs",
+                                              "-parallel-jobs"};
+
+Strings architecturesIn(const Arg &Option) {
+  Strings Archs;
+  for (StringRef List : Option.getValues()) {
+    SmallVector<StringRef> Items;
+    SplitString(List, Items, ",; \t\r\n");
+    for (StringRef Item : Items) {
+      SmallVector<StringRef> Parts;
+      Item.split(Parts, ':');
+      sort(drop_begin(Parts));
+      Archs.push_back(join(Parts, ":"));
+    }
+  }
+  return Archs;
+}
+
+Strings CommandLine::words(const Arg &Option) const {
+  using Class = llvm::opt::Option;
+  const Arg &Typed = Option.getAlias() ? *Option.getAlias() : Option;
+  unsigned First = Typed.getIndex(), Count = 1;
+  bool Bare = Typed.getSpelling() == Args.getArgString(First);
+  switch (Typed.getOption().getKind()) {
+  case Class::SeparateClass:
+  case Class::JoinedAndSeparateClass:
+    Count = 2;
+    break;
+  case Class::JoinedOrSeparateClass:
+    Count = Bare ? 2 : 1;
+    break;
+  case Class::MultiArgClass:
+    Count = 1 + Typed.getOption().getNumArgs();
+    break;
+  case Class::RemainingArgsClass:
+  case Class::RemainingArgsJoinedClass:
+    Count = Args.getNumInputArgStrings() - First;
+    break;
+  default:
+    break;
+  }
+  Strings Words;
+  for (unsigned Index = First; Index < First + Count; ++Index)
+    Words.emplace_back(Args.getArgString(Index));
+  return Words;
+}
+
+bool CommandLine::isOurs(const Arg &Option) const {
+  StringRef Name =
+      StringRef(Args.getArgString(Option.getIndex())).split('=').first;
+  return Name == PlanFlag || is_contained(JobsFlags, Name) ||
+         Option.getOption().matches(opt::OPT__HASH_HASH_HASH) ||
+         Option.getOption().matches(opt::OPT_offload_link) ||
+         Option.getOption().matches(opt::OPT_hip_link);
+}
+
+Error CommandLine::readOption(const Arg &Option) {
+  StringRef Text = Args.getArgString(Option.getIndex());
+  auto [Name, Value] = Text.split('=');
+  bool Adds = Option.getOption().matches(opt::OPT_offload_arch_EQ);
+
+  if (Name == PlanFlag) {
+    Print = StringSwitch<PlanFormat>(Value)
+                .Case("json", PlanFormat::Json)
+                .Case("dot", PlanFormat::Dot)
+                .Default(PlanFormat::None);
+    if (Print == PlanFormat::None)
+      return createStringError("invalid value in '" + Text +
+                               "'; the formats are json and dot");
+  } else if (is_contained(JobsFlags, Name)) {
+    // Clang's "jobserver" asks for what we do anyway.
+    unsigned Count = 0;
+    if (Value != "jobserver" && (!to_integer(Value, Count, 10) || !Count))
+      return createStringError("invalid value in '" + Text +
+                               "'; it takes a positive number of jobs");
+    Jobs = Count ? std::optional(Count) : std::nullopt;
+  } else if (Adds || Option.getOption().matches(opt::OPT_no_offload_arch_EQ)) {
+    Strings Named = architecturesIn(Option);
+    if (Named.empty())
+      return createStringError("'" + Text + "' names no architecture");
+    for (const std::string &Arch : Named) {
+      erase_if(Archs, [&](const std::string &Earlier) {
+        return Earlier == Arch || (!Adds && Arch == "all");
+      });
+      if (Adds)
+        Archs.push_back(Arch);
+    }
+  }
+  return Error::success();
+}
+
+void CommandLine::readInputs() {
+  types::ID Forced = types::TY_Nothing;
+  for (const Arg *Option :
+       Args.filtered(opt::OPT_x, opt::OPT_INPUT, opt::OPT__DASH_DASH)) {
+    for (const char *Value : Option->getValues()) {
+      if (Option->getOption().matches(opt::OPT_x)) {
+        Forced = types::lookupTypeForTypeSpecifier(Value);
+        continue;
+      }
+      types::ID Type = Forced != types::TY_Nothing
+                           ? Forced
+                           : types::lookupTypeForExtension(
+                                 sys::path::extension(Value).substr(1));
+      HasCudaSource |= types::isCuda(Type);
+      HasHipSource |= types::isHIP(Type) ||
+                      (types::isCXX(Type) && Args.hasArg(opt::OPT_hipstdpar));
+    }
+  }
+}
+
+Expected<std::unique_ptr<CommandLine>>
+CommandLine::parse(ArrayRef<const char *> Argv) {
+  auto Line = std::make_unique<CommandLine>();
+  Line->Program = sys::path::filename(Argv.front());
+  SmallVector<const char *, 0> Expanded(Argv.drop_front());
+  if (Error E = cl::ExpansionContext(Line->Memory, cl::TokenizeGNUCommandLine)
+                    .expandResponseFiles(Expanded))
+    return E;
+
+  unsigned MissingIndex = 0, MissingCount = 0;
+  Line->Args = clang::getDriverOptTable().ParseArgs(
+      Expanded, MissingIndex, MissingCount,
+      llvm::opt::Visibility(opt::ClangOption));
+  if (MissingCount)
+    return createStringError("argument to '" + Twine(Expanded[MissingIndex]) +
+                             "' is missing (expected " + Twine(MissingCount) +
+                             (MissingCount > 1 ? " values)" : " value)"));
+  if (Line->Args.hasArg(opt::OPT__HASH_HASH_HASH))
+    Line->Print = PlanFormat::Script;
+  for (const Arg *Option : Line->Args)
+    if (Error E = Line->readOption(*Option))
+      return E;
+  Line->readInputs();
+  return Line;
+}
+
+bool CommandLine::relocatable() const {
+  return Args.hasFlag(opt::OPT_fgpu_rdc, opt::OPT_fno_gpu_rdc, false);
+}
+
+bool CommandLine::compresses() const {
+  return Args.hasFlag(opt::OPT_offload_compress, opt::OPT_no_offload_compress,
+                      false);
+}
+
+bool CommandLine::usesDeviceLibraries() const {
+  return Args.hasFlag(opt::OPT_offloadlib, opt::OPT_no_offloadlib, true);
+}
+
+bool CommandLine::offloadsOpenMP() const {
+  return Args.hasFlag(opt::OPT_fopenmp, opt::OPT_fopenmp_EQ,
+                      opt::OPT_fno_openmp, false) &&
+         !HasCudaSource && !HasHipSource &&
+         (!Archs.empty() || Args.hasArg(opt::OPT_offload_targets_EQ));
+}
+
+} // namespace offload

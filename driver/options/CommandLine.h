@@ -1,0 +1,59 @@
+// The user's command line, parsed with Clang's option table, and the few
+// options that are ours.
+
+#ifndef OFFLOAD_DRIVER_OPTIONS_COMMANDLINE_H
+#define OFFLOAD_DRIVER_OPTIONS_COMMANDLINE_H
+
+#include "bundler/LLVM.h"
+#include "clang/Options/Options.h"
+#include "llvm/Option/ArgList.h"
+
+namespace offload {
+
+namespace opt = clang::options;
+
+enum class PlanFormat : uint8_t { None, Script, Json, Dot };
+
+class CommandLine {
+public:
+  /// \p Argv starts with the program. Response files are expanded.
+  static Expected<std::unique_ptr<CommandLine>>
+  parse(ArrayRef<const char *> Argv);
+
+  /// The name that we were called by, which says whether we are clang++.
+  std::string Program;
+  llvm::opt::InputArgList Args;
+
+  std::optional<unsigned> Jobs;
+  PlanFormat Print = PlanFormat::None;
+  /// What --offload-arch and --no-offload-arch leave, in order.
+  Strings Archs;
+  bool HasCudaSource = false, HasHipSource = false;
+
+  /// Whether \p Arg is for us, and so must not reach Clang.
+  bool isOurs(const llvm::opt::Arg &Arg) const;
+  /// \p Arg as the user typed it.
+  Strings words(const llvm::opt::Arg &Arg) const;
+
+  bool relocatable() const;
+  bool compresses() const;
+  bool usesDeviceLibraries() const;
+  bool offloadsOpenMP() const;
+
+private:
+  Error readOption(const llvm::opt::Arg &Arg);
+  void readInputs();
+
+  llvm::BumpPtrAllocator Memory;
+};
+
+/// The architectures in an --offload-arch or --no-offload-arch option, however
+/// they are separated, with target IDs in their canonical form.
+Strings architecturesIn(const llvm::opt::Arg &Arg);
+
+/// Our part of --help.
+extern const char *const OwnOptionsHelp;
+
+} // namespace offload
+
+#endif

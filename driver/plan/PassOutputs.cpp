@@ -1,0 +1,110 @@
+// Dependency files and preprocessed text cover every pass. Clang leaves some
+// passes out, and has others overwrite each other.
+
+#include "driver/plan/Planner.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace offload {
+
+static void redirect(ClangCommand &Pass, std::string &Argument,
+                     const std::string &Path) {
+  erase(Pass.Work.Outputs, Argument);
+  Pass.Work.Outputs.push_back(Argument = Path);
+}
+
+static std::string passFile(Planner &P, StringRef Source,
+                            const ClangCommand &Pass, StringRef Extension) {
+  return P.Files.temporary(sys::path::stem(Source) + "-" + Pass.Work.Arch +
+                           "-own" + Extension);
+}
+
+static std::optional<Job> separateDependencies(Planner &P, StringRef Source,
+                                               Commands &Passes) {
+  // With -M, Clang would bundle HIP's rules as text, which make cannot read.
+  std::string Destination;
+  erase_if(Passes, [&](const ClangCommand &Each) {
+    if (Each.has("-type=d"))
+      Destination = Each.Work.Outputs.front();
+    return Each.has("-type=d");
+  });
+
+  std::vector<ClangCommand *> Readers;
+  for (ClangCommand &Pass : Passes) {
+    if (Pass.Work.Kind != JobKind::Compile || !Pass.has("-MT"))
+      continue;
+    Readers.insert(Pass.onDevice() ? Readers.end() : Readers.begin(), &Pass);
+    std::string *File = Pass.valueOf("-dependency-file");
+    if (File && !P.Files.holds(*File))
+      Destination = *File;
+  }
+  if (Readers.empty() || Destination.empty())
+    return std::nullopt;
+
+  Job Merge = stepJob(JobKind::Join, "merge-dependencies", Source, Destination);
+  if (Readers.front()->has("-MP"))
+    Merge.Command.emplace_back("--phony");
+  for (ClangCommand *Pass : Readers) {
+    Strings &Command = Pass->Work.Command;
+    if (!Pass->has("-dependency-file"))
+      Command.insert(find(Command, "-MT"), {"-dependency-file", ""});
+    std::string Own = passFile(P, Source, *Pass, ".d");
+    redirect(*Pass, *Pass->valueOf("-dependency-file"), Own);
+    Merge.Command.push_back("--input=" + Own);
+  }
+  // A source that fails leaves no dependency file.
+  for (const ClangCommand &Each : Passes)
+    append_range(Merge.Inputs, Each.Work.Outputs);
+  return Merge;
+}
+
+/// For CUDA, Clang preprocesses for each device and then drops the text.
+static std::optional<Job> separatePreprocessed(Planner &P, StringRef Source,
+                                               Commands &Passes) {
+  ClangCommand &Host = Passes.back();
+  if (Passes.size() < 2 || Host.onDevice() ||
+      !all_of(Passes, [](const ClangCommand &Each) {
+        return Each.OffloadKinds == object::OFK_Cuda && Each.has("-E");
+      }))
+    return std::nullopt;
+
+  Job Join = stepJob(JobKind::Join, "concatenate", Source, *Host.valueOf("-o"));
+  for (ClangCommand &Pass : Passes) {
+    std::string &Output = *Pass.valueOf("-o");
+    if (!P.Files.holds(Output))
+      redirect(Pass, Output, passFile(P, Source, Pass, ".cui"));
+    Join.Command.push_back("--input=" + Output);
+    Join.Inputs.push_back(Output);
+  }
+  return Join;
+}
+
+/// Clang has the host pass embed the device's output even when that is text.
+static void dropEmbedding(ClangCommand &Pass) {
+  Strings &Command = Pass.Work.Command;
+  if (auto Flag = find(Command, "-fcuda-include-gpubinary");
+      Flag != Command.end())
+    Command.erase(Flag, Flag + 2);
+  erase_if(Command, [](StringRef Arg) {
+    return Arg.starts_with("-fembed-offload-object=");
+  });
+  Pass.Work.Inputs.resize(1);
+}
+
+std::vector<Job> separatePassOutputs(Planner &P, StringRef Source,
+                                     Commands &Passes) {
+  for (ClangCommand &Pass : Passes)
+    if (Pass.Work.Kind == JobKind::Compile &&
+        (Pass.has("-E") || Pass.has("-Eonly")))
+      dropEmbedding(Pass);
+
+  std::vector<Job> Joins;
+  if (std::optional<Job> Join = separatePreprocessed(P, Source, Passes))
+    Joins.push_back(std::move(*Join));
+  if (std::optional<Job> Merge = separateDependencies(P, Source, Passes))
+    Joins.push_back(std::move(*Merge));
+  return Joins;
+}
+
+} // namespace offload

@@ -1,0 +1,78 @@
+// Turns the commands that Clang would run into our graph. It reads the link's
+// inputs, and runs nothing.
+
+#ifndef OFFLOAD_DRIVER_PLAN_PLANNER_H
+#define OFFLOAD_DRIVER_PLAN_PLANNER_H
+
+#include "driver/plan/Workspace.h"
+#include "driver/toolchain/Sdks.h"
+#include <set>
+
+namespace offload {
+
+struct Plan {
+  Graph Jobs;
+  /// Whether Clang's own plan is just as good: nothing is offloaded, and there
+  /// is at most one source.
+  bool IsPlain = false;
+};
+
+Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
+                        const ClangDriver &Clang);
+
+// What follows is shared among the files of the planner.
+
+using Commands = std::vector<ClangCommand>;
+
+/// The relocatable device code that a file will carry once it is made.
+struct PlannedCode {
+  std::vector<DeviceTarget> Targets;
+  bool HasBitcode = false;
+  bool MayHaveEntries = true;
+};
+
+struct Planner {
+  const CommandLine &Line;
+  Sdks &Installed;
+  Workspace Files;
+  Graph Jobs;
+  /// By unit.
+  llvm::StringMap<PlannedCode> Code;
+  /// The runtimes that the sources need.
+  std::set<OffloadKind> Runtimes;
+  /// Whether the plan is more than a copy of Clang's.
+  bool Offloads = false;
+
+  /// The commands that Clang would run for another command line.
+  Expected<Commands> ask(ArrayRef<std::string> Args);
+};
+
+/// A job that runs one of our steps, and writes \p Output unless that is empty.
+Job stepJob(JobKind Kind, StringRef Step, StringRef Unit, StringRef Output);
+
+/// Adds --image to a step's job.
+void addImage(Job &Step, const DeviceTarget &Target, StringRef Path);
+
+/// Plans the jobs of one source file. (Source.cpp)
+Error planSource(Planner &P, StringRef Source, Commands Passes);
+
+/// Makes the passes over one source write apart what Clang has them write to
+/// one place, and returns the jobs that join it. (PassOutputs.cpp)
+std::vector<Job> separatePassOutputs(Planner &P, StringRef Source,
+                                     Commands &Passes);
+
+/// Plans \p Source as device code if it is AMDGPU assembly that Clang took for
+/// the host's, and says whether it did. (AmdgpuInputs.cpp)
+Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
+                                  const Commands &Passes);
+
+/// Replaces each AMDGPU object on the host link line with a host object that
+/// carries it. (AmdgpuInputs.cpp)
+void planAmdgpuObjects(Planner &P, ClangCommand &Link);
+
+/// Plans the link, or the archive of --emit-static-lib. (Link.cpp)
+Error planLink(Planner &P, ClangCommand Link);
+
+} // namespace offload
+
+#endif

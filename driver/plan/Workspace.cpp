@@ -1,0 +1,78 @@
+#include "driver/plan/Workspace.h"
+#include "wrapper/DeviceInputs.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace offload {
+
+Workspace::Workspace(const CommandLine &Line) : Line(Line) {
+  SmallString<128> Path;
+  if (Line.Print == PlanFormat::None) {
+    sys::fs::createUniquePath("offload-clang-%%%%%%%%%%%%", Path,
+                              /*MakeAbsolute=*/true);
+    Folder = Path.str();
+    return;
+  }
+  // A printed plan is the same every time. In a shared temporary folder, others
+  // could make use of that, so its files go beside the output.
+  StringRef Output = Line.Args.getLastArgValue(
+      opt::OPT_o,
+      sys::path::filename(Line.Args.getLastArgValue(opt::OPT_INPUT)));
+  if (Output.starts_with("/dev/"))
+    Output = sys::path::filename(Output);
+  Path = sys::path::parent_path(Output);
+  sys::path::append(Path, ".offload-clang-" +
+                              plainFileName(sys::path::filename(Output)));
+  Folder = (Path.starts_with("-") ? "./" + Path : Twine(Path)).str();
+}
+
+std::string Workspace::temporary(const Twine &Name) {
+  std::string Plain = plainFileName(Name.str()), Unique = Plain;
+  for (unsigned Copy = 2; !Names.insert(Unique).second; ++Copy)
+    Unique = utostr(Copy) + "-" + Plain;
+  return Folder + "/" + Unique;
+}
+
+std::string Workspace::intermediate(StringRef Output, const Twine &Name) {
+  const llvm::opt::Arg *Keep = Line.Args.getLastArg(opt::OPT_save_temps_EQ);
+  if (!Keep)
+    return temporary(Name);
+  SmallString<128> Path;
+  if (StringRef(Keep->getValue()) == "obj" && !Output.starts_with("/dev/"))
+    Path = sys::path::parent_path(Output);
+  sys::path::append(Path,
+                    plainFileName(sys::path::filename(Output).ltrim('-')) +
+                        "-" + plainFileName(Name.str()));
+  return Path.str().str();
+}
+
+std::vector<ClangCommand> Workspace::adopt(const ClangDriver &Clang) {
+  std::vector<ClangCommand> Commands = Clang.commands();
+  Strings Originals = Clang.temporaryFiles();
+  if (Originals.empty())
+    return Commands;
+
+  // Clang's names end in a dash, six random digits and an extension.
+  std::vector<std::pair<StringRef, std::string>> Moves;
+  for (StringRef Path : Originals)
+    Moves.emplace_back(Path, temporary(sys::path::stem(Path).rsplit('-').first +
+                                       sys::path::extension(Path)));
+  StringRef Shared = sys::path::parent_path(Originals.front());
+  for (ClangCommand &Each : Commands) {
+    Job &Work = Each.Work;
+    for (std::string &Text :
+         concat<std::string>(Work.Command, Work.Inputs, Work.Outputs)) {
+      if (!StringRef(Text).contains(Shared))
+        continue;
+      for (const auto &[From, To] : Moves)
+        if (size_t At = Text.find(From); At != std::string::npos)
+          Text.replace(At, From.size(), To);
+    }
+  }
+  return Commands;
+}
+
+} // namespace offload

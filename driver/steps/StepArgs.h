@@ -1,0 +1,57 @@
+// The command line of a step: --name=value and --name, then perhaps -- and
+// another command.
+
+#ifndef OFFLOAD_DRIVER_STEPS_STEPARGS_H
+#define OFFLOAD_DRIVER_STEPS_STEPARGS_H
+
+#include "bundler/DeviceTarget.h"
+#include "bundler/FileBytes.h"
+
+namespace offload {
+
+class StepArgs {
+public:
+  /// \p Known lists the names, with spaces between them. Those that start with
+  /// "!" are required.
+  static Expected<StepArgs> parse(ArrayRef<std::string> Args, StringRef Known);
+
+  bool has(StringRef Name) const { return !all(Name).empty(); }
+  std::string last(StringRef Name) const;
+  Strings all(StringRef Name) const;
+  /// Empty if the option is absent.
+  Expected<std::optional<int>> number(StringRef Name) const;
+  const Strings &command() const { return Command; }
+
+  /// Reads the file of each --image=KIND,TRIPLE,ARCH,FILE.
+  Expected<std::vector<DeviceImage>> images(FileBytes &Files) const;
+
+  /// Writes the file of --output.
+  Error write(Expected<std::string> Bytes) const;
+
+private:
+  std::vector<std::pair<std::string, std::string>> Options;
+  Strings Command;
+};
+
+// The steps, by the file that holds them.
+
+// ContainerSteps.cpp
+Error packageStep(const StepArgs &Args);
+Error bundleStep(const StepArgs &Args);
+Error unbundleStep(const StepArgs &Args);
+Error concatenateStep(const StepArgs &Args);
+
+// DependencyFile.cpp
+Error mergeDependenciesStep(const StepArgs &Args);
+
+// LinkSteps.cpp
+Error selectStep(const StepArgs &Args);
+Error optimizeStep(const StepArgs &Args);
+Error wrapStep(const StepArgs &Args);
+Error embedStep(const StepArgs &Args);
+Error severStep(const StepArgs &Args);
+Error ifSelectedStep(const StepArgs &Args);
+
+} // namespace offload
+
+#endif

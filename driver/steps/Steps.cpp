@@ -1,0 +1,71 @@
+#include "driver/steps/Steps.h"
+#include "driver/steps/StepArgs.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+struct Step {
+  StringRef Name;
+  StringRef Options;
+  Error (*Run)(const StepArgs &);
+};
+
+} // namespace
+
+static constexpr Step Steps[] = {
+    {"package", "!output image", packageStep},
+    {"bundle", "!output entry align comment compress level", bundleStep},
+    {"unbundle", "!input entry comment", unbundleStep},
+    {"concatenate", "!output input", concatenateStep},
+    {"merge-dependencies", "!output !input phony", mergeDependenciesStep},
+    {"select", "!scratch target arch host-list", selectStep},
+    {"optimize", "!output !inputs !target library feature level mllvm",
+     optimizeStep},
+    {"wrap", "!output !host image relocatable emit-llvm", wrapStep},
+    {"embed", "!output !host image", embedStep},
+    {"sever", "!output !input", severStep},
+    {"if-selected", "always", ifSelectedStep},
+};
+
+void initializeTargets() {
+  InitializeAllTargets();
+  InitializeAllTargetMCs();
+  InitializeAllAsmPrinters();
+  InitializeAllAsmParsers();
+}
+
+bool isOwnJob(ArrayRef<std::string> Command) {
+  return Command.size() > 1 &&
+         (Command[1] == "-cc1" || Command[1].starts_with(StepFlag));
+}
+
+static Error runStep(StringRef Name, ArrayRef<std::string> Args) {
+  for (const Step &Each : Steps) {
+    if (Each.Name != Name)
+      continue;
+    Expected<StepArgs> Parsed = StepArgs::parse(Args, Each.Options);
+    return Parsed ? Each.Run(*Parsed) : Parsed.takeError();
+  }
+  return createStringError("there is no step '" + Name + "'");
+}
+
+int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await) {
+  StringRef Name = Command[1];
+  if (!Name.consume_front(StepFlag)) {
+    std::vector<const char *> Args;
+    for (const std::string &Arg : Command.drop_front(2))
+      Args.push_back(Arg.c_str());
+    return runFrontend(Args, Await);
+  }
+  if (Error E = runStep(Name, Command.drop_front(2))) {
+    WithColor::error(errs(), "offload-clang") << toString(std::move(E)) << '\n';
+    return 1;
+  }
+  return 0;
+}
+
+} // namespace offload

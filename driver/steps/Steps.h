@@ -1,0 +1,26 @@
+// The jobs that this program runs itself: Clang's front end, as -cc1, and our
+// own steps, as --offload-step=NAME.
+
+#ifndef OFFLOAD_DRIVER_STEPS_STEPS_H
+#define OFFLOAD_DRIVER_STEPS_STEPS_H
+
+#include "driver/exec/Child.h"
+
+namespace offload {
+
+inline constexpr llvm::StringLiteral StepFlag = "--offload-step=";
+
+/// Whether \p Command, which starts with a program name, is such a job.
+bool isOwnJob(ArrayRef<std::string> Command);
+
+/// Runs it, and returns its exit status.
+int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await);
+
+/// \p Args follow -cc1.
+int runFrontend(ArrayRef<const char *> Args, AwaitFile Await);
+
+void initializeTargets();
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,194 @@
+#include "driver/toolchain/ClangArguments.h"
+#include "driver/toolchain/Installation.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/TargetParser/TargetParser.h"
+
+using namespace llvm;
+using llvm::opt::Arg;
+
+namespace offload {
+
+Strings cudaArguments(const CudaSdk &Cuda) {
+  Strings Args;
+  if (Cuda.UnknownToClang)
+    Args.push_back("--cuda-path=" + Cuda.Path);
+  // Clang 22 warns of anything after 12.9. Our tests cover 13.0.
+  if (Cuda.Version == 13000)
+    Args.emplace_back("-Wno-unknown-cuda-version");
+  return Args;
+}
+
+Strings rocmArguments(const CommandLine &Line, const RocmSdk &Rocm) {
+  Strings Args;
+  if (Rocm.UnknownToClang && Line.usesDeviceLibraries())
+    Args.push_back("--rocm-device-lib-path=" + Rocm.DeviceLibraryDir);
+  // Clang's default is version 6, which a ROCm without that library cannot run.
+  if (!Rocm.DeviceLibraryDir.empty() &&
+      !Line.Args.hasArg(opt::OPT_mcode_object_version_EQ) &&
+      !sys::fs::exists(Rocm.DeviceLibraryDir + "/oclc_abi_version_600.bc"))
+    Args.emplace_back("-mcode-object-version=5");
+  return Args;
+}
+
+static bool stopsBeforeCodeGen(const CommandLine &Line) {
+  return Line.Args.hasArg(opt::OPT_E, opt::OPT_M, opt::OPT_MM,
+                          opt::OPT_fsyntax_only);
+}
+
+/// Which of Clang's two drivers plans the passes. Relocatable objects are
+/// always in the new one's format. Otherwise we follow Clang's default, so that
+/// the code is the same, except where that cannot work.
+static bool usesNewDriver(const CommandLine &Line) {
+  const Arg *Side = Line.Args.getLastArg(opt::OPT_offload_device_only,
+                                         opt::OPT_offload_host_only,
+                                         opt::OPT_offload_host_device);
+  bool DeviceOnly =
+      Side && Side->getOption().matches(opt::OPT_offload_device_only);
+  if (Line.HasHipSource && stopsBeforeCodeGen(Line))
+    return false;
+  if (Line.HasHipSource && Line.relocatable() && !DeviceOnly)
+    return true;
+  // The new driver would hand bitcode to fatbinary.
+  if (Line.Args.hasArg(opt::OPT_emit_llvm) && !Line.relocatable() && !Side)
+    return false;
+  return Line.Args.hasFlag(opt::OPT_offload_new_driver,
+                           opt::OPT_no_offload_new_driver, !Line.HasHipSource);
+}
+
+/// Whether we read \p Option where Clang would call it unused.
+static bool isUsedByUs(const Arg &Option, const CommandLine &Line) {
+  auto IsAny = [&](std::initializer_list<opt::ID> IDs) {
+    return any_of(IDs,
+                  [&](opt::ID ID) { return Option.getOption().matches(ID); });
+  };
+  if (Line.HasCudaSource || Line.HasHipSource)
+    return IsAny({opt::OPT_offload_compress, opt::OPT_no_offload_compress});
+  if (Line.Args.hasArg(opt::OPT_c, opt::OPT_S) || stopsBeforeCodeGen(Line))
+    return false;
+  return IsAny({opt::OPT_offload_Group, opt::OPT_cuda_Group, opt::OPT_hip_Group,
+                opt::OPT_Xoffload_linker, opt::OPT_Xarch_device,
+                opt::OPT_Xarch__, opt::OPT_Xcuda_ptxas,
+                opt::OPT_Xcuda_fatbinary, opt::OPT_mcode_object_version_EQ,
+                opt::OPT_no_offloadlib, opt::OPT_flto_partitions_EQ,
+                opt::OPT_mllvm});
+}
+
+static bool targetsAMDGPU(const CommandLine &Line) {
+  Strings Names = Line.Args.getAllArgValues(opt::OPT_offload_targets_EQ);
+  append_range(Names, Line.Archs);
+  return any_of(Names, [](StringRef Name) {
+    return Name.starts_with("gfx") || Name.starts_with("amdgcn") ||
+           Name == "native";
+  });
+}
+
+static Expected<Strings> sdkArguments(const CommandLine &Line,
+                                      Sdks &Installed) {
+  bool NeedsHeaders =
+      Line.Args.hasFlag(opt::OPT_offload_inc, opt::OPT_no_offload_inc, true);
+  Strings Args;
+  if (Line.HasCudaSource && !Installed.cuda().Found && NeedsHeaders)
+    return createStringError(CudaNotFound);
+  if (Line.HasHipSource && !Installed.rocm().HasHeaders && NeedsHeaders)
+    return createStringError(HipNotFound);
+  if (Line.HasCudaSource || Line.offloadsOpenMP())
+    Args = cudaArguments(Installed.cuda());
+  if (Line.HasHipSource || (Line.offloadsOpenMP() && targetsAMDGPU(Line)))
+    append_range(Args, rocmArguments(Line, Installed.rocm()));
+  // The link adds the runtime, if the user has not.
+  if (Line.HasHipSource)
+    Args.emplace_back("-no-hip-rt");
+  return Args;
+}
+
+static void appendQuietly(Strings &Args, ArrayRef<std::string> More) {
+  if (More.empty())
+    return;
+  Args.emplace_back("--start-no-unused-arguments");
+  append_range(Args, More);
+  Args.emplace_back("--end-no-unused-arguments");
+}
+
+Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed) {
+  // Ours come first, so that the user's override them.
+  Expected<Strings> Defaults = sdkArguments(Line, Installed);
+  if (!Defaults)
+    return Defaults;
+  Strings Args, Rest;
+  appendQuietly(Args, *Defaults);
+
+  bool Quiet = false;
+  for (const Arg *Option : Line.Args) {
+    unsigned ID = Option->getOption().getID();
+    Strings Words = Line.words(*Option);
+    if (Line.isOurs(*Option) ||
+        (ID == opt::OPT_MJ && Line.Print != PlanFormat::None))
+      continue;
+    if (ID == opt::OPT_offload_arch_EQ || ID == opt::OPT_no_offload_arch_EQ) {
+      // One spelling gives one -cuid, and so the same bytes.
+      Words.clear();
+      for (const std::string &Arch : architecturesIn(*Option))
+        Words.push_back(Option->getOption().getPrefixedName().str() + Arch);
+    }
+    if (ID == opt::OPT_start_no_unused_arguments ||
+        ID == opt::OPT_end_no_unused_arguments)
+      Quiet = ID == opt::OPT_start_no_unused_arguments;
+    if (!Quiet && isUsedByUs(*Option, Line))
+      appendQuietly(Args, Words);
+    else
+      append_range(ID == opt::OPT__DASH_DASH ? Rest : Args, Words);
+  }
+
+  // Clang's default is sm_52.
+  if (Line.HasCudaSource && Line.Archs.empty() &&
+      Installed.cuda().oldestArch() > 52)
+    Args.push_back("--offload-arch=sm_" +
+                   utostr(Installed.cuda().oldestArch()));
+  if (Line.HasCudaSource || Line.HasHipSource)
+    appendQuietly(Args, {usesNewDriver(Line) ? "--offload-new-driver"
+                                             : "--no-offload-new-driver"});
+  append_range(Args, Rest);
+  return Args;
+}
+
+static unsigned wavefrontSize(const ClangCommand &Pass) {
+  AMDGPU::GPUKind Gpu =
+      AMDGPU::parseArchAMDGCN(StringRef(Pass.Target.Arch).split(':').first);
+  bool HasWave32 = AMDGPU::getArchAttrAMDGCN(Gpu) & AMDGPU::FEATURE_WAVE32;
+  return HasWave32 && !Pass.has("+wavefrontsize64") ? 32 : 64;
+}
+
+static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
+  Strings &Command = Pass.Work.Command;
+  auto Wrapper = find(Command, "__clang_hip_runtime_wrapper.h");
+  if (Wrapper == Command.end() || Rocm.MajorVersion >= 7)
+    return;
+  Strings Added;
+  if (Rocm.MajorVersion <= 5)
+    Added = {"-include", ownHeader("hip_compat.h")};
+  // Clang no longer defines this macro, which HIP used until version 7.
+  if (none_of(Command, [](StringRef Arg) {
+        return Arg.starts_with("__AMDGCN_WAVEFRONT_SIZE=");
+      }))
+    append_values(Added, "-D",
+                  "__AMDGCN_WAVEFRONT_SIZE=" + utostr(wavefrontSize(Pass)));
+  Command.insert(Wrapper + 1, Added.begin(), Added.end());
+}
+
+/// CUDA 13 moved Thrust, CUB and libcu++ into a folder that only nvcc knows.
+static void adaptCudaPass(ClangCommand &Pass, const CudaSdk &Cuda) {
+  Strings &Command = Pass.Work.Command;
+  std::string Cccl = Cuda.IncludeDir + "/cccl";
+  if (Pass.has("__clang_cuda_runtime_wrapper.h") && sys::fs::is_directory(Cccl))
+    Command.insert(find(Command, "-internal-isystem"),
+                   {"-internal-isystem", Cccl});
+}
+
+void adaptPass(ClangCommand &Pass, Sdks &Installed) {
+  if (Pass.OffloadKinds & object::OFK_HIP)
+    adaptHipPass(Pass, Installed.rocm());
+  if (Pass.OffloadKinds & object::OFK_Cuda)
+    adaptCudaPass(Pass, Installed.cuda());
+}
+
+} // namespace offload

@@ -1,0 +1,236 @@
+#include "driver/toolchain/ClangDriver.h"
+#include "driver/toolchain/Installation.h"
+#include "clang/Driver/Compilation.h"
+#include "clang/Driver/Driver.h"
+#include "clang/Driver/Tool.h"
+#include "clang/Driver/ToolChain.h"
+#include "clang/Frontend/CompilerInvocation.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/StringSaver.h"
+#include "llvm/Support/VirtualFileSystem.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+using namespace clang::driver;
+
+namespace offload {
+namespace {
+
+/// Clang's driver repeats itself for each pass and architecture.
+class OncePrinter : public clang::TextDiagnosticPrinter {
+public:
+  using TextDiagnosticPrinter::TextDiagnosticPrinter;
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
+                        const clang::Diagnostic &Info) override {
+    SmallString<128> Text;
+    Info.FormatDiagnostic(Text);
+    if (Printed.insert(Text).second)
+      TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
+  }
+
+private:
+  StringSet<> Printed;
+};
+
+} // namespace
+
+char AlreadyReported::ID;
+void AlreadyReported::log(raw_ostream &Out) const { Out << "Clang failed"; }
+std::error_code AlreadyReported::convertToErrorCode() const {
+  return inconvertibleErrorCode();
+}
+
+bool ClangCommand::runs(StringRef Tool) const {
+  return sys::path::filename(Work.Command[0]).starts_with(Tool);
+}
+
+bool ClangCommand::has(StringRef Arg) const {
+  return is_contained(Work.Command, Arg);
+}
+
+std::string *ClangCommand::valueOf(StringRef Flag) {
+  auto At = find(Work.Command, Flag);
+  return Work.Command.end() - At >= 2 ? &At[1] : nullptr;
+}
+
+Strings ClangCommand::valuesJoinedTo(StringRef Prefix) const {
+  Strings Values;
+  for (StringRef Arg : Work.Command)
+    if (Arg.consume_front(Prefix))
+      Values.push_back(Arg.str());
+  return Values;
+}
+
+struct ClangDriver::State {
+  BumpPtrAllocator Memory;
+  StringSet<> Overrides;
+  std::unique_ptr<clang::DiagnosticOptions> Options;
+  std::unique_ptr<clang::DiagnosticsEngine> Diags;
+  std::unique_ptr<Driver> Clang;
+  std::unique_ptr<Compilation> Plan;
+};
+
+ClangDriver::ClangDriver(std::unique_ptr<State> Held) : Held(std::move(Held)) {}
+ClangDriver::~ClangDriver() = default;
+
+Expected<std::unique_ptr<ClangDriver>>
+ClangDriver::create(StringRef Program, ArrayRef<std::string> Args,
+                    Purpose Why) {
+  auto Held = std::make_unique<State>();
+  StringSaver Saver(Held->Memory);
+  ParsedClangName Name = ToolChain::getTargetAndModeFromProgramName(Program);
+  SmallVector<const char *, 0> Argv = {ClangPath.data()};
+  if (Name.DriverMode)
+    Argv.push_back(Name.DriverMode);
+  if (Why == Purpose::Query)
+    Argv.append({"--no-default-config", "-w"});
+  for (const std::string &Arg : Args)
+    Argv.push_back(Saver.save(Arg).data());
+  constexpr const char *OverrideVariable = "CCC_OVERRIDE_OPTIONS";
+  if (const char *Edits = std::getenv(OverrideVariable);
+      Edits && Why == Purpose::User)
+    applyOverrideOptions(Argv, Edits, Held->Overrides, OverrideVariable,
+                         &errs());
+
+  Held->Options = clang::CreateAndPopulateDiagOpts(Argv);
+  Held->Options->DiagnosticSuppressionMappingsFile.clear();
+  auto Printer = std::make_unique<OncePrinter>(errs(), *Held->Options);
+  Printer->setPrefix(Program.str());
+  Held->Diags = std::make_unique<clang::DiagnosticsEngine>(
+      clang::DiagnosticIDs::create(), *Held->Options, Printer.release());
+  Held->Clang = std::make_unique<Driver>(
+      ClangPath, sys::getDefaultTargetTriple(), *Held->Diags);
+  clang::ProcessWarningOptions(*Held->Diags, *Held->Options,
+                               Held->Clang->getVFS(), /*ReportDiags=*/false);
+  Held->Clang->Name = Program;
+  Held->Clang->setTargetAndMode(Name);
+  Held->Clang->setCheckInputsExist(Why == Purpose::User);
+  // Setting this makes Clang plan a lone compile as a call. run() fills it in.
+  static constexpr auto Placeholder = [](SmallVectorImpl<const char *> &) {
+    return 1;
+  };
+  if (!is_contained(Args, "-fno-integrated-cc1"))
+    Held->Clang->CC1Main = Placeholder;
+
+  Held->Plan.reset(Held->Clang->BuildCompilation(Argv));
+  if (!Held->Plan || Held->Plan->containsError() ||
+      Held->Diags->hasErrorOccurred())
+    return make_error<AlreadyReported>();
+  return std::unique_ptr<ClangDriver>(new ClangDriver(std::move(Held)));
+}
+
+static OffloadKind toObjectKind(unsigned Kind) {
+  switch (Kind) {
+  case Action::OFK_Cuda:
+    return object::OFK_Cuda;
+  case Action::OFK_HIP:
+    return object::OFK_HIP;
+  case Action::OFK_OpenMP:
+    return object::OFK_OpenMP;
+  case Action::OFK_SYCL:
+    return object::OFK_SYCL;
+  default:
+    return object::OFK_None;
+  }
+}
+
+static JobKind kindOf(const ClangCommand &Value, const Action &Source) {
+  if (Value.Work.Command.size() > 1 && Value.Work.Command[1] == "-cc1")
+    return JobKind::Compile;
+  if (Value.runs("clang-offload-bundler"))
+    return Value.has("-unbundle") ? JobKind::Unbundle : JobKind::Bundle;
+  if (Value.runs("fatbinary"))
+    return JobKind::Bundle;
+  switch (Source.getKind()) {
+  case Action::AssembleJobClass:
+    return JobKind::Assemble;
+  case Action::OffloadPackagerJobClass:
+    return JobKind::Package;
+  case Action::StaticLibJobClass:
+    return JobKind::Archive;
+  case Action::LinkJobClass:
+  case Action::LinkerWrapperJobClass:
+    return Value.onDevice() || Source.getType() == types::TY_HIP_FATBIN
+               ? JobKind::DeviceLink
+               : JobKind::HostLink;
+  default:
+    return JobKind::Other;
+  }
+}
+
+static ClangCommand toValue(Command &Original) {
+  const Action &Source = Original.getSource();
+  ClangCommand Value;
+  Job &Work = Value.Work;
+  Work.Command.emplace_back(Original.getExecutable());
+  append_range(Work.Command, Original.getArguments());
+  for (const InputInfo &Input : Original.getInputInfos()) {
+    Work.Inputs.emplace_back(Input.getFilename());
+    if (Value.Source.empty() && Input.getBaseInput())
+      Value.Source = Input.getBaseInput();
+  }
+  Work.Outputs = Original.getOutputFilenames();
+  Work.TakesResponseFile = Original.getResponseFileSupport().ResponseKind ==
+                           ResponseFileSupport::RF_Full;
+
+  Value.Target.Kind = toObjectKind(Source.getOffloadingDeviceKind());
+  Value.Target.Triple = Original.getCreator().getToolChain().getTripleString();
+  if (Value.onDevice() && Source.getOffloadingArch())
+    Value.Target.Arch = Source.getOffloadingArch();
+  Value.OffloadKinds = Value.Target.Kind;
+  for (Action::OffloadKind Kind :
+       {Action::OFK_Cuda, Action::OFK_HIP, Action::OFK_OpenMP})
+    if (Source.isHostOffloading(Kind))
+      Value.OffloadKinds |= toObjectKind(Kind);
+  Value.WritesBitcode = Value.has("-emit-llvm-bc");
+  Work.Kind = kindOf(Value, Source);
+  return Value;
+}
+
+std::vector<ClangCommand> ClangDriver::commands() const {
+  std::vector<ClangCommand> Values;
+  for (Command &Original : Held->Plan->getJobs())
+    Values.push_back(toValue(Original));
+  return Values;
+}
+
+Strings ClangDriver::temporaryFiles() const {
+  return {Held->Plan->getTempFiles().begin(), Held->Plan->getTempFiles().end()};
+}
+
+int ClangDriver::run(function_ref<int(ArrayRef<const char *>)> Frontend) {
+  auto Call = [&](SmallVectorImpl<const char *> &Argv) {
+    if (StringRef(Argv[1]) == "-cc1")
+      return Frontend(ArrayRef(Argv).drop_front(2));
+    // The assembler, -cc1as, is in the clang program alone.
+    return sys::ExecuteAndWait(
+        ClangPath, SmallVector<StringRef>(Argv.begin(), Argv.end()));
+  };
+  Driver &Clang = *Held->Clang;
+  if (Clang.CC1Main)
+    Clang.CC1Main = Call;
+  CrashRecoveryContext::Enable();
+
+  SmallVector<std::pair<int, const Command *>> Failures;
+  int Status = Clang.ExecuteCompilation(*Held->Plan, Failures);
+  if (Failures.empty())
+    return Status;
+  auto [Code, Failed] = Failures.front();
+  constexpr int InternalError = 70, FirstSignal = 129;
+  if (Code < 0 || Code == InternalError || Code >= FirstSignal)
+    Clang.maybeGenerateCompilationDiagnostics(Driver::CommandStatus::Crash,
+                                              Driver::ReproLevel::OnCrash,
+                                              *Held->Plan, *Failed);
+  return Code > 0 ? Code : 1;
+}
+
+void ClangDriver::print() const {
+  Held->Clang->PrintVersion(*Held->Plan, errs());
+  for (Command &Each : Held->Plan->getJobs())
+    Each.Command::Print(errs(), "\n", /*Quote=*/true);
+}
+
+} // namespace offload

@@ -1,0 +1,17 @@
+add_library(offload-runtime-glue STATIC
+  EntryTable.cpp
+  GpuRegistration.cpp
+  OpenMPRegistration.cpp
+  Registration.cpp
+  Runtime.cpp)
+target_link_libraries(offload-runtime-glue PUBLIC offload-bundler)
+
+# The driver finds these headers relative to its own location.
+configure_file(include/hip_compat.h
+  ${PROJECT_BINARY_DIR}/lib/offload-clang/include/hip_compat.h COPYONLY)
+
+add_library(offload-recorder SHARED
+  recorder/EntryPoints.cpp
+  recorder/LoadedImage.cpp
+  recorder/Recorder.cpp)
+target_link_libraries(offload-recorder PRIVATE offload-bundler)

@@ -1,0 +1,53 @@
+// The table of kernels and variables that the linker gathers from the host
+// objects: the layout of one entry, and the IR that names the table's ends.
+
+#ifndef OFFLOAD_RUNTIME_GLUE_ENTRYTABLE_H
+#define OFFLOAD_RUNTIME_GLUE_ENTRYTABLE_H
+
+#include "bundler/LLVM.h"
+
+namespace llvm {
+class GlobalVariable;
+class Module;
+class StructType;
+} // namespace llvm
+
+namespace offload {
+
+/// The fields of __tgt_offload_entry, in order.
+enum class EntryField : uint8_t {
+  Reserved,
+  Version,
+  Kind,
+  Flags,
+  Address,
+  Name,
+  Size,
+  Data,
+  AuxAddress
+};
+
+/// The flags of a CUDA or HIP variable's entry.
+enum EntryFlag : uint8_t {
+  EntryGlobal = 0,
+  EntryManaged = 1,
+  EntrySurface = 2,
+  EntryTexture = 3,
+  EntryTypeMask = 7,
+  EntryExtern = 0x8,
+  EntryConstant = 0x10,
+  EntryNormalized = 0x20,
+};
+
+struct EntryTable {
+  llvm::StructType *EntryType;
+  llvm::GlobalVariable *Begin;
+  llvm::GlobalVariable *End;
+};
+
+/// Emits the bounds in the way of the module's object format.
+Expected<EntryTable> emitEntryTable(llvm::Module &M);
+
+} // namespace offload
+
+#endif

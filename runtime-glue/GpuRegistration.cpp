@@ -1,0 +1,206 @@
+// Registration with the CUDA and HIP runtimes, which are told of each kernel
+// and variable by a call.
+
+#include "runtime-glue/Registration.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+/// Emits the loop that registers the entries of one runtime.
+class EntryWalk {
+public:
+  EntryWalk(IRBuilder<> &B, const EntryTable &Table, const Runtime &Gpu,
+            Value *Handle)
+      : B(B), Table(Table), Gpu(Gpu), Handle(Handle) {}
+
+  void emit();
+
+private:
+  void emitEntry();
+  void emitVariable();
+  void emitManagedVariable();
+  void emitOptionalCall(StringRef Name, ArrayRef<Value *> Args);
+
+  bool isCuda() const { return Gpu.Kind == object::OFK_Cuda; }
+
+  BasicBlock *newBlock(const Twine &Name) {
+    return BasicBlock::Create(B.getContext(), Name,
+                              B.GetInsertBlock()->getParent());
+  }
+  /// Goes on in a new block if \p Condition holds, and at \p Otherwise if not.
+  void require(Value *Condition, const Twine &Name, BasicBlock *Otherwise) {
+    BasicBlock *Then = newBlock(Name);
+    B.CreateCondBr(Condition, Then, Otherwise);
+    B.SetInsertPoint(Then);
+  }
+  CallInst *call(StringRef Name, ArrayRef<Value *> Args) {
+    return emitCall(B, Gpu.FunctionPrefix + Name, Args);
+  }
+  Value *load(EntryField Field) {
+    auto Index = static_cast<unsigned>(Field);
+    return B.CreateLoad(Table.EntryType->getElementType(Index),
+                        B.CreateStructGEP(Table.EntryType, Entry, Index));
+  }
+  Value *flag(EntryFlag Flag) {
+    return B.CreateZExt(
+        B.CreateIsNotNull(B.CreateAnd(load(EntryField::Flags), Flag)),
+        B.getInt32Ty());
+  }
+  Value *size() {
+    return B.CreateZExtOrTrunc(
+        load(EntryField::Size),
+        B.getIntPtrTy(B.GetInsertBlock()->getDataLayout()));
+  }
+  /// A managed variable's alignment, or a surface's or texture's type.
+  Value *data() {
+    return B.CreateTrunc(load(EntryField::Data), B.getInt32Ty());
+  }
+
+  IRBuilder<> &B;
+  const EntryTable &Table;
+  const Runtime &Gpu;
+  Value *Handle;
+  PHINode *Entry = nullptr;
+  BasicBlock *Next = nullptr;
+  AllocaInst *SawManaged = nullptr;
+};
+
+} // namespace
+
+void EntryWalk::emit() {
+  SawManaged = B.CreateAlloca(B.getInt1Ty());
+  B.CreateStore(B.getFalse(), SawManaged);
+  BasicBlock *Before = B.GetInsertBlock(), *Loop = newBlock("loop");
+  BasicBlock *Done = newBlock("done");
+  Next = newBlock("next");
+  B.CreateBr(Loop);
+
+  B.SetInsertPoint(Loop);
+  Entry = B.CreatePHI(B.getPtrTy(), 2, "entry");
+  Entry->addIncoming(Table.Begin, Before);
+  require(B.CreateICmpULT(Entry, Table.End), "more", Done);
+  require(B.CreateICmpEQ(load(EntryField::Kind), B.getInt16(Gpu.Kind)), "ours",
+          Next);
+  emitEntry();
+
+  B.SetInsertPoint(Next);
+  Entry->addIncoming(B.CreateConstGEP1_64(Table.EntryType, Entry, 1), Next);
+  B.CreateBr(Loop);
+
+  B.SetInsertPoint(Done);
+  if (!isCuda())
+    return;
+  call("RegisterFatBinaryEnd", {Handle});
+  // CUDA fills in the pointers of managed variables when it loads the module.
+  Next = newBlock("ready");
+  require(B.CreateLoad(B.getInt1Ty(), SawManaged), "load", Next);
+  emitOptionalCall("InitModule", {Handle});
+  B.CreateBr(Next);
+  B.SetInsertPoint(Next);
+}
+
+void EntryWalk::emitEntry() {
+  // A kernel has no size. The nulls are launch bounds, which nobody reads.
+  BasicBlock *Variable = newBlock("variable");
+  require(B.CreateIsNull(load(EntryField::Size)), "kernel", Variable);
+  Value *Null = ConstantPointerNull::get(B.getPtrTy());
+  Value *Name = load(EntryField::Name);
+  call("RegisterFunction", {Handle, load(EntryField::Address), Name, Name,
+                            B.getInt32(-1), Null, Null, Null, Null, Null});
+  B.CreateBr(Next);
+
+  B.SetInsertPoint(Variable);
+  emitVariable();
+}
+
+void EntryWalk::emitVariable() {
+  Value *Address = load(EntryField::Address), *Name = load(EntryField::Name);
+  SwitchInst *ByType =
+      B.CreateSwitch(B.CreateAnd(load(EntryField::Flags), EntryTypeMask), Next);
+  auto Case = [&](EntryFlag Type, StringRef Label, function_ref<void()> Body) {
+    BasicBlock *Block = newBlock(Label);
+    ByType->addCase(B.getInt32(Type), Block);
+    B.SetInsertPoint(Block);
+    Body();
+    B.CreateBr(Next);
+  };
+  // CUDA 12 dropped surface and texture references, and these functions too.
+  auto Reference = [&](StringRef Function, ArrayRef<Value *> Args) {
+    if (isCuda())
+      emitOptionalCall(Function, Args);
+    else
+      call(Function, Args);
+  };
+
+  Case(EntryGlobal, "global", [&] {
+    call("RegisterVar", {Handle, Address, Name, Name, flag(EntryExtern), size(),
+                         flag(EntryConstant), B.getInt32(0)});
+  });
+  Case(EntryManaged, "managed", [&] { emitManagedVariable(); });
+  Case(EntrySurface, "surface", [&] {
+    Reference("RegisterSurface",
+              {Handle, Address, Name, Name, data(), flag(EntryExtern)});
+  });
+  Case(EntryTexture, "texture", [&] {
+    Reference("RegisterTexture", {Handle, Address, Name, Name, data(),
+                                  flag(EntryNormalized), flag(EntryExtern)});
+  });
+}
+
+void EntryWalk::emitManagedVariable() {
+  Value *Pointer = load(EntryField::AuxAddress), *Name = load(EntryField::Name);
+  B.CreateStore(B.getTrue(), SawManaged);
+  if (isCuda())
+    call("RegisterManagedVar", {Handle, Pointer, Name, Name, flag(EntryExtern),
+                                size(), flag(EntryConstant), B.getInt32(0)});
+  else
+    call("RegisterManagedVar",
+         {Handle, Pointer, load(EntryField::Address), Name, size(), data()});
+}
+
+/// Calls a function that the runtime may lack.
+void EntryWalk::emitOptionalCall(StringRef Name, ArrayRef<Value *> Args) {
+  CallInst *Call = call(Name, Args);
+  Function *Callee = Call->getCalledFunction();
+  Callee->setLinkage(GlobalValue::ExternalWeakLinkage);
+  Call->removeFromParent();
+  require(B.CreateIsNotNull(Callee), "present", Next);
+  B.Insert(Call);
+}
+
+void emitGpuRegistration(Module &M, const EntryTable &Entries,
+                         const Runtime &Gpu, StringRef FatBinary) {
+  IRBuilder<> Types(M.getContext());
+  Constant *Null = ConstantPointerNull::get(Types.getPtrTy());
+  std::string Name = "." + Gpu.Name.lower();
+
+  GlobalVariable *Image = defineConstant(
+      M, ConstantDataArray::getString(M.getContext(), FatBinary, false),
+      Name + ".image", Gpu.ImageSection, Gpu.ImageAlignment);
+  GlobalVariable *Descriptor = defineConstant(
+      M,
+      ConstantStruct::getAnon({Types.getInt32(Gpu.DescriptorMagic),
+                               /*Version=*/Types.getInt32(1), Image, Null}),
+      Name + ".descriptor", Gpu.DescriptorSection);
+  auto *Handle =
+      new GlobalVariable(M, Types.getPtrTy(), /*isConstant=*/false,
+                         GlobalValue::InternalLinkage, Null, Name + ".handle");
+
+  emitLifetime(
+      M, Name,
+      [&](IRBuilder<> &B) {
+        Value *Loaded =
+            emitCall(B, Gpu.RegisterImage, {Descriptor}, B.getPtrTy());
+        B.CreateStore(Loaded, Handle);
+        EntryWalk(B, Entries, Gpu, Loaded).emit();
+      },
+      [&](IRBuilder<> &B) {
+        emitCall(B, Gpu.FunctionPrefix + "UnregisterFatBinary",
+                 {B.CreateLoad(B.getPtrTy(), Handle)});
+      });
+}
+
+} // namespace offload

@@ -1,0 +1,69 @@
+#include "runtime-glue/Registration.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace offload {
+
+/// Mach-O wants a segment, and allows 16 characters.
+static StringRef machOSection(StringRef Section) {
+  return StringSwitch<StringRef>(Section)
+      .Case(".nv_fatbin", "__NV_CUDA,__nv_fatbin")
+      .Case(".nvFatBinSegment", "__NV_CUDA,__fatbin")
+      .Case(".hip_fatbin", "__HIP,__hip_fatbin")
+      .Case(".hipFatBinSegment", "__HIP,__fatbin")
+      .Default("__LLVM,offloading");
+}
+
+GlobalVariable *defineConstant(Module &M, Constant *Value, const Twine &Name,
+                               StringRef Section, uint64_t Alignment) {
+  auto *Global = new GlobalVariable(M, Value->getType(), /*isConstant=*/true,
+                                    GlobalValue::InternalLinkage, Value, Name);
+  Global->setAlignment(Align(Alignment));
+  if (!Section.empty())
+    Global->setSection(M.getTargetTriple().isOSBinFormatMachO()
+                           ? machOSection(Section)
+                           : Section);
+  return Global;
+}
+
+CallInst *emitCall(IRBuilder<> &B, const Twine &Name, ArrayRef<Value *> Args,
+                   Type *Result) {
+  SmallVector<Type *> Parameters;
+  for (Value *Arg : Args)
+    Parameters.push_back(Arg->getType());
+  auto *Signature = FunctionType::get(Result ? Result : B.getVoidTy(),
+                                      Parameters, /*isVarArg=*/false);
+  Module &M = *B.GetInsertBlock()->getModule();
+  return B.CreateCall(M.getOrInsertFunction(Name.str(), Signature), Args);
+}
+
+static Function *defineFunction(Module &M, const Twine &Name,
+                                BodyEmitter Body) {
+  IRBuilder<> B(M.getContext());
+  Function *F = Function::Create(FunctionType::get(B.getVoidTy(), false),
+                                 GlobalValue::InternalLinkage, Name, M);
+  F->setDoesNotThrow();
+  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "entry", F));
+  Body(B);
+  B.CreateRetVoid();
+  return F;
+}
+
+void emitLifetime(Module &M, const Twine &Name, BodyEmitter Register,
+                  BodyEmitter Unregister) {
+  // The earliest priority that is not reserved for the implementation.
+  constexpr int Priority = 101;
+  Function *Teardown = defineFunction(M, Name + ".unregister", Unregister);
+  Function *Setup = defineFunction(M, Name + ".register", [&](IRBuilder<> &B) {
+    Register(B);
+    // The runtimes tear themselves down from atexit handlers, which have all
+    // run by the time of a global destructor.
+    emitCall(B, "atexit", {Teardown}, B.getInt32Ty());
+  });
+  appendToGlobalCtors(M, Setup, Priority);
+}
+
+} // namespace offload

@@ -1,0 +1,42 @@
+// Emits the IR that holds linked device images and hands them to their
+// runtime before main.
+
+#ifndef OFFLOAD_RUNTIME_GLUE_REGISTRATION_H
+#define OFFLOAD_RUNTIME_GLUE_REGISTRATION_H
+
+#include "runtime-glue/EntryTable.h"
+#include "runtime-glue/Runtime.h"
+#include "llvm/IR/IRBuilder.h"
+
+namespace offload {
+
+/// Registers a CUDA fat binary or a HIP bundle, and its entries.
+void emitGpuRegistration(llvm::Module &M, const EntryTable &Entries,
+                         const Runtime &Gpu, StringRef FatBinary);
+
+/// Registers OpenMP images, which go into \p Section.
+void emitOpenMPRegistration(llvm::Module &M, const EntryTable &Entries,
+                            ArrayRef<DeviceImage> Images, StringRef Section);
+
+// The pieces that those two share.
+
+using BodyEmitter = llvm::function_ref<void(llvm::IRBuilder<> &)>;
+
+/// A constant with internal linkage, in the ELF-style \p Section if any.
+llvm::GlobalVariable *defineConstant(llvm::Module &M, llvm::Constant *Value,
+                                     const Twine &Name, StringRef Section = "",
+                                     uint64_t Alignment = 8);
+
+/// Calls a C function, whose type follows from the arguments.
+llvm::CallInst *emitCall(llvm::IRBuilder<> &B, const Twine &Name,
+                         ArrayRef<llvm::Value *> Args,
+                         llvm::Type *Result = nullptr);
+
+/// Runs \p Register before the user's constructors, and \p Unregister after
+/// the user's destructors.
+void emitLifetime(llvm::Module &M, const Twine &Name, BodyEmitter Register,
+                  BodyEmitter Unregister);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,40 @@
+// What the CUDA, HIP and OpenMP runtimes expect of a program, as a table.
+
+#ifndef OFFLOAD_RUNTIME_GLUE_RUNTIME_H
+#define OFFLOAD_RUNTIME_GLUE_RUNTIME_H
+
+#include "bundler/DeviceTarget.h"
+
+namespace offload {
+
+struct Runtime {
+  OffloadKind Kind;
+  StringRef Name;
+  /// The library that defines the registration functions, as -l names it.
+  StringRef Library;
+  /// The function that takes an image. Only finished device code calls it.
+  StringRef RegisterImage;
+  /// The section that holds a linked image.
+  StringRef ImageSection;
+  uint64_t ImageAlignment;
+
+  // CUDA and HIP alone.
+  StringRef FunctionPrefix;
+  StringRef DescriptorSection;
+  uint32_t DescriptorMagic;
+};
+
+ArrayRef<Runtime> runtimes();
+
+/// Null for a kind that we cannot register.
+const Runtime *runtimeFor(OffloadKind Kind);
+
+/// The section of the entry table, which all runtimes share.
+inline constexpr llvm::StringLiteral EntrySection = "llvm_offload_entries";
+
+/// Clang names each entry with this and the device symbol.
+inline constexpr llvm::StringLiteral EntrySymbolPrefix = ".offloading.entry.";
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,40 @@
+// A fat binary as the recording runtime sees it: the symbols that each of its
+// architectures defines.
+
+#ifndef OFFLOAD_RUNTIME_GLUE_RECORDER_LOADEDIMAGE_H
+#define OFFLOAD_RUNTIME_GLUE_RECORDER_LOADEDIMAGE_H
+
+#include "bundler/LLVM.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace offload {
+
+class LoadedImage {
+public:
+  /// \p Descriptor is the argument of __cudaRegisterFatBinary or its HIP twin.
+  static Expected<LoadedImage> load(const void *Descriptor);
+
+  StringRef runtime() const { return Runtime; }
+  Strings architectures() const;
+
+  /// Fails unless every architecture defines \p Name, with \p Size if given.
+  Error check(StringRef Name, std::optional<uint64_t> Size) const;
+
+private:
+  struct Code {
+    std::string Arch;
+    llvm::StringMap<uint64_t> Sizes;
+    std::string Ptx;
+  };
+
+  Error addCode(StringRef Arch, StringRef Bytes);
+  Error addFatBinary(StringRef Bytes);
+  Error addBundle(StringRef Bytes);
+
+  StringRef Runtime;
+  std::vector<Code> Codes;
+};
+
+} // namespace offload
+
+#endif

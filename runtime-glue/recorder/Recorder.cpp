@@ -1,0 +1,78 @@
+#include "runtime-glue/recorder/Recorder.h"
+#include "llvm/ADT/StringExtras.h"
+#include <cstdio>
+#include <cstdlib>
+
+using namespace llvm;
+
+namespace offload {
+
+static void record(const Twine &Line) {
+  std::fputs(("recorder: " + Line + "\n").str().c_str(), stderr);
+}
+
+/// The C interface that we imitate has no way to report these.
+[[noreturn]] static void refuse(const Twine &Why) {
+  constexpr int Status = 70;
+  record("error: " + Why);
+  std::_Exit(Status);
+}
+
+Recorder &Recorder::instance() {
+  static auto *const Instance = new Recorder;
+  return *Instance;
+}
+
+std::list<Recorder::Module>::iterator Recorder::find(void *Handle) {
+  auto Found = find_if(Modules, [&](Module &M) { return &M == Handle; });
+  if (Found == Modules.end())
+    refuse("the handle belongs to no registered image");
+  return Found;
+}
+
+void *Recorder::registerImage(const void *Descriptor) {
+  Expected<LoadedImage> Image = LoadedImage::load(Descriptor);
+  if (!Image)
+    refuse(toString(Image.takeError()));
+  record("image " + Image->runtime() + " " + join(Image->architectures(), " "));
+  bool NeedsFinish = Image->runtime() == "cuda";
+  std::scoped_lock Guard(Lock);
+  return &Modules.emplace_back(Module{std::move(*Image), {}, !NeedsFinish});
+}
+
+void Recorder::finishImage(void *Handle) {
+  std::scoped_lock Guard(Lock);
+  find(Handle)->Ready = true;
+}
+
+void Recorder::unregisterImage(void *Handle) {
+  std::scoped_lock Guard(Lock);
+  auto Found = find(Handle);
+  record("unregister " + Found->Image.runtime());
+  Modules.erase(Found);
+}
+
+void Recorder::registerSymbol(void *Handle, StringRef What, const void *Host,
+                              StringRef Name, std::optional<uint64_t> Size,
+                              const Twine &Detail) {
+  std::scoped_lock Guard(Lock);
+  Module &Owner = *find(Handle);
+  if (Error E = Owner.Image.check(Name, Size))
+    refuse(toString(std::move(E)));
+  Owner.Names[Host] = Name;
+  record(What + " " + Name + Detail);
+}
+
+void Recorder::use(StringRef How, const void *Host) {
+  std::scoped_lock Guard(Lock);
+  for (const Module &M : Modules) {
+    auto Found = M.Names.find(Host);
+    if (M.Ready && Found != M.Names.end()) {
+      record(How + " " + Found->second);
+      return;
+    }
+  }
+  refuse(How + " of something that is not registered");
+}
+
+} // namespace offload

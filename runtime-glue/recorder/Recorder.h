@@ -1,0 +1,49 @@
+// The state of the recording runtime, which stands in for libcudart and
+// libamdhip64 where there is no GPU. It logs each registration and launch to
+// standard error, and ends the program at the first that a GPU would refuse.
+
+#ifndef OFFLOAD_RUNTIME_GLUE_RECORDER_RECORDER_H
+#define OFFLOAD_RUNTIME_GLUE_RECORDER_RECORDER_H
+
+#include "runtime-glue/recorder/LoadedImage.h"
+#include <list>
+#include <map>
+#include <mutex>
+
+namespace offload {
+
+class Recorder {
+public:
+  /// It is never destroyed, since images unregister during exit.
+  static Recorder &instance();
+
+  /// Returns the handle that the other functions take.
+  void *registerImage(const void *Descriptor);
+  void finishImage(void *Handle);
+  void unregisterImage(void *Handle);
+
+  /// Ties \p Host to the device symbol \p Name. \p What and \p Detail are for
+  /// the log.
+  void registerSymbol(void *Handle, StringRef What, const void *Host,
+                      StringRef Name, std::optional<uint64_t> Size,
+                      const Twine &Detail = "");
+
+  /// Logs that the kernel or variable registered for \p Host is being used.
+  void use(StringRef How, const void *Host);
+
+private:
+  struct Module {
+    LoadedImage Image;
+    std::map<const void *, std::string> Names;
+    bool Ready = false;
+  };
+
+  std::list<Module>::iterator find(void *Handle);
+
+  std::mutex Lock;
+  std::list<Module> Modules;
+};
+
+} // namespace offload
+
+#endif

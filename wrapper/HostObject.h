@@ -1,0 +1,29 @@
+// Makes the host objects that carry device code.
+
+#ifndef OFFLOAD_WRAPPER_HOSTOBJECT_H
+#define OFFLOAD_WRAPPER_HOSTOBJECT_H
+
+#include "bundler/DeviceTarget.h"
+
+namespace offload {
+
+struct WrapOptions {
+  std::string HostTriple;
+  /// Whether the object is for a severing link.
+  bool Relocatable = false;
+  /// Whether to return the IR as text, in place of an object.
+  bool EmitLLVM = false;
+};
+
+/// An object that registers linked \p Images: fat binaries for CUDA and HIP,
+/// and one image for each OpenMP target.
+Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
+                                 const WrapOptions &Options);
+
+/// An object with nothing in it but the relocatable \p Images.
+Expected<std::string> embedImages(ArrayRef<DeviceImage> Images,
+                                  StringRef HostTriple);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,163 @@
+#include "wrapper/LinkerProbe.h"
+#include "bundler/Symbols.h"
+#include "runtime-glue/Runtime.h"
+#include "wrapper/ResponseFile.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+/// What a trial link left behind.
+class Trial {
+public:
+  Error run(Strings Command, StringRef Scratch);
+  Expected<bool> took(const Carrier &Member) const;
+
+private:
+  void noteFile(StringRef Text);
+  std::string key(StringRef Path, StringRef Member) const;
+  Expected<bool> leftItsSymbols(const Carrier &Member) const;
+
+  StringSet<> Named;
+  StringSet<> Defined;
+  bool FromMap = false;
+};
+
+} // namespace
+
+/// Linkers spell one path in several ways.
+std::string Trial::key(StringRef Path, StringRef Member) const {
+  sys::fs::UniqueID ID;
+  if (sys::fs::getUniqueID(Path, ID))
+    return "";
+  return (Twine(ID.getDevice()) + ":" + Twine(ID.getFile()) + ":" + Member)
+      .str();
+}
+
+/// Notes "object", "archive(member)" or GNU ld's "(archive)member". Names can
+/// hold parentheses too, so it tries each.
+void Trial::noteFile(StringRef Text) {
+  Named.insert(key(Text, ""));
+  for (size_t At = 1; At < Text.size(); ++At) {
+    if (Text[At] == '(' && Text.ends_with(")")) {
+      StringRef Member = Text.slice(At + 1, Text.size() - 1);
+      Named.insert(key(Text.take_front(At), Member));
+      // For a thin archive, gold and mold give the member's own path.
+      Named.insert(key(Member, "thin"));
+    } else if (Text[At] == ')' && Text.starts_with("(")) {
+      Named.insert(key(Text.slice(1, At), Text.drop_front(At + 1)));
+    }
+  }
+}
+
+Error Trial::run(Strings Command, StringRef Scratch) {
+  std::string Output = (Scratch + ".out").str(), Map = (Scratch + ".map").str();
+  std::string Trace = (Scratch + ".trace").str();
+  std::string Log = (Scratch + ".log").str(), List = (Scratch + ".rsp").str();
+  Expected<Strings> Args = expandResponseFiles(ArrayRef(Command).drop_front());
+  if (!Args)
+    return Args.takeError();
+  erase_if(*Args, [](StringRef Arg) {
+    return is_contained({"-s", "--strip-all", "--fatal-warnings"}, Arg);
+  });
+  // The later option wins. GNU ld lists members only at the second -t. The
+  // registration code is not there yet, and the real link reports any error.
+  append_values(*Args, "-o", Output, "-t", "-t", "-Map", Map,
+                "--no-gc-sections", "--noinhibit-exec",
+                "--unresolved-symbols=ignore-all");
+  if (Error E = writeResponseFile(List, *Args))
+    return E;
+  for (const std::string &Stale : {Output, Map, Trace, Log})
+    std::ignore = sys::fs::remove(Stale);
+  std::string Problem;
+  int Status =
+      sys::ExecuteAndWait(Command[0], {Command[0], "@" + List}, std::nullopt,
+                          {"", Trace, Log}, 0, 0, &Problem);
+
+  FileBytes Files;
+  auto Read = [&](StringRef Path) {
+    return expectedToOptional(Files.read(Path)).value_or("");
+  };
+  if (Status != 0 && Read(Output).empty())
+    return createStringError("the host linker failed:\n" + Problem +
+                             Read(Log).rtrim());
+  // mold traces the members that it merely looks at; its map is exact.
+  FromMap = Read(Trace).starts_with("trace: ");
+  StringSet<> Seen;
+  for (StringRef Line : split(Read(FromMap ? Map : Trace), '\n')) {
+    if (FromMap) {
+      for (int Column = 0; Column < 3; ++Column)
+        Line = Line.ltrim().split(' ').second;
+      Line = Line.ltrim().rsplit(":(").first;
+    }
+    if (Seen.insert(Line).second)
+      noteFile(Line);
+  }
+  Named.erase("");
+
+  Expected<std::vector<Symbol>> Symbols = readSymbols(Read(Output));
+  if (!Symbols)
+    return createFileError(Output, Symbols.takeError());
+  for (const Symbol &Sym : *Symbols)
+    if (Sym.Defined)
+      Defined.insert(Sym.Name);
+  return Error::success();
+}
+
+/// Entries outlive link-time optimization, so a member that has some was taken
+/// if they are all there. For another, any definition will do.
+Expected<bool> Trial::leftItsSymbols(const Carrier &Member) const {
+  Expected<std::vector<Symbol>> Symbols = readSymbols(Member.Bytes);
+  if (!Symbols)
+    return createFileError(Member.name(), Symbols.takeError());
+  bool Any = false;
+  for (const Symbol &Sym : *Symbols) {
+    bool IsEntry = StringRef(Sym.Name).starts_with(EntrySymbolPrefix);
+    if (!Sym.isExported() || (Sym.Weak && !IsEntry))
+      continue;
+    if (IsEntry && !Defined.contains(Sym.Name))
+      return false;
+    Any |= Defined.contains(Sym.Name);
+  }
+  return Any;
+}
+
+Expected<bool> Trial::took(const Carrier &Member) const {
+  // A map names the optimizer's output in place of bitcode members.
+  if (FromMap && identify_magic(Member.Bytes) == file_magic::bitcode)
+    return leftItsSymbols(Member);
+  if (!Named.contains(key(Member.Path, Member.Member)) &&
+      !Named.contains(key(Member.MemberPath, "")) &&
+      !Named.contains(key(Member.MemberPath, "thin")))
+    return false;
+  if (Member.HasNamesake)
+    return leftItsSymbols(Member);
+  return true;
+}
+
+Expected<std::vector<const Carrier *>>
+probeLinker(Strings Command, ArrayRef<Carrier> Carriers, StringRef Scratch) {
+  Trial Link;
+  if (Error E = Link.run(std::move(Command), Scratch))
+    return E;
+  std::vector<const Carrier *> Taken;
+  for (const Carrier &Member : Carriers) {
+    if (!Member.Lazy)
+      continue;
+    Expected<bool> Took = Link.took(Member);
+    if (!Took)
+      return Took.takeError();
+    if (*Took)
+      Taken.push_back(&Member);
+  }
+  return Taken;
+}
+
+} // namespace offload

@@ -1,0 +1,194 @@
+#include "wrapper/NvptxLto.h"
+#include "bundler/FileBytes.h"
+#include "bundler/Symbols.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/LTO/LTO.h"
+#include "llvm/Object/Archive.h"
+#include <deque>
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+class Optimizer {
+public:
+  Error add(StringRef Path);
+  Expected<std::string> run(const NvptxLtoOptions &Options);
+
+private:
+  void addFile(StringRef Name, StringRef Bytes, bool Lazy);
+  Expected<std::unique_ptr<lto::InputFile>> openBitcode(size_t Index);
+  Error resolveSymbols(lto::LTO &Link);
+
+  FileBytes Memory;
+  std::deque<std::string> Rewritten;
+  Strings Names;
+  std::vector<StringRef> Files;
+  std::vector<bool> Taken;
+};
+
+} // namespace
+
+static bool isBitcodeFile(StringRef Bytes) {
+  return identify_magic(Bytes) == file_magic::bitcode;
+}
+
+void Optimizer::addFile(StringRef Name, StringRef Bytes, bool Lazy) {
+  Names.push_back(Name.str());
+  Files.push_back(Bytes);
+  Taken.push_back(!Lazy);
+}
+
+Error Optimizer::add(StringRef Path) {
+  Expected<StringRef> Bytes = Memory.read(Path);
+  if (!Bytes)
+    return Bytes.takeError();
+  if (identify_magic(*Bytes) != file_magic::archive) {
+    addFile(Path, *Bytes, /*Lazy=*/false);
+    return Error::success();
+  }
+  auto Archive = object::Archive::create(MemoryBufferRef(*Bytes, Path));
+  if (!Archive)
+    return createFileError(Path, Archive.takeError());
+  Error Broken = Error::success();
+  for (const object::Archive::Child &Child : (*Archive)->children(Broken)) {
+    Expected<MemoryBufferRef> Member = Child.getMemoryBufferRef();
+    if (!Member)
+      return joinErrors(std::move(Broken), Member.takeError());
+    if (isBitcodeFile(Member->getBuffer()))
+      addFile((Path + "(" + Member->getBufferIdentifier() + ")").str(),
+              Rewritten.emplace_back(Member->getBuffer()), /*Lazy=*/true);
+  }
+  return Broken;
+}
+
+/// ThinLTO would give many modules, so its summary is left out.
+Expected<std::unique_ptr<lto::InputFile>> Optimizer::openBitcode(size_t Index) {
+  MemoryBufferRef Bitcode(Files[Index], Names[Index]);
+  Expected<BitcodeLTOInfo> Info = getBitcodeLTOInfo(Bitcode);
+  if (!Info)
+    return Info.takeError();
+  if (Info->IsThinLTO) {
+    LLVMContext Context;
+    auto M = parseBitcodeFile(Bitcode, Context);
+    if (!M)
+      return M.takeError();
+    raw_string_ostream Out(Rewritten.emplace_back());
+    WriteBitcodeToFile(**M, Out);
+    Bitcode = MemoryBufferRef(Rewritten.back(), Names[Index]);
+  }
+  return lto::InputFile::create(Bitcode);
+}
+
+Error Optimizer::resolveSymbols(lto::LTO &Link) {
+  // The first strong definition prevails, or else the first weak one.
+  struct Definition {
+    size_t File;
+    bool Weak;
+  };
+  StringMap<Definition> Prevailing;
+  StringSet<> InCubins;
+  for (size_t Index = 0; Index < Files.size(); ++Index) {
+    if (!Taken[Index])
+      continue;
+    auto Symbols = readSymbols(Files[Index]);
+    if (!Symbols)
+      return createFileError(Names[Index], Symbols.takeError());
+    for (const Symbol &Sym : *Symbols) {
+      if (!isBitcodeFile(Files[Index]))
+        InCubins.insert(Sym.Name);
+      if (!Sym.isExported())
+        continue;
+      auto [At, IsNew] = Prevailing.try_emplace(Sym.Name, Index, Sym.Weak);
+      if (IsNew || Sym.Weak)
+        continue;
+      if (!At->second.Weak)
+        return createStringError("'" + Sym.Name + "' is defined in both " +
+                                 Names[At->second.File] + " and " +
+                                 Names[Index]);
+      At->second = {Index, false};
+    }
+  }
+
+  for (size_t Index = 0; Index < Files.size(); ++Index) {
+    if (!Taken[Index] || !isBitcodeFile(Files[Index]))
+      continue;
+    auto Input = openBitcode(Index);
+    if (!Input)
+      return createFileError(Names[Index], Input.takeError());
+    std::vector<lto::SymbolResolution> Resolutions;
+    for (const lto::InputFile::Symbol &Sym : (*Input)->symbols()) {
+      lto::SymbolResolution &R = Resolutions.emplace_back();
+      R.Prevailing =
+          !Sym.isUndefined() && Prevailing.lookup(Sym.getName()).File == Index;
+      bool Exported = Sym.getVisibility() != GlobalValue::HiddenVisibility &&
+                      !Sym.canBeOmittedFromSymbolTable();
+      R.VisibleToRegularObj =
+          R.Prevailing && (Exported || InCubins.contains(Sym.getName()));
+      R.FinalDefinitionInLinkageUnit =
+          Sym.getVisibility() != GlobalValue::DefaultVisibility &&
+          !Sym.isUndefined() && !Sym.isCommon();
+    }
+    if (Error E = Link.add(std::move(*Input), Resolutions))
+      return E;
+  }
+  return Error::success();
+}
+
+Expected<std::string> Optimizer::run(const NvptxLtoOptions &Options) {
+  if (Error E = takeDefiners(Files, Names, Taken))
+    return E;
+
+  std::string Errors;
+  lto::Config Config;
+  Config.DefaultTriple = Options.Triple;
+  Config.CPU = Options.Arch;
+  Config.MAttrs = Options.Features;
+  Config.OptLevel = Options.OptLevel;
+  Config.CGOptLevel = CodeGenOpt::getLevel(static_cast<int>(Options.OptLevel))
+                          .value_or(CodeGenOptLevel::Default);
+  Config.PTO.LoopVectorization = Options.OptLevel > 1;
+  Config.PTO.SLPVectorization = Options.OptLevel > 1;
+  Config.CGFileType = CodeGenFileType::AssemblyFile;
+  Config.AlwaysEmitRegularLTOObj = true;
+  Config.DiagHandler = [&](const DiagnosticInfo &Info) {
+    raw_string_ostream Kept(Errors);
+    bool IsError = Info.getSeverity() == DS_Error;
+    DiagnosticPrinterRawOStream Printer(
+        IsError ? static_cast<raw_ostream &>(Kept) : errs());
+    if (!IsError)
+      Printer << LLVMContext::getDiagnosticMessagePrefix(Info.getSeverity())
+              << ": ";
+    Info.print(Printer);
+    Printer << "\n";
+  };
+
+  lto::LTO Link(std::move(Config));
+  if (Error E = resolveSymbols(Link))
+    return E;
+  SmallString<0> Ptx;
+  if (Error E = Link.run([&](unsigned, const Twine &) {
+        return std::make_unique<CachedFileStream>(
+            std::make_unique<raw_svector_ostream>(Ptx));
+      }))
+    return E;
+  if (!Errors.empty())
+    return createStringError(StringRef(Errors).rtrim());
+  return std::string(Ptx);
+}
+
+Expected<std::string> compileToPtx(ArrayRef<std::string> Paths,
+                                   const NvptxLtoOptions &Options) {
+  Optimizer Link;
+  for (const std::string &Path : Paths)
+    if (Error E = Link.add(Path))
+      return E;
+  return Link.run(Options);
+}
+
+} // namespace offload

@@ -1,0 +1,31 @@
+// Decides which device images a link makes.
+
+#ifndef OFFLOAD_WRAPPER_TARGETCHOICE_H
+#define OFFLOAD_WRAPPER_TARGETCHOICE_H
+
+#include "wrapper/InputScan.h"
+
+namespace offload {
+
+struct PossibleTarget {
+  DeviceTarget Target;
+  /// Whether it is made whichever archive members turn out to be linked.
+  bool Certain = false;
+};
+
+/// What chooseTargets may return for some selection among \p Carriers.
+/// \p Requested holds the architectures that the command line names.
+std::vector<PossibleTarget> possibleTargets(ArrayRef<const Carrier *> Carriers,
+                                            ArrayRef<std::string> Requested);
+
+/// The images to make of the objects that are \p Linked.
+std::vector<DeviceTarget> chooseTargets(ArrayRef<const Carrier *> Linked,
+                                        ArrayRef<std::string> Requested);
+
+/// Fails if an image would lack an object's kernels or variables.
+Error checkCoverage(ArrayRef<const Carrier *> Linked,
+                    ArrayRef<DeviceTarget> Targets);
+
+} // namespace offload
+
+#endif
