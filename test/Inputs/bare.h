@@ -1,0 +1,22 @@
+// Just enough of CUDA and HIP to define and launch kernels.
+#ifndef __ASSEMBLER__
+
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((managed))
+
+struct dim3 {
+  unsigned x, y, z;
+  dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+};
+
+extern "C" {
+int __cudaPushCallConfiguration(dim3, dim3, unsigned long = 0, void * = 0);
+int __hipPushCallConfiguration(dim3, dim3, unsigned long = 0, void * = 0);
+int cudaLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
+int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
+}
+
+#endif

@@ -1,0 +1,75 @@
+"""Configures lit. docs/testing.md lists the features and substitutions."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+lit_config = globals()["lit_config"]
+
+config.name = "offload-clang"
+config.test_format = lit.formats.ShTest(
+    execute_external=True,
+    # Every test starts in an empty folder, with its parts split out.
+    preamble_commands=["rm -rf %t && split-file %s %t && cd %t && set -eu"],
+)
+config.suffixes = [".test"]
+config.test_source_root = os.path.join(config.source_dir, "test")
+config.test_exec_root = os.path.join(config.build_dir, "test")
+
+deps = Path(config.source_dir, ".deps")
+path = os.pathsep.join([
+    os.path.join(config.build_dir, "bin"),
+    config.llvm_bin_dir,
+    os.path.join(config.test_source_root, "tools"),
+    os.environ["PATH"],
+    "/usr/local/cuda/bin",
+    str(deps / "cuda/bin"),
+    str(deps / "cuda-judges/bin"),
+])
+config.environment["PATH"] = path
+config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
+config.environment["LC_ALL"] = "C"
+
+ptxas = shutil.which("ptxas", path=path)
+cuda_home = Path(ptxas).resolve().parent.parent if ptxas else Path("/none")
+device_libs = next(Path("/usr/lib").glob("*/amdgcn/bitcode"), None)
+features = {
+    "cuda": ptxas,
+    "cuobjdump": shutil.which("cuobjdump", path=path),
+    "hip": device_libs and Path("/usr/include/hip").exists(),
+}
+for name, present in features.items():
+    if present:
+        config.available_features.add(name)
+    elif lit_config.params.get("require-all"):
+        lit_config.fatal(f"{name} is missing, and every test is required")
+    else:
+        lit_config.warning(f"{name} is missing: its tests will not run")
+
+
+def in_source(*parts):
+    return shlex.quote(os.path.join(config.source_dir, *parts))
+
+
+recorder = shlex.quote(
+    os.path.join(config.build_dir, "lib", "liboffload-recorder.so"))
+config.substitutions += [
+    ("%{inputs}", in_source("test", "Inputs")),
+    ("%{examples}", in_source("examples")),
+    ("%{recorder}", recorder),
+    ("%{record}", f"env LD_PRELOAD={recorder}"),
+    ("%{cuda-home}", shlex.quote(str(cuda_home))),
+    ("%{openmp}", f"-fopenmp -fopenmp-targets={config.host_triple}"),
+    ("%{host}", config.host_triple),
+    # Without the SDK's headers, a pass takes milliseconds.
+    ("%{bare}",
+     "-nogpuinc -nogpulib -include " + in_source("test", "Inputs", "bare.h")),
+    ("%{stock-cuda}", "clang++ -Wno-unknown-cuda-version"),
+    ("%{stock-hip}",
+     f"clang++ --rocm-device-lib-path={device_libs} -mcode-object-version=5"
+     " -include " + in_source("bench", "wavefront.h")),
+]

@@ -1,0 +1,87 @@
+#include "bundler/ClangBundle.h"
+#include "bundler/CudaFatBinary.h"
+#include "bundler/OffloadPackage.h"
+#include <gtest/gtest.h>
+#include <random>
+
+using namespace offload;
+using llvm::cantFail;
+using llvm::errorToBool;
+
+static std::string randomBytes(std::mt19937 &Random) {
+  std::string Bytes(Random() % 5000, '\0');
+  for (char &C : Bytes)
+    C = static_cast<char>(Random());
+  return Bytes;
+}
+
+TEST(Bundle, RoundTripsAtEveryAlignment) {
+  std::mt19937 Random(1);
+  for (uint64_t Alignment : {1, 8, 4096}) {
+    Strings Codes = {"", randomBytes(Random), randomBytes(Random)};
+    std::vector<BundleEntry> Entries;
+    for (const std::string &Code : Codes)
+      Entries.push_back({"id" + std::to_string(Entries.size()), Code});
+
+    std::string Bundle = cantFail(decompressBundle(
+        cantFail(compressBundle(writeBundle(Entries, Alignment), {}))));
+    std::vector<BundleEntry> Read = cantFail(readBundle(Bundle));
+    ASSERT_EQ(Read.size(), Entries.size());
+    for (auto [Got, Wanted] : llvm::zip(Read, Entries)) {
+      EXPECT_EQ(Got.ID, Wanted.ID);
+      EXPECT_EQ(Got.Bytes, Wanted.Bytes);
+      EXPECT_EQ((Got.Bytes.data() - Bundle.data()) % Alignment, 0U);
+    }
+  }
+}
+
+TEST(Bundle, EveryTruncationIsAnError) {
+  std::string Bundle = writeBundle({{"a", "first"}, {"b", "second"}}, 1);
+  for (size_t Size = 0; Size < Bundle.size(); ++Size)
+    EXPECT_TRUE(errorToBool(readBundle(Bundle.substr(0, Size)).takeError()))
+        << Size;
+}
+
+TEST(Bundle, TextRoundTrips) {
+  std::string Text = writeTextBundle({{"a", "one\n"}, {"b", ""}}, ";");
+  std::vector<BundleEntry> Read = cantFail(readTextBundle(Text, ";"));
+  ASSERT_EQ(Read.size(), 2U);
+  EXPECT_EQ(Read[0].Bytes, "one\n");
+  EXPECT_EQ(Read[1].ID, "b");
+  EXPECT_TRUE(cantFail(readTextBundle("int x;", "//")).empty());
+  EXPECT_TRUE(errorToBool(readTextBundle(Text.substr(0, 50), ";").takeError()));
+}
+
+TEST(Bundle, NormalizesIDs) {
+  EXPECT_EQ(normalizeBundleID("host-x86_64-pc-linux-gnu"),
+            "host-x86_64-pc-linux-gnu-");
+  EXPECT_EQ(normalizeBundleID("hip-amdgcn-amd-amdhsa-unknown-gfx9-4-generic"),
+            "hip-amdgcn-amd-amdhsa--gfx9-4-generic");
+}
+
+TEST(Package, RoundTrips) {
+  DeviceTarget Target{OffloadKind::OFK_HIP, "amdgcn-amd-amdhsa", "gfx90a"};
+  Package Read =
+      cantFail(readPackage(writePackage({{Target, "odd"}, {Target, "four"}})));
+  ASSERT_EQ(Read.Images.size(), 2U);
+  EXPECT_EQ(Read.Images[1].Target, Target);
+  EXPECT_EQ(Read.Images[1].Bytes, "four");
+}
+
+TEST(FatBinary, RefusesAPayloadPastTheEnd) {
+  StringRef Header("\x50\xED\x55\xBA\1\0\x10\0\x40\0\0\0\0\0\0\0", 16);
+  EXPECT_EQ(llvm::toString(readFatBinary(Header).takeError()),
+            "the fat binary is truncated");
+}
+
+TEST(DeviceTarget, UnsetFeaturesServeEitherSetting) {
+  auto Serves = [](const char *Code, const char *Image) {
+    return DeviceTarget{OffloadKind::OFK_HIP, "amdgcn", Code}.serves(
+        {OffloadKind::OFK_HIP, "amdgcn", Image});
+  };
+  EXPECT_TRUE(Serves("gfx90a", "gfx90a:xnack+"));
+  EXPECT_TRUE(Serves("gfx90a:xnack+", "gfx90a:sramecc-:xnack+"));
+  EXPECT_FALSE(Serves("gfx90a:xnack+", "gfx90a"));
+  EXPECT_FALSE(Serves("gfx90a:xnack-", "gfx90a:xnack+"));
+  EXPECT_FALSE(Serves("gfx908", "gfx90a"));
+}
