@@ -18,8 +18,8 @@ std::string writePackage(ArrayRef<DeviceImage> Images) {
     OffloadBinary::OffloadingImage Entry;
     Entry.TheImageKind = imageKind(Image);
     Entry.TheOffloadKind = Image.Target.Kind;
-    Entry.StringData["triple"] = Image.Target.Triple;
     Entry.StringData["arch"] = Image.Target.Arch;
+    Entry.StringData["triple"] = Image.Target.Triple;
     Entry.Image = MemoryBuffer::getMemBuffer(Image.Bytes, "",
                                              /*RequiresNullTerminator=*/false);
     Bytes += OffloadBinary::write(Entry).str();

@@ -21,6 +21,7 @@ add_library(offload-driver STATIC
   plan/Workspace.cpp
   steps/ContainerSteps.cpp
   steps/DependencyFile.cpp
+  steps/DeviceRepairs.cpp
   steps/Frontend.cpp
   steps/LinkSteps.cpp
   steps/StepArgs.cpp

@@ -15,3 +15,5 @@ add_library(offload-recorder SHARED
   recorder/LoadedImage.cpp
   recorder/Recorder.cpp)
 target_link_libraries(offload-recorder PRIVATE offload-bundler)
+# A program that links it by its path then finds it there.
+set_target_properties(offload-recorder PROPERTIES NO_SONAME ON)

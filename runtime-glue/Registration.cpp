@@ -7,14 +7,15 @@ using namespace llvm;
 
 namespace offload {
 
-/// Mach-O wants a segment, and allows 16 characters.
+/// Mach-O wants a segment, and allows 16 characters. The segment must not be
+/// __LLVM, whose contents ld64.lld discards.
 static StringRef machOSection(StringRef Section) {
   return StringSwitch<StringRef>(Section)
       .Case(".nv_fatbin", "__NV_CUDA,__nv_fatbin")
       .Case(".nvFatBinSegment", "__NV_CUDA,__fatbin")
       .Case(".hip_fatbin", "__HIP,__hip_fatbin")
       .Case(".hipFatBinSegment", "__HIP,__fatbin")
-      .Default("__LLVM,offloading");
+      .Default("__OPENMP,__images");
 }
 
 GlobalVariable *defineConstant(Module &M, Constant *Value, const Twine &Name,

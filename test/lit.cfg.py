@@ -3,22 +3,19 @@
 import os
 import shlex
 import shutil
+import site
+from importlib import import_module
 from pathlib import Path
-
-import lit.formats
 
 config = globals()["config"]
 lit_config = globals()["lit_config"]
 
 config.name = "offload-clang"
-config.test_format = lit.formats.ShTest(
-    execute_external=True,
-    # Every test starts in an empty folder, with its parts split out.
-    preamble_commands=["rm -rf %t && split-file %s %t && cd %t && set -eu"],
-)
 config.suffixes = [".test"]
 config.test_source_root = os.path.join(config.source_dir, "test")
 config.test_exec_root = os.path.join(config.build_dir, "test")
+site.addsitedir(config.test_source_root)
+config.test_format = import_module("strict_shell").StrictShellTest()
 
 deps = Path(config.source_dir, ".deps")
 path = os.pathsep.join([

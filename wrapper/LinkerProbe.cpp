@@ -67,9 +67,9 @@ Error Trial::run(Strings Command, StringRef Scratch) {
   erase_if(*Args, [](StringRef Arg) {
     return is_contained({"-s", "--strip-all", "--fatal-warnings"}, Arg);
   });
-  // The later option wins. GNU ld lists members only at the second -t. The
+  // The later option wins. GNU ld lists members only at the second --trace. The
   // registration code is not there yet, and the real link reports any error.
-  append_values(*Args, "-o", Output, "-t", "-t", "-Map", Map,
+  append_values(*Args, "-o", Output, "--trace", "--trace", "-Map", Map,
                 "--no-gc-sections", "--noinhibit-exec",
                 "--unresolved-symbols=ignore-all");
   if (Error E = writeResponseFile(List, *Args))

@@ -20,6 +20,19 @@ static std::string passFile(Planner &P, StringRef Source,
                            "-own" + Extension);
 }
 
+/// Clang names no file when all the passes are HIP's for a device.
+static std::string defaultDependencyFile(const CommandLine &Line,
+                                         StringRef Source) {
+  if (const llvm::opt::Arg *Named = Line.Args.getLastArg(opt::OPT_MF))
+    return Named->getValue();
+  if (Line.Args.hasArg(opt::OPT_M, opt::OPT_MM))
+    return Line.Args.getLastArgValue(opt::OPT_o, "-").str();
+  SmallString<128> Path =
+      Line.Args.getLastArgValue(opt::OPT_o, sys::path::filename(Source));
+  sys::path::replace_extension(Path, "d");
+  return Path.str().str();
+}
+
 static std::optional<Job> separateDependencies(Planner &P, StringRef Source,
                                                Commands &Passes) {
   // With -M, Clang would bundle HIP's rules as text, which make cannot read.
@@ -39,8 +52,10 @@ static std::optional<Job> separateDependencies(Planner &P, StringRef Source,
     if (File && !P.Files.holds(*File))
       Destination = *File;
   }
-  if (Readers.empty() || Destination.empty())
+  if (Readers.empty())
     return std::nullopt;
+  if (Destination.empty())
+    Destination = defaultDependencyFile(P.Line, Source);
 
   Job Merge = stepJob(JobKind::Join, "merge-dependencies", Source, Destination);
   if (Readers.front()->has("-MP"))

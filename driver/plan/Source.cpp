@@ -41,7 +41,7 @@ private:
   void addPass(ClangCommand &Pass);
   Error addBundler(const ClangCommand &Bundler);
   void addPackage(const ClangCommand &Packager);
-  Error addFinishedPackage(const ClangCommand &Wrapper);
+  Error addFinishedPackage(ClangCommand &Wrapper);
   Error addVendorTool(ClangCommand &Tool);
   std::vector<PackagedImage> packagedImages() const;
   void dropArchiveUnbundling();
@@ -151,7 +151,7 @@ void SourcePlanner::addPackage(const ClangCommand &Packager) {
 }
 
 /// HIP without -fgpu-rdc, when the user asks for --offload-new-driver.
-Error SourcePlanner::addFinishedPackage(const ClangCommand &Wrapper) {
+Error SourcePlanner::addFinishedPackage(ClangCommand &Wrapper) {
   std::vector<LinkedImage> Linked;
   for (const auto &[Target, Path] : packagedImages()) {
     Expected<LinkedImage> Image =
@@ -163,7 +163,7 @@ Error SourcePlanner::addFinishedPackage(const ClangCommand &Wrapper) {
       return Image.takeError();
     Linked.push_back(*Image);
   }
-  planFatBinary(P, Source, Linked, Wrapper.Work.Outputs.front());
+  planFatBinary(P, Source, Linked, *Wrapper.valueOf("-o"));
   return Error::success();
 }
 

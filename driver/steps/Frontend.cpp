@@ -1,5 +1,6 @@
 // Runs Clang's front end in this process, as clang -cc1 would.
 
+#include "driver/steps/DeviceRepairs.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/Installation.h"
 #include "clang/Basic/DiagnosticFrontend.h"
@@ -125,6 +126,10 @@ int runFrontend(ArrayRef<const char *> Args, AwaitFile Await) {
   HeaderSearchOptions &Headers = Invocation->getHeaderSearchOpts();
   if (Headers.UseBuiltinIncludes && Headers.ResourceDir.empty())
     Headers.ResourceDir = GetResourcesPath(ClangPath);
+
+  if (llvm::Triple(Invocation->getTargetOpts().Triple).isGPU())
+    Invocation->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+        registerDeviceRepairs);
 
   auto Containers = std::make_shared<PCHContainerOperations>();
   Containers->registerWriter(std::make_unique<ObjectFilePCHContainerWriter>());

@@ -35,6 +35,11 @@ static bool stopsBeforeCodeGen(const CommandLine &Line) {
                           opt::OPT_fsyntax_only);
 }
 
+static bool asksForNewDriver(const CommandLine &Line) {
+  return Line.Args.hasFlag(opt::OPT_offload_new_driver,
+                           opt::OPT_no_offload_new_driver, !Line.HasHipSource);
+}
+
 /// Which of Clang's two drivers plans the passes. Relocatable objects are
 /// always in the new one's format. Otherwise we follow Clang's default, so that
 /// the code is the same, except where that cannot work.
@@ -48,11 +53,12 @@ static bool usesNewDriver(const CommandLine &Line) {
     return false;
   if (Line.HasHipSource && Line.relocatable() && !DeviceOnly)
     return true;
-  // The new driver would hand bitcode to fatbinary.
-  if (Line.Args.hasArg(opt::OPT_emit_llvm) && !Line.relocatable() && !Side)
+  // The new driver would stop short on the device too, and embed nothing
+  // usable.
+  if (Line.Args.hasArg(opt::OPT_emit_llvm, opt::OPT_S) && !Line.relocatable() &&
+      !DeviceOnly)
     return false;
-  return Line.Args.hasFlag(opt::OPT_offload_new_driver,
-                           opt::OPT_no_offload_new_driver, !Line.HasHipSource);
+  return asksForNewDriver(Line);
 }
 
 /// Whether we read \p Option where Clang would call it unused.
@@ -62,7 +68,8 @@ static bool isUsedByUs(const Arg &Option, const CommandLine &Line) {
                   [&](opt::ID ID) { return Option.getOption().matches(ID); });
   };
   if (Line.HasCudaSource || Line.HasHipSource)
-    return IsAny({opt::OPT_offload_compress, opt::OPT_no_offload_compress});
+    return IsAny(
+        {opt::OPT_offload_compress, opt::OPT_no_offload_compress, opt::OPT_MF});
   if (Line.Args.hasArg(opt::OPT_c, opt::OPT_S) || stopsBeforeCodeGen(Line))
     return false;
   return IsAny({opt::OPT_offload_Group, opt::OPT_cuda_Group, opt::OPT_hip_Group,
@@ -114,6 +121,9 @@ Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed) {
   Expected<Strings> Defaults = sdkArguments(Line, Installed);
   if (!Defaults)
     return Defaults;
+  // Only the older driver embeds PTX unasked.
+  if (Line.HasCudaSource && asksForNewDriver(Line) && !usesNewDriver(Line))
+    Defaults->emplace_back("--no-cuda-include-ptx=all");
   Strings Args, Rest;
   appendQuietly(Args, *Defaults);
 

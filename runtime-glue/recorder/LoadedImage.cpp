@@ -17,10 +17,14 @@ Error LoadedImage::addCode(StringRef Arch, StringRef Bytes) {
   Expected<std::vector<Symbol>> Symbols = readSymbols(Bytes);
   if (!Symbols)
     return Symbols.takeError();
-  // AMD's loader sees dynamic symbols alone; NVIDIA's sees local ones too.
-  for (const Symbol &Sym : *Symbols)
-    if (Sym.Defined && (Sym.Global || Runtime == "cuda"))
+  for (const Symbol &Sym : *Symbols) {
+    // A linked cubin leaves its surfaces and textures for the driver to bind.
+    if (Sym.Defined || Runtime == "cuda")
       Added.Sizes[Sym.Name] = Sym.Size;
+    // AMD's loader sees dynamic symbols alone; NVIDIA's sees local ones too.
+    if (!Sym.Global && Runtime == "hip")
+      Hidden.insert(Sym.Name);
+  }
   return Error::success();
 }
 
@@ -64,8 +68,6 @@ Expected<LoadedImage> LoadedImage::load(const void *Descriptor) {
   bool IsCuda = Magic == 0x466243b1;
   if ((!IsCuda && Magic != 0x48495046) || Version != 1)
     return createStringError("the descriptor has a wrong magic or version");
-  if (reinterpret_cast<uintptr_t>(Start) % (IsCuda ? 8 : 4096))
-    return createStringError("the image is misaligned");
 
   // As for the real runtimes, only the image says where it ends.
   StringRef Bytes(Start, size_t(1) << 40);

@@ -5,7 +5,7 @@
 #define OFFLOAD_RUNTIME_GLUE_RECORDER_LOADEDIMAGE_H
 
 #include "bundler/LLVM.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace offload {
 
@@ -20,6 +20,10 @@ public:
   /// Fails unless every architecture defines \p Name, with \p Size if given.
   Error check(StringRef Name, std::optional<uint64_t> Size) const;
 
+  /// Whether the loader can look \p Name up. Clang also registers a static
+  /// variable that is merely marked "used", which stays local.
+  bool exports(StringRef Name) const { return !Hidden.contains(Name); }
+
 private:
   struct Code {
     std::string Arch;
@@ -33,6 +37,7 @@ private:
 
   StringRef Runtime;
   std::vector<Code> Codes;
+  llvm::StringSet<> Hidden;
 };
 
 } // namespace offload

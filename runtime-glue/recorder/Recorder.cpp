@@ -68,6 +68,8 @@ void Recorder::use(StringRef How, const void *Host) {
   for (const Module &M : Modules) {
     auto Found = M.Names.find(Host);
     if (M.Ready && Found != M.Names.end()) {
+      if (!M.Image.exports(Found->second))
+        refuse(Found->second + " is local to its image");
       record(How + " " + Found->second);
       return;
     }

@@ -13,10 +13,13 @@ struct dim3 {
 };
 
 extern "C" {
-int __cudaPushCallConfiguration(dim3, dim3, unsigned long = 0, void * = 0);
-int __hipPushCallConfiguration(dim3, dim3, unsigned long = 0, void * = 0);
-int cudaLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
-int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
+int __cudaPushCallConfiguration(dim3, dim3, __SIZE_TYPE__ = 0, void * = 0);
+int __hipPushCallConfiguration(dim3, dim3, __SIZE_TYPE__ = 0, void * = 0);
+// Without the SDK, Clang looks for this one.
+int cudaConfigureCall(dim3, dim3, __SIZE_TYPE__ = 0,
+                      void * = 0) asm("__cudaPushCallConfiguration");
+int cudaLaunchKernel(const void *, dim3, dim3, void **, __SIZE_TYPE__, void *);
+int hipLaunchKernel(const void *, dim3, dim3, void **, __SIZE_TYPE__, void *);
 }
 
 #endif

@@ -1,0 +1,63 @@
+#include "driver/steps/DeviceRepairs.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+
+namespace offload {
+
+/// A static variable gets a unique suffix once Clang sees host code use it.
+/// Kernels above that use are left referring to the old name.
+static bool reuniteStaticVariables(Module &M) {
+  StringRef Suffix = M.getTargetTriple().isNVPTX() ? "__static__" : ".static.";
+  SmallVector<std::pair<GlobalVariable *, GlobalVariable *>> Renamed;
+  for (GlobalVariable &New : M.globals()) {
+    auto [Name, ID] = New.getName().rsplit(Suffix);
+    GlobalVariable *Old = ID.empty() ? nullptr : M.getNamedGlobal(Name);
+    if (Old && Old->isDeclaration() && !New.isDeclaration() &&
+        Old->getType() == New.getType())
+      Renamed.emplace_back(Old, &New);
+  }
+  for (auto [Old, New] : Renamed) {
+    Old->replaceAllUsesWith(New);
+    Old->eraseFromParent();
+  }
+  return !Renamed.empty();
+}
+
+/// A kernel that the host launches and another file defines is declared as a
+/// plain function, which nvlink refuses. Clang lists those kernels, and no
+/// other function, in one array.
+static bool declareExternalKernels(Module &M) {
+  GlobalVariable *List = M.getNamedGlobal("__clang_gpu_used_external");
+  if (!M.getTargetTriple().isNVPTX() || !List || !List->hasInitializer())
+    return false;
+  for (Value *Element : List->getInitializer()->operand_values())
+    if (auto *Kernel = dyn_cast<Function>(Element->stripPointerCasts()))
+      Kernel->setCallingConv(CallingConv::PTX_Kernel);
+  return true;
+}
+
+namespace {
+
+struct DeviceRepairs : PassInfoMixin<DeviceRepairs> {
+  static bool isRequired() { return true; }
+
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    bool Changed = reuniteStaticVariables(M);
+    Changed |= declareExternalKernels(M);
+    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+};
+
+} // namespace
+
+void registerDeviceRepairs(PassBuilder &Builder) {
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(DeviceRepairs());
+      });
+}
+
+} // namespace offload

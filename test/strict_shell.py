@@ -1,0 +1,51 @@
+"""A lit format that runs a test's RUN lines as one bash script under errexit.
+
+lit's own format chains the lines with &&, which turns errexit off, so that a
+failure inside a loop or a function would go unseen.
+"""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import lit.formats
+import lit.Test
+from lit import TestRunner
+
+SECONDS = 240
+
+
+class StrictShellTest(lit.formats.FileBasedTest):
+    def execute(self, test, lit_config):
+        lines = TestRunner.parseIntegratedTestScript(test)
+        if isinstance(lines, lit.Test.Result):
+            return lines
+        parent, base = TestRunner.getTempPaths(test)
+        lines = TestRunner.applySubstitutions(
+            lines,
+            TestRunner.getDefaultSubstitutions(test, parent, base),
+            {name: True for name in test.config.available_features},
+        )
+        script = [re.sub(r"^%dbg\(.*?\)", "", line) for line in lines]
+        if any(" && " in line for line in script):
+            return lit.Test.Result(
+                lit.Test.UNRESOLVED, "&& hides a failure from errexit; use ;")
+
+        # Every test starts in an empty folder, with its parts split out.
+        folder = Path(base + ".tmp")
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        source = test.getSourcePath()
+        if "\n#--- " in Path(source).read_text(encoding="utf-8"):
+            script.insert(0, 'split-file "$0" "$PWD"; cd "$PWD"')
+
+        log = Path(base + ".log")
+        with log.open("w") as output:
+            status = subprocess.call(
+                ["timeout", str(SECONDS), "bash", "-eux", "-o", "pipefail",
+                 "-O", "inherit_errexit", "-c", "\n".join(script), source],
+                cwd=folder, env=test.config.environment,
+                stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        return lit.Test.Result(lit.Test.FAIL if status else lit.Test.PASS,
+                               log.read_text(errors="replace"))
