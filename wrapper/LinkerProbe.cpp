@@ -18,16 +18,17 @@ namespace {
 class Trial {
 public:
   Error run(Strings Command, StringRef Scratch);
-  Expected<bool> took(const Carrier &Member) const;
+  /// Whether the linker said that it took a member of this name.
+  bool names(const Carrier &Member) const;
+  bool holds(ArrayRef<Symbol> Symbols) const;
+  bool defines(StringRef Name) const { return Defined.contains(Name); }
 
 private:
   void noteFile(StringRef Text);
   std::string key(StringRef Path, StringRef Member) const;
-  Expected<bool> leftItsSymbols(const Carrier &Member) const;
 
   StringSet<> Named;
   StringSet<> Defined;
-  bool FromMap = false;
 };
 
 } // namespace
@@ -89,7 +90,7 @@ Error Trial::run(Strings Command, StringRef Scratch) {
     return createStringError("the host linker failed:\n" + Problem +
                              Read(Log).rtrim());
   // mold traces the members that it merely looks at; its map is exact.
-  FromMap = Read(Trace).starts_with("trace: ");
+  bool FromMap = Read(Trace).starts_with("trace: ");
   StringSet<> Seen;
   for (StringRef Line : split(Read(FromMap ? Map : Trace), '\n')) {
     if (FromMap) {
@@ -111,35 +112,27 @@ Error Trial::run(Strings Command, StringRef Scratch) {
   return Error::success();
 }
 
-/// Entries outlive link-time optimization, so a member that has some was taken
-/// if they are all there. For another, any definition will do.
-Expected<bool> Trial::leftItsSymbols(const Carrier &Member) const {
-  Expected<std::vector<Symbol>> Symbols = readSymbols(Member.Bytes);
-  if (!Symbols)
-    return createFileError(Member.name(), Symbols.takeError());
+static bool isEntry(const Symbol &Sym) {
+  return Sym.isExported() && Sym.Name.starts_with(EntrySymbolPrefix);
+}
+
+/// Entries outlive link-time optimization, so a member that has some may have
+/// been taken if they are all there. For another, any definition will do.
+bool Trial::holds(ArrayRef<Symbol> Symbols) const {
   bool Any = false;
-  for (const Symbol &Sym : *Symbols) {
-    bool IsEntry = StringRef(Sym.Name).starts_with(EntrySymbolPrefix);
-    if (!Sym.isExported() || (Sym.Weak && !IsEntry))
-      continue;
-    if (IsEntry && !Defined.contains(Sym.Name))
+  for (const Symbol &Sym : Symbols) {
+    if (isEntry(Sym) && !Defined.contains(Sym.Name))
       return false;
-    Any |= Defined.contains(Sym.Name);
+    Any |= (isEntry(Sym) || (Sym.isExported() && !Sym.Weak)) &&
+           Defined.contains(Sym.Name);
   }
   return Any;
 }
 
-Expected<bool> Trial::took(const Carrier &Member) const {
-  // A map names the optimizer's output in place of bitcode members.
-  if (FromMap && identify_magic(Member.Bytes) == file_magic::bitcode)
-    return leftItsSymbols(Member);
-  if (!Named.contains(key(Member.Path, Member.Member)) &&
-      !Named.contains(key(Member.MemberPath, "")) &&
-      !Named.contains(key(Member.MemberPath, "thin")))
-    return false;
-  if (Member.HasNamesake)
-    return leftItsSymbols(Member);
-  return true;
+bool Trial::names(const Carrier &Member) const {
+  return Named.contains(key(Member.Path, Member.Member)) ||
+         Named.contains(key(Member.MemberPath, "")) ||
+         Named.contains(key(Member.MemberPath, "thin"));
 }
 
 Expected<std::vector<const Carrier *>>
@@ -147,15 +140,35 @@ probeLinker(Strings Command, ArrayRef<Carrier> Carriers, StringRef Scratch) {
   Trial Link;
   if (Error E = Link.run(std::move(Command), Scratch))
     return E;
+  std::vector<std::vector<Symbol>> Symbols;
+  for (const Carrier &Object : Carriers)
+    if (Error E = readSymbols(Object.Bytes).moveInto(Symbols.emplace_back()))
+      return createFileError(Object.name(), std::move(E));
+
   std::vector<const Carrier *> Taken;
-  for (const Carrier &Member : Carriers) {
-    if (!Member.Lazy)
-      continue;
-    Expected<bool> Took = Link.took(Member);
-    if (!Took)
-      return Took.takeError();
-    if (*Took)
-      Taken.push_back(&Member);
+  StringSet<> Explained;
+  auto Take = [&](const Carrier &Object, ArrayRef<Symbol> Own) {
+    if (Object.Lazy)
+      Taken.push_back(&Object);
+    for (const Symbol &Sym : Own)
+      if (Sym.isExported())
+        Explained.insert(Sym.Name);
+  };
+  for (auto [Object, Own] : zip(Carriers, Symbols))
+    if (!Object.Lazy ||
+        (Link.names(Object) && (!Object.HasNamesake || Link.holds(Own))))
+      Take(Object, Own);
+
+  // gold and mold do not name the members that went through their LTO plugin.
+  // Whatever a linker prints, no entry may be left without its device code.
+  for (auto [Object, Own] : zip(Carriers, Symbols)) {
+    bool IsBitcode = identify_magic(Object.Bytes) == file_magic::bitcode;
+    if (Link.holds(Own) && any_of(Own, [&](const Symbol &Sym) {
+          return (isEntry(Sym) ||
+                  (IsBitcode && Sym.isExported() && !Sym.Weak)) &&
+                 Link.defines(Sym.Name) && !Explained.contains(Sym.Name);
+        }))
+      Take(Object, Own);
   }
   return Taken;
 }

@@ -78,7 +78,7 @@ Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
     Targets.push_back({kindOfBareCode(P.Line), AmdTriple.str(), Arch});
     Objects.push_back(P.Files.intermediate(Source, Arch + ".o"));
     Strings Args = {("--target=" + AmdTriple).str(), "-mcpu=" + Arch,
-                    "-nogpulib"};
+                    "-nogpulib", "--no-default-config"};
     append_range(Args, rocmArguments(P.Line, P.Installed.rocm()));
     append_range(
         Args, DeviceOptions(P.Line, Targets.back())

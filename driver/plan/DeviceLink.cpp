@@ -122,7 +122,8 @@ Expected<ClangCommand> DeviceLinkPlanner::askForLinkLine(Strings Args) {
                                      opt::OPT_fsave_optimization_record,
                                      opt::OPT_foptimization_record_passes_EQ,
                                      opt::OPT_fpass_plugin_EQ}));
-  append_values(Args, "--target=" + Target.Triple, SomeInput.str());
+  append_values(Args, "--no-default-config", "--target=" + Target.Triple,
+                SomeInput.str());
   Expected<Commands> Answer = P.ask(Args);
   if (!Answer)
     return Answer.takeError();

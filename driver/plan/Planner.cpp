@@ -34,6 +34,71 @@ void addImage(Job &Step, const DeviceTarget &Target, StringRef Path) {
   Step.Inputs.push_back(Path.str());
 }
 
+using CommandsBySource = MapVector<std::string, Commands, StringMap<unsigned>>;
+
+/// A command belongs to the source that its input was made from.
+static CommandsBySource groupBySource(ArrayRef<ClangCommand> All) {
+  CommandsBySource Sources;
+  StringMap<std::string> MadeFrom;
+  for (const ClangCommand &Each : All) {
+    std::string Source = Each.Source;
+    for (const std::string &Input : reverse(Each.Work.Inputs))
+      if (MadeFrom.contains(Input))
+        Source = MadeFrom[Input];
+    for (const std::string &Output : Each.Work.Outputs)
+      if (Output != "-")
+        MadeFrom[Output] = Source;
+    Sources[Source].push_back(Each);
+  }
+  return Sources;
+}
+
+/// The command that makes what the host pass of a CUDA source embeds.
+static Commands::iterator cudaContainer(Commands &Passes) {
+  if (Passes.back().OffloadKinds != object::OFK_Cuda ||
+      Passes.back().onDevice())
+    return Passes.end();
+  return find_if(Passes, [](const ClangCommand &Each) {
+    return Each.Work.Kind == JobKind::Bundle ||
+           Each.Work.Kind == JobKind::Package;
+  });
+}
+
+/// With -S or -emit-llvm, Clang stops CUDA's device passes early too, and then
+/// embeds nothing that could run. This takes their commands from -c.
+static Error finishDeviceCode(Planner &P, Strings Args,
+                              CommandsBySource &Sources) {
+  if (Sources.empty() || !P.Line.HasCudaSource ||
+      !P.Line.Args.hasArg(opt::OPT_S, opt::OPT_emit_llvm))
+    return Error::success();
+  erase_if(Args, [](StringRef Arg) {
+    return is_contained({"-S", "-emit-llvm", "-v"}, Arg);
+  });
+  Args.insert(Args.begin(), "-c");
+  Expected<Commands> Answer = P.ask(Args);
+  if (!Answer)
+    return Answer.takeError();
+
+  for (auto &[Source, Full] : groupBySource(*Answer)) {
+    Commands &Passes = Sources[Source];
+    auto Short = cudaContainer(Passes), Finished = cudaContainer(Full);
+    if (Short == Passes.end() || Finished == Full.end())
+      continue;
+    std::string &Made = Finished->Work.Outputs.front();
+    replace(Finished->Work.Command, Made, Short->Work.Outputs.front());
+    Made = Short->Work.Outputs.front();
+    // The ID is a hash of the options, and must be the host pass's.
+    for (const std::string &ID : Passes.front().valuesJoinedTo("-cuid="))
+      for (ClangCommand &Each : Full)
+        for (std::string &Arg : Each.Work.Command)
+          if (Arg.starts_with("-cuid="))
+            Arg = "-cuid=" + ID;
+    Passes.insert(Passes.erase(Passes.begin(), Short + 1), Full.begin(),
+                  Finished + 1);
+  }
+  return Error::success();
+}
+
 Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
                         const ClangDriver &Clang) {
   Planner P{Line, Installed, Workspace(Line)};
@@ -43,19 +108,10 @@ Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
            Each.Work.Kind == JobKind::Archive;
   });
 
-  // A command belongs to the source that its input was made from.
-  MapVector<std::string, Commands, StringMap<unsigned>> Sources;
-  StringMap<std::string> MadeFrom;
-  for (ClangCommand &Each : make_range(All.begin(), Link)) {
-    std::string Source = Each.Source;
-    for (const std::string &Input : reverse(Each.Work.Inputs))
-      if (MadeFrom.contains(Input))
-        Source = MadeFrom[Input];
-    for (const std::string &Output : Each.Work.Outputs)
-      if (Output != "-")
-        MadeFrom[Output] = Source;
-    Sources[Source].push_back(std::move(Each));
-  }
+  CommandsBySource Sources =
+      groupBySource(ArrayRef(All).take_front(Link - All.begin()));
+  if (Error E = finishDeviceCode(P, Clang.arguments(), Sources))
+    return E;
   for (auto &[Source, Passes] : Sources)
     if (Error E = planSource(P, Source, std::move(Passes)))
       return E;

@@ -57,6 +57,14 @@ void SourcePlanner::addPass(ClangCommand &Pass) {
   Job &Work = Pass.Work;
   Work.Command[0] = ownPath();
   adaptPass(Pass, P.Installed);
+  // With -save-temps, Clang's new driver packages HIP bitcode unoptimized.
+  if (Pass.WritesBitcode && P.Line.Args.hasArg(opt::OPT_save_temps_EQ) &&
+      any_of(packagedImages(), [&](const PackagedImage &Image) {
+        return is_contained(Work.Outputs, Image.Path);
+      }))
+    if (auto Flag = find(Work.Command, "-disable-llvm-passes");
+        Flag != Work.Command.end())
+      Work.Command.erase(Flag);
   for (StringRef Flag : SideOutputFlags)
     if (const std::string *Path = Pass.valueOf(Flag);
         Path && !is_contained(Work.Outputs, *Path))

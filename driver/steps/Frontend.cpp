@@ -13,6 +13,7 @@
 #include "clang/Serialization/ObjectFilePCHContainerReader.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -102,6 +103,7 @@ static bool compile(CompilerInstance &Compiler) {
 int runFrontend(ArrayRef<const char *> Args, AwaitFile Await) {
   growStackLimit();
   llvm::sys::PrintStackTraceOnErrorSignal(ClangPath);
+  llvm::EnablePrettyStackTrace();
   initializeTargets();
 
   // The options say how to print diagnostics, so their own have to wait.

@@ -35,14 +35,9 @@ static bool stopsBeforeCodeGen(const CommandLine &Line) {
                           opt::OPT_fsyntax_only);
 }
 
-static bool asksForNewDriver(const CommandLine &Line) {
-  return Line.Args.hasFlag(opt::OPT_offload_new_driver,
-                           opt::OPT_no_offload_new_driver, !Line.HasHipSource);
-}
-
 /// Which of Clang's two drivers plans the passes. Relocatable objects are
 /// always in the new one's format. Otherwise we follow Clang's default, so that
-/// the code is the same, except where that cannot work.
+/// the code is the same.
 static bool usesNewDriver(const CommandLine &Line) {
   const Arg *Side = Line.Args.getLastArg(opt::OPT_offload_device_only,
                                          opt::OPT_offload_host_only,
@@ -53,12 +48,8 @@ static bool usesNewDriver(const CommandLine &Line) {
     return false;
   if (Line.HasHipSource && Line.relocatable() && !DeviceOnly)
     return true;
-  // The new driver would stop short on the device too, and embed nothing
-  // usable.
-  if (Line.Args.hasArg(opt::OPT_emit_llvm, opt::OPT_S) && !Line.relocatable() &&
-      !DeviceOnly)
-    return false;
-  return asksForNewDriver(Line);
+  return Line.Args.hasFlag(opt::OPT_offload_new_driver,
+                           opt::OPT_no_offload_new_driver, !Line.HasHipSource);
 }
 
 /// Whether we read \p Option where Clang would call it unused.
@@ -121,9 +112,6 @@ Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed) {
   Expected<Strings> Defaults = sdkArguments(Line, Installed);
   if (!Defaults)
     return Defaults;
-  // Only the older driver embeds PTX unasked.
-  if (Line.HasCudaSource && asksForNewDriver(Line) && !usesNewDriver(Line))
-    Defaults->emplace_back("--no-cuda-include-ptx=all");
   Strings Args, Rest;
   appendQuietly(Args, *Defaults);
 

@@ -8,7 +8,6 @@
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CrashRecoveryContext.h"
-#include "llvm/Support/StringSaver.h"
 #include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -65,7 +64,8 @@ Strings ClangCommand::valuesJoinedTo(StringRef Prefix) const {
 }
 
 struct ClangDriver::State {
-  BumpPtrAllocator Memory;
+  Strings Args;
+
   StringSet<> Overrides;
   std::unique_ptr<clang::DiagnosticOptions> Options;
   std::unique_ptr<clang::DiagnosticsEngine> Diags;
@@ -80,15 +80,15 @@ Expected<std::unique_ptr<ClangDriver>>
 ClangDriver::create(StringRef Program, ArrayRef<std::string> Args,
                     Purpose Why) {
   auto Held = std::make_unique<State>();
-  StringSaver Saver(Held->Memory);
+  Held->Args = Args;
   ParsedClangName Name = ToolChain::getTargetAndModeFromProgramName(Program);
   SmallVector<const char *, 0> Argv = {ClangPath.data()};
   if (Name.DriverMode)
     Argv.push_back(Name.DriverMode);
   if (Why == Purpose::Query)
-    Argv.append({"--no-default-config", "-w"});
-  for (const std::string &Arg : Args)
-    Argv.push_back(Saver.save(Arg).data());
+    Argv.push_back("-w");
+  for (const std::string &Arg : Held->Args)
+    Argv.push_back(Arg.c_str());
   constexpr const char *OverrideVariable = "CCC_OVERRIDE_OPTIONS";
   if (const char *Edits = std::getenv(OverrideVariable);
       Edits && Why == Purpose::User)
@@ -196,6 +196,8 @@ std::vector<ClangCommand> ClangDriver::commands() const {
     Values.push_back(toValue(Original));
   return Values;
 }
+
+const Strings &ClangDriver::arguments() const { return Held->Args; }
 
 Strings ClangDriver::temporaryFiles() const {
   return {Held->Plan->getTempFiles().begin(), Held->Plan->getTempFiles().end()};

@@ -54,6 +54,7 @@ public:
 
   std::vector<ClangCommand> commands() const;
   Strings temporaryFiles() const;
+  const Strings &arguments() const;
 
   /// Runs or prints Clang's own plan, as clang would, and returns the status.
   /// \p Frontend takes the arguments after -cc1.
