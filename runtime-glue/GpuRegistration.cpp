@@ -63,7 +63,7 @@ private:
   const EntryTable &Table;
   const Runtime &Gpu;
   Value *Handle;
-  PHINode *Entry = nullptr;
+  Value *Entry = nullptr;
   BasicBlock *Next = nullptr;
   AllocaInst *SawManaged = nullptr;
 };
@@ -73,24 +73,11 @@ private:
 void EntryWalk::emit() {
   SawManaged = B.CreateAlloca(B.getInt1Ty());
   B.CreateStore(B.getFalse(), SawManaged);
-  BasicBlock *Before = B.GetInsertBlock(), *Loop = newBlock("loop");
-  BasicBlock *Done = newBlock("done");
-  Next = newBlock("next");
-  B.CreateBr(Loop);
-
-  B.SetInsertPoint(Loop);
-  Entry = B.CreatePHI(B.getPtrTy(), 2, "entry");
-  Entry->addIncoming(Table.Begin, Before);
-  require(B.CreateICmpULT(Entry, Table.End), "more", Done);
-  require(B.CreateICmpEQ(load(EntryField::Kind), B.getInt16(Gpu.Kind)), "ours",
-          Next);
-  emitEntry();
-
-  B.SetInsertPoint(Next);
-  Entry->addIncoming(B.CreateConstGEP1_64(Table.EntryType, Entry, 1), Next);
-  B.CreateBr(Loop);
-
-  B.SetInsertPoint(Done);
+  emitEntryLoop(B, Table, Gpu.Kind, [&](Value *Current, BasicBlock *After) {
+    Entry = Current;
+    Next = After;
+    emitEntry();
+  });
   if (!isCuda())
     return;
   call("RegisterFatBinaryEnd", {Handle});

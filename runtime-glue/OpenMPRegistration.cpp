@@ -10,6 +10,9 @@ using object::OffloadBinary;
 
 namespace offload {
 
+/// In an image and in the descriptor alike, the table's bounds start here.
+static constexpr unsigned BeginField = 2;
+
 /// Emits the image inside an offload binary, for tools to find, and returns
 /// the __tgt_device_image that points at the code itself.
 static Constant *emitImage(Module &M, const EntryTable &Entries,
@@ -32,31 +35,75 @@ static Constant *emitImage(Module &M, const EntryTable &Entries,
       {At(Begin), At(Begin + Image.Bytes.size()), Entries.Begin, Entries.End});
 }
 
+/// Copies OpenMP's entries to the heap, and points the last two fields of each
+/// of \p Records at the copy. libomptarget 22 skips foreign entries in one of
+/// its tables and not in the other, and so launches the wrong kernels.
+static void emitOwnTable(IRBuilder<> &B, const EntryTable &Entries,
+                         ArrayRef<std::pair<Type *, Value *>> Records) {
+  // An instruction, since no relocation could hold the difference.
+  Type *Word = B.getIntPtrTy(B.GetInsertBlock()->getDataLayout());
+  Value *Size = B.Insert(
+      BinaryOperator::CreateSub(B.CreatePtrToInt(Entries.End, Word),
+                                B.CreatePtrToInt(Entries.Begin, Word)));
+  Value *Begin = emitCall(B, "malloc", {Size}, B.getPtrTy());
+  Value *End = B.CreateAlloca(B.getPtrTy());
+  B.CreateStore(Begin, End);
+  emitEntryLoop(
+      B, Entries, object::OFK_OpenMP, [&](Value *Entry, BasicBlock *Next) {
+        Value *Slot = B.CreateLoad(B.getPtrTy(), End);
+        B.CreateStore(B.CreateLoad(Entries.EntryType, Entry), Slot);
+        B.CreateStore(B.CreateConstGEP1_64(Entries.EntryType, Slot, 1), End);
+        B.CreateBr(Next);
+      });
+  for (auto [Layout, Record] : Records) {
+    B.CreateStore(Begin, B.CreateStructGEP(Layout, Record, BeginField));
+    B.CreateStore(B.CreateLoad(B.getPtrTy(), End),
+                  B.CreateStructGEP(Layout, Record, BeginField + 1));
+  }
+}
+
 void emitOpenMPRegistration(Module &M, const EntryTable &Entries,
-                            ArrayRef<DeviceImage> Images, StringRef Section) {
+                            ArrayRef<DeviceImage> Images, StringRef Section,
+                            bool SharesTable) {
   SmallVector<Constant *> Records;
   for (const DeviceImage &Image : Images)
     Records.push_back(emitImage(M, Entries, Image, Section));
-  Constant *List = ConstantArray::get(
-      ArrayType::get(Records.front()->getType(), Records.size()), Records);
+  Type *ImageLayout = Records.front()->getType();
+  GlobalVariable *List = defineConstant(
+      M,
+      ConstantArray::get(ArrayType::get(ImageLayout, Records.size()), Records),
+      ".openmp.images");
 
   // __tgt_bin_desc
   GlobalVariable *Descriptor = defineConstant(
       M,
       ConstantStruct::getAnon(
           {ConstantInt::get(Type::getInt32Ty(M.getContext()), Records.size()),
-           defineConstant(M, List, ".openmp.images"), Entries.Begin,
-           Entries.End}),
+           List, Entries.Begin, Entries.End}),
       ".openmp.descriptor");
+  Type *Layout = Descriptor->getValueType();
+  List->setConstant(!SharesTable);
+  Descriptor->setConstant(!SharesTable);
 
   emitLifetime(
       M, ".openmp",
       [&](IRBuilder<> &B) {
+        SmallVector<std::pair<Type *, Value *>> Users = {{Layout, Descriptor}};
+        for (size_t Index = 0; Index < Images.size(); ++Index)
+          Users.emplace_back(ImageLayout,
+                             B.CreateConstGEP1_64(ImageLayout, List, Index));
+        if (SharesTable)
+          emitOwnTable(B, Entries, Users);
         emitCall(B, runtimeFor(object::OFK_OpenMP)->RegisterImage,
                  {Descriptor});
       },
       [&](IRBuilder<> &B) {
         emitCall(B, "__tgt_unregister_lib", {Descriptor});
+        if (SharesTable)
+          emitCall(
+              B, "free",
+              {B.CreateLoad(B.getPtrTy(), B.CreateStructGEP(Layout, Descriptor,
+                                                            BeginField))});
       });
 }
 

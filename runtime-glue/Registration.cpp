@@ -41,6 +41,38 @@ CallInst *emitCall(IRBuilder<> &B, const Twine &Name, ArrayRef<Value *> Args,
   return B.CreateCall(M.getOrInsertFunction(Name.str(), Signature), Args);
 }
 
+void emitEntryLoop(IRBuilder<> &B, const EntryTable &Entries, OffloadKind Kind,
+                   function_ref<void(Value *, BasicBlock *)> Body) {
+  BasicBlock *Before = B.GetInsertBlock();
+  auto Block = [&](StringRef Name) {
+    return BasicBlock::Create(B.getContext(), Name, Before->getParent());
+  };
+  BasicBlock *Loop = Block("loop"), *More = Block("more"),
+             *Ours = Block("ours");
+  BasicBlock *Next = Block("next"), *Done = Block("done");
+  B.CreateBr(Loop);
+
+  B.SetInsertPoint(Loop);
+  PHINode *Entry = B.CreatePHI(B.getPtrTy(), 2, "entry");
+  Entry->addIncoming(Entries.Begin, Before);
+  B.CreateCondBr(B.CreateICmpULT(Entry, Entries.End), More, Done);
+
+  B.SetInsertPoint(More);
+  Value *ItsKind =
+      B.CreateLoad(B.getInt16Ty(),
+                   B.CreateStructGEP(Entries.EntryType, Entry,
+                                     static_cast<unsigned>(EntryField::Kind)));
+  B.CreateCondBr(B.CreateICmpEQ(ItsKind, B.getInt16(Kind)), Ours, Next);
+
+  B.SetInsertPoint(Ours);
+  Body(Entry, Next);
+
+  B.SetInsertPoint(Next);
+  Entry->addIncoming(B.CreateConstGEP1_64(Entries.EntryType, Entry, 1), Next);
+  B.CreateBr(Loop);
+  B.SetInsertPoint(Done);
+}
+
 static Function *defineFunction(Module &M, const Twine &Name,
                                 BodyEmitter Body) {
   IRBuilder<> B(M.getContext());

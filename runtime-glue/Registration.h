@@ -14,9 +14,11 @@ namespace offload {
 void emitGpuRegistration(llvm::Module &M, const EntryTable &Entries,
                          const Runtime &Gpu, StringRef FatBinary);
 
-/// Registers OpenMP images, which go into \p Section.
+/// Registers OpenMP images, which go into \p Section. \p SharesTable says that
+/// other runtimes have entries in the table too.
 void emitOpenMPRegistration(llvm::Module &M, const EntryTable &Entries,
-                            ArrayRef<DeviceImage> Images, StringRef Section);
+                            ArrayRef<DeviceImage> Images, StringRef Section,
+                            bool SharesTable);
 
 // The pieces that those two share.
 
@@ -31,6 +33,12 @@ llvm::GlobalVariable *defineConstant(llvm::Module &M, llvm::Constant *Value,
 llvm::CallInst *emitCall(llvm::IRBuilder<> &B, const Twine &Name,
                          ArrayRef<llvm::Value *> Args,
                          llvm::Type *Result = nullptr);
+
+/// Emits a loop over the entries of \p Kind. \p Body gets the entry's address,
+/// and must end by branching to the block that it is given.
+void emitEntryLoop(
+    llvm::IRBuilder<> &B, const EntryTable &Entries, OffloadKind Kind,
+    llvm::function_ref<void(llvm::Value *Entry, llvm::BasicBlock *Next)> Body);
 
 /// Runs \p Register before the user's constructors, and \p Unregister after
 /// the user's destructors.

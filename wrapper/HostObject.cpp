@@ -69,7 +69,8 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
       emitOpenMPRegistration(M, *Entries, OpenMP,
                              Options.Relocatable
                                  ? runtimeFor(object::OFK_OpenMP)->ImageSection
-                                 : PackageSection);
+                                 : PackageSection,
+                             /*SharesTable=*/OpenMP.size() < Images.size());
     return Error(Error::success());
   });
 }

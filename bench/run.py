@@ -1,0 +1,166 @@
+#!/usr/bin/env python3
+"""Time offload-clang beside stock Clang 22, nvcc and ccache, and print Markdown.
+
+Every ratio is the peer's figure divided by ours, so above 1 is better for us.
+"""
+
+import argparse
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from compilers import BENCH, OURS, STOCK, Compiler, compilers, cuda_home, device_libraries
+from make_solver import write_project
+from measure import Contender, Cost, compare
+from twins import same_code, worst_job_memory
+
+SCENARIOS = ["plain", "file", "library", "project", "rdc"]
+LIBRARIES = {"cuda": "thrust.cu", "hip": "rocprim.hip"}
+
+
+class Benchmark:
+    def __init__(self, root: Path, args: argparse.Namespace) -> None:
+        self.root = root
+        self.runs: int = args.runs
+        self.project_runs: int = args.project_runs
+        self.units: int = args.units
+        self.checks: list[str] = []
+
+    def report(self, scenario: str, costs: dict[str, Cost]) -> None:
+        ours = costs["offload-clang"]
+        for name, cost in costs.items():
+            cells = [f"{cost.wall:.3f} s", f"{cost.cpu:.3f} s", f"{cost.mib:.0f} MiB"]
+            ratios = [cost.wall / ours.wall, cost.cpu / ours.cpu, cost.mib / ours.mib]
+            if cost is not ours:
+                cells = [f"{cell} ({ratio:.2f}x)" for cell, ratio in zip(cells, ratios)]
+            print("|", " | ".join([scenario if cost is ours else "", name, *cells]), "|",
+                  flush=True)
+
+    def folder(self, name: str, rdc: bool = False) -> Path:
+        """A new copy of the sources."""
+        folder = Path(tempfile.mkdtemp(prefix=name.replace(" ", "-"), dir=self.root))
+        write_project(folder, self.units, seed=1, rdc=rdc)
+        shutil.copytree(BENCH / "sources", folder, dirs_exist_ok=True)
+        return folder
+
+    def plain(self) -> None:
+        folder = self.folder("plain")
+        for source in ["plain.cpp", "main.cpp"]:
+            contenders = [Contender(name, [program, "-O2", "-c", source], folder)
+                          for name, program in [("offload-clang", OURS), ("stock Clang", STOCK)]]
+            self.report(f"C++, `{source}`", compare(contenders, 10 * self.runs))
+
+    def one_file(self, kind: str, source: str) -> None:
+        tools = compilers(kind)
+        contenders = [Contender(tool.name, [*tool.compile, "-c", source, "-o", "out.o"],
+                                self.folder(tool.name)) for tool in tools]
+        if kind == "cuda":
+            nvcc = contenders[2]
+            contenders.append(Contender("nvcc --threads 0", [*nvcc.command, "--threads", "0"],
+                                        nvcc.folder))
+        cached, folder = ["ccache", *contenders[1].command], self.folder("ccache")
+        cache = {"CCACHE_DIR": str(folder / "cache")}
+        contenders += [
+            Contender("ccache, empty", cached, folder, cache,
+                      partial(shutil.rmtree, folder / "cache", ignore_errors=True)),
+            Contender("ccache, warm", cached, folder, cache),
+        ]
+        scenario = f"{kind.upper()}, `{source}`"
+        self.report(scenario, compare(contenders, self.runs))
+
+        code = same_code(kind, contenders[0].folder / "out.o", contenders[1].folder / "out.o")
+        job, ratio = worst_job_memory(tools[0], tools[1], source, folder)
+        self.checks.append(f"| {scenario} | {code} | {ratio:.2f}x ({job}) |")
+
+    def build(self, tool: Compiler, rdc: bool, launcher: str = "") -> Contender:
+        folder = self.folder(tool.name, rdc)
+        sources = [*sorted(folder.glob("unit*.cu")), *folder.glob("physics.cu")]
+        objects = [f"{source.stem}.o" for source in sources]
+        (folder / "build.ninja").write_text("\n".join([
+            f"rule gpu\n  command = {launcher} {shlex.join(tool.compile)} -c $in -o $out",
+            f"rule cxx\n  command = {launcher} {shlex.quote(tool.compile[0])} -c $in -o $out",
+            f"rule link\n  command = {shlex.quote(tool.link[0])} $in"
+            f" {shlex.join(tool.link[1:])} -o $out",
+            *(f"build {out}: gpu {source.name}" for out, source in zip(objects, sources)),
+            "build main.o: cxx main.cpp",
+            f"build solver: link main.o {' '.join(objects)}\n",
+        ]))
+
+        def clean() -> None:
+            subprocess.run(["ninja", "-t", "clean"], cwd=folder, check=True,
+                           stdout=subprocess.DEVNULL)
+            shutil.rmtree(folder / "cache", ignore_errors=True)
+
+        return Contender(f"{launcher}, empty" if launcher else tool.name,
+                         ["ninja", f"-j{cores()}"], folder,
+                         {"CCACHE_DIR": str(folder / "cache")}, clean)
+
+    def project(self, kind: str, rdc: bool) -> None:
+        tools = compilers(kind, rdc)
+        contenders = [self.build(tool, rdc) for tool in tools]
+        if not rdc:
+            contenders.append(self.build(tools[1], rdc, launcher="ccache"))
+        scenario = f"{kind.upper()}, {self.units} units{', RDC' if rdc else ''}"
+        self.report(scenario, compare(contenders, self.project_runs))
+
+        ours, stock = (each.folder for each in contenders[:2])
+        if rdc and kind == "hip":
+            # Stock splits the image in eight, which moves its functions around.
+            subprocess.run([*tools[1].link, "-flto-partitions=1", "-o", "solver", "main.o",
+                            *sorted(stock.glob("unit*.o")), "physics.o"], cwd=stock, check=True)
+        code = same_code(kind, ours / "solver", stock / "solver")
+        self.checks.append(f"| {scenario} | {code} | |")
+
+    def run(self, scenario: str, kinds: list[str]) -> None:
+        if scenario == "plain":
+            self.plain()
+            return
+        for kind in kinds:
+            if scenario in ("project", "rdc"):
+                self.project(kind, rdc=scenario == "rdc")
+            else:
+                self.one_file(kind, "unit0.cu" if scenario == "file" else LIBRARIES[kind])
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scenario", action="append", choices=SCENARIOS)
+    parser.add_argument("--kind", action="append", choices=list(LIBRARIES))
+    parser.add_argument("--runs", type=int, default=5, help="of each one-file command")
+    parser.add_argument("--project-runs", type=int, default=1)
+    parser.add_argument("--units", type=int, default=24)
+    args = parser.parse_args()
+
+    subprocess.run([BENCH.parent / "scripts/install-packages", "bench"], check=True,
+                   stdout=sys.stderr)
+    kinds = args.kind or list(LIBRARIES)
+    if not Path(OURS).exists():
+        parser.error("build the driver first, with ./setup")
+    for kind, sdk in [("cuda", cuda_home()), ("hip", device_libraries())]:
+        if kind in kinds and not sdk:
+            parser.error(f"the {kind} SDK is missing; choose the other with --kind")
+
+    print(f"On {cores()} cores.\n")
+    print("| Scenario | Compiler | Wall time | CPU time | Largest process |")
+    print("|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory(prefix="offload-bench-") as root:
+        os.environ["TMPDIR"] = root
+        benchmark = Benchmark(Path(root), args)
+        for scenario in args.scenario or SCENARIOS:
+            benchmark.run(scenario, kinds)
+    print("\n| Scenario | Device code beside stock's | Worst job's memory over its twin's |")
+    print("|---|---|---|", *benchmark.checks, sep="\n")
+    return int(any("DIFFERENT" in check for check in benchmark.checks))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,76 @@
+"""Holds our jobs and their output against stock Clang's."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+from compilers import ARCHS, BENCH, LLVM, Compiler
+from measure import Contender, measure
+
+
+def output_of(command: list[str], folder: Path) -> str:
+    return subprocess.run(command, cwd=folder, check=True, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
+
+
+def worst_job_memory(ours: Compiler, stock: Compiler, source: str,
+                     folder: Path) -> tuple[str, float]:
+    """Runs the jobs one by one; returns the one that most exceeds its twin."""
+    plan = json.loads(output_of([*ours.compile, "-c", source, "--offload-plan=json"], folder))
+    script = output_of([*stock.compile, "-c", source, "-###"], folder)
+    twins = [shlex.split(line) for line in script.splitlines() if line.startswith(' "')]
+
+    workspace = folder / plan["workspace"]
+    workspace.mkdir()
+    ratios = {}
+    for job, twin in zip(plan["jobs"], twins, strict=True):
+        name = f"{job['kind']} {job['arch']}".strip()
+        ratios[name] = (measure(Contender(name, job["command"], folder)).mib
+                        / measure(Contender(name, twin, folder)).mib)
+    shutil.rmtree(workspace)
+    return max(ratios.items(), key=lambda item: item[1])
+
+
+def cuda_listing(file: Path, arch: str) -> str:
+    path = f"{os.environ['PATH']}:{BENCH.parent}/.deps/cuda-judges/bin"
+    environment = {**os.environ, "PATH": path}
+    return subprocess.check_output(["cuobjdump", "-sass", "-arch", arch, file],
+                                   env=environment, text=True)
+
+
+def hip_listing(file: Path, arch: str) -> str:
+    """Every code object for the architecture; a program has one for each source."""
+    for old in file.parent.glob(f"{file.name}.*"):
+        old.unlink()
+    output_of([str(LLVM / "llvm-objdump"), "--offloading", file.name], file.parent)
+    objects = sorted(file.parent.glob(f"{file.name}.*--{arch}"))
+    return output_of([str(LLVM / "llvm-objdump"), "-d", *map(str, objects)], file.parent)
+
+
+def functions(kind: str, file: Path) -> list[tuple[str, ...]]:
+    """Each device function's architecture, name and instructions."""
+    found = []
+    for arch in ARCHS[kind]:
+        if kind == "cuda":
+            heading, instruction = r"Function : (\S+)", r"/\*[0-9a-f]{4,}\*/ +(.*?) *;"
+            listing = cuda_listing(file, arch)
+        else:
+            heading, instruction = r"(?m)^[0-9a-f]+ <(.*)>:$", r"(?m)^\t(.*?) *//"
+            listing = hip_listing(file, arch)
+        parts = re.split(heading, listing)[1:]
+        for name, body in zip(parts[::2], parts[1::2]):
+            found.append((arch, name, *re.findall(instruction, body)))
+    return sorted(found)
+
+
+def same_code(kind: str, ours: Path, stock: Path) -> str:
+    our_code, stock_code = functions(kind, ours), functions(kind, stock)
+    count = sum(len(function) - 2 for function in our_code)
+    if count and our_code == stock_code:
+        return f"the same: {count:,} instructions in {len(our_code):,} functions"
+    differing = len(set(our_code) - set(stock_code))
+    return f"DIFFERENT: {differing:,} of {len(our_code):,} functions"
