@@ -1,4 +1,5 @@
 #include "bundler/FileBytes.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/raw_ostream.h"
 
@@ -25,6 +26,16 @@ Error writeFile(StringRef Path, StringRef Bytes) {
     Out.clear_error();
   }
   return Code ? createFileError(Path, Code) : Error::success();
+}
+
+std::string plainFileName(StringRef Name) {
+  // Short enough to leave room for more under the limit of 255 bytes.
+  constexpr size_t Longest = 96;
+  std::string Plain = Name.take_back(Longest).str();
+  for (char &C : Plain)
+    if (!isAlnum(C) && !StringRef("+-._").contains(C))
+      C = '_';
+  return Plain;
 }
 
 } // namespace offload

@@ -1,4 +1,4 @@
-// Reads and writes whole files, with the file's name in any error.
+// Names, reads and writes whole files. Errors give the file's name.
 
 #ifndef OFFLOAD_BUNDLER_FILEBYTES_H
 #define OFFLOAD_BUNDLER_FILEBYTES_H
@@ -19,6 +19,9 @@ private:
 
 /// Replaces \p Path, or writes to standard output if it is "-".
 Error writeFile(StringRef Path, StringRef Bytes);
+
+/// \p Name without the characters that some tool gives a meaning to.
+std::string plainFileName(StringRef Name);
 
 } // namespace offload
 

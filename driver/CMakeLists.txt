@@ -12,7 +12,9 @@ add_library(offload-driver STATIC
   options/CommandLine.cpp
   options/DeviceOptions.cpp
   plan/AmdgpuInputs.cpp
+  plan/Conditions.cpp
   plan/DeviceLink.cpp
+  plan/FatBinary.cpp
   plan/Link.cpp
   plan/PassOutputs.cpp
   plan/Planner.cpp
@@ -28,7 +30,8 @@ add_library(offload-driver STATIC
   steps/Steps.cpp
   toolchain/ClangArguments.cpp
   toolchain/ClangDriver.cpp
-  toolchain/Sdks.cpp)
+  toolchain/Sdks.cpp
+  toolchain/VendorTools.cpp)
 target_link_libraries(offload-driver
   PUBLIC offload-wrapper-lib ${CLANG_CPP_LIBRARY})
 target_compile_definitions(offload-driver PUBLIC

@@ -61,7 +61,6 @@ config.substitutions += [
     ("%{record}", f"env LD_PRELOAD={recorder}"),
     ("%{cuda-home}", shlex.quote(str(cuda_home))),
     ("%{openmp}", f"-fopenmp -fopenmp-targets={config.host_triple}"),
-    ("%{host}", config.host_triple),
     # Without the SDK's headers, a pass takes milliseconds.
     ("%{bare}",
      "-nogpuinc -nogpulib -include " + in_source("test", "Inputs", "bare.h")),

@@ -13,16 +13,6 @@ std::string optimizerListFile(StringRef Stem) {
   return (Stem + ".lto.rsp").str();
 }
 
-std::string plainFileName(StringRef Name) {
-  // Short enough to leave room for more under the limit of 255 bytes.
-  constexpr size_t Longest = 96;
-  std::string Plain = Name.take_back(Longest).str();
-  for (char &C : Plain)
-    if (!isAlnum(C) && !StringRef("+-._").contains(C))
-      C = '_';
-  return Plain;
-}
-
 Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem) {
   bool IsNVPTX = Link.Target.isNVPTX();
   Strings All, ForLinker;

@@ -17,9 +17,6 @@ std::string optimizerListFile(StringRef Stem);
 
 Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem);
 
-/// \p Name without the characters that some tool gives a meaning to.
-std::string plainFileName(StringRef Name);
-
 } // namespace offload
 
 #endif

@@ -71,6 +71,10 @@ static Error scanObject(Carrier Object, ScannedInputs &Found) {
     HasPackage |= Name == PackageSection;
     IsBundle |= Name.starts_with(BundleMagic);
     Object.HasEntries |= Name.split('$').first == EntrySection;
+    if (Name == "__nv_relfatbin" && !Object.Lazy) {
+      Found.HasForeignCudaCode = true;
+      Found.Runtimes.insert(OFK_Cuda);
+    }
     for (const Runtime &Each : runtimes())
       if (Name == Each.ImageSection)
         Found.Runtimes.insert(Each.Kind);

@@ -38,6 +38,9 @@ struct ScannedInputs {
   std::vector<Carrier> Carriers;
   /// The runtimes that the inputs' code needs, finished or relocatable.
   std::set<OffloadKind> Runtimes;
+  /// Whether there is relocatable CUDA code in nvcc's format, which we leave
+  /// alone.
+  bool HasForeignCudaCode = false;
   FileBytes Memory;
 };
 

@@ -1,5 +1,5 @@
 #include "driver/exec/Diagnostics.h"
-#include "wrapper/DeviceInputs.h"
+#include "bundler/FileBytes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Regex.h"

@@ -1,8 +1,9 @@
 #include "driver/plan/DeviceLink.h"
-#include "bundler/ClangBundle.h"
 #include "driver/options/DeviceOptions.h"
+#include "driver/plan/Conditions.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/VendorTools.h"
 #include "wrapper/DeviceInputs.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/Triple.h"
@@ -10,61 +11,6 @@
 using namespace llvm;
 
 namespace offload {
-
-static constexpr StringLiteral ConditionFlag = "--if=";
-
-void addConditions(Job &Work, ArrayRef<std::string> Conditions) {
-  for (const std::string &Path : Conditions)
-    Work.Command.push_back((ConditionFlag + Path).str());
-}
-
-Job applyConditions(Job Work, bool Always) {
-  if (none_of(Work.Command,
-              [](StringRef Arg) { return Arg.starts_with(ConditionFlag); }))
-    return Work;
-  Strings Prefix = stepJob(Work.Kind, "if-selected", "", "").Command;
-  if (Always)
-    Prefix.emplace_back("--always");
-  Prefix.emplace_back("--");
-  Work.Command.insert(Work.Command.begin(), Prefix.begin(), Prefix.end());
-  return Work;
-}
-
-void addCompression(Job &Bundle, const CommandLine &Line) {
-  if (!Line.compresses())
-    return;
-  Bundle.Command.emplace_back("--compress");
-  if (StringRef Level =
-          Line.Args.getLastArgValue(opt::OPT_offload_compression_level_EQ);
-      !Level.empty())
-    Bundle.Command.push_back(("--level=" + Level).str());
-}
-
-std::string quoteForNvidia(StringRef Path) {
-  return Path.contains(',') ? ("\"" + Path + "\"").str() : Path.str();
-}
-
-Error checkCudaArch(StringRef Arch, const CudaSdk &Cuda) {
-  StringRef Digits = Arch.substr(StringRef("sm_").size());
-  unsigned Number = 0;
-  if (Digits.consumeInteger(10, Number) || Number >= Cuda.oldestArch())
-    return Error::success();
-  return createStringError("CUDA " + Twine(Cuda.Version / 1000) + " in " +
-                           Cuda.Path + " does not support " + Arch +
-                           "; its oldest architecture is sm_" +
-                           Twine(Cuda.oldestArch()));
-}
-
-Error checkNoEntryPoint(ArrayRef<std::string> LinkerArgs) {
-  for (StringRef Arg : LinkerArgs) {
-    // Every other option that starts with -e has a dash in its name.
-    StringRef Name = Arg.split('=').first;
-    if (Name == "--entry" || (Name.consume_front("-e") && !Name.contains('-')))
-      return createStringError("'" + Arg + "' is not valid for the device " +
-                               "linker: a code object has no entry symbol");
-  }
-  return Error::success();
-}
 
 namespace {
 
@@ -122,7 +68,11 @@ Expected<ClangCommand> DeviceLinkPlanner::askForLinkLine(Strings Args) {
                                      opt::OPT_fsave_optimization_record,
                                      opt::OPT_foptimization_record_passes_EQ,
                                      opt::OPT_fpass_plugin_EQ}));
-  append_values(Args, "--no-default-config", "--target=" + Target.Triple,
+  // -fopenmp-targets=x86_64 names no system, but the plugin runs on this one.
+  Triple Device(Target.Triple);
+  if (!Device.isGPU() && Device.isOSUnknown())
+    Device = Triple(Device.getArchName(), "unknown", "linux", "gnu");
+  append_values(Args, "--no-default-config", "--target=" + Device.str(),
                 SomeInput.str());
   Expected<Commands> Answer = P.ask(Args);
   if (!Answer)
@@ -184,11 +134,6 @@ Error DeviceLinkPlanner::linkAMDGPU(const std::string &Output) {
   return Error::success();
 }
 
-static std::string cudaTool(Planner &P, StringRef Name) {
-  const CudaSdk &Cuda = P.Installed.cuda();
-  return (Cuda.Found ? Cuda.BinDir + "/" + Name : Name).str();
-}
-
 /// Plans the way from bitcode to a cubin, and returns that.
 Expected<std::string>
 DeviceLinkPlanner::optimizeNVPTX(ArrayRef<std::string> Libraries) {
@@ -221,8 +166,8 @@ DeviceLinkPlanner::optimizeNVPTX(ArrayRef<std::string> Libraries) {
   StringRef Ptxas = P.Line.Args.getLastArgValue(opt::OPT_ptxas_path_EQ);
   Job Assemble =
       job(JobKind::Assemble,
-          {Ptxas.empty() ? cudaTool(P, "ptxas") : Ptxas.str(), "-m64", "-c",
-           "-O" + Level, "-arch", Target.Arch, "-o", Cubin},
+          {Ptxas.empty() ? cudaTool(P.Installed.cuda(), "ptxas") : Ptxas.str(),
+           "-m64", "-c", "-O" + Level, "-arch", Target.Arch, "-o", Cubin},
           Cubin);
   append_range(Assemble.Command, Options.values({opt::OPT_Xcuda_ptxas}));
   Assemble.Inputs = {Ptx};
@@ -241,9 +186,10 @@ Error DeviceLinkPlanner::linkNVPTX(const std::string &Output) {
   if (!Runtime)
     return Runtime.takeError();
 
-  Job Link =
-      job(JobKind::DeviceLink,
-          {cudaTool(P, "nvlink"), "-o", Output, "-arch", Target.Arch}, Output);
+  Job Link = job(JobKind::DeviceLink,
+                 {cudaTool(P.Installed.cuda(), "nvlink"), "-o", Output, "-arch",
+                  Target.Arch},
+                 Output);
   append_range(Link.Command, Options.linkerArgs());
   if (Request.HasBitcode || !Runtime->empty()) {
     Expected<std::string> Cubin = optimizeNVPTX(*Runtime);
@@ -292,7 +238,7 @@ Expected<LinkedImage> DeviceLinkPlanner::run() {
   if (Error E = checkNoEntryPoint(Options.linkerArgs()))
     return E;
   Triple Device(Target.Triple);
-  bool IsCPU = Target.Kind == object::OFK_OpenMP && Device.isOSLinux();
+  bool IsCPU = Target.Kind == object::OFK_OpenMP && !Device.isGPU();
   if (!Device.isAMDGCN() && !Device.isNVPTX() && !IsCPU)
     return createStringError("cannot link device code for " + Target.Triple);
 
@@ -309,52 +255,6 @@ Expected<LinkedImage> DeviceLinkPlanner::run() {
 Expected<LinkedImage> planDeviceLink(Planner &P,
                                      const DeviceLinkRequest &Request) {
   return DeviceLinkPlanner(P, Request).run();
-}
-
-static Job cudaFatBinary(Planner &P, ArrayRef<LinkedImage> Images,
-                         StringRef Output) {
-  Job Work{
-      .Kind = JobKind::Bundle,
-      .Command = {cudaTool(P, "fatbinary"), "-64", "--create", Output.str()},
-      .Outputs = {Output.str()}};
-  if (P.Line.compresses())
-    Work.Command.emplace_back(CompressFatBinary);
-  append_range(Work.Command,
-               P.Line.Args.getAllArgValues(opt::OPT_Xcuda_fatbinary));
-  for (const auto &[Target, Path, Conditions] : Images) {
-    addConditions(Work, Conditions);
-    Work.Command.push_back(
-        "--image3=kind=elf,sm=" + Target.Arch.substr(StringRef("sm_").size()) +
-        ",file=" + quoteForNvidia(Path));
-  }
-  return Work;
-}
-
-static Job hipFatBinary(Planner &P, ArrayRef<LinkedImage> Images,
-                        StringRef Output) {
-  Job Work = stepJob(JobKind::Bundle, "bundle", "", Output);
-  addCompression(Work, P.Line);
-  append_values(Work.Command, "--align=" + utostr(CodeObjectAlignment),
-                ("--entry=" + FatBinaryHostID + ",/dev/null").str());
-  for (const auto &[Target, Path, Conditions] : Images) {
-    addConditions(Work, Conditions);
-    Work.Command.push_back("--entry=" + codeObjectID(Target) + "," + Path);
-  }
-  return Work;
-}
-
-void planFatBinary(Planner &P, StringRef Unit, ArrayRef<LinkedImage> Images,
-                   StringRef Output) {
-  Job Work = Images.front().Target.Kind == object::OFK_Cuda
-                 ? cudaFatBinary(P, Images, Output)
-                 : hipFatBinary(P, Images, Output);
-  Work.Unit = Unit;
-  bool Always = false;
-  for (const LinkedImage &Image : Images) {
-    Work.Inputs.push_back(Image.Path);
-    Always |= Image.Conditions.empty();
-  }
-  P.Jobs.add(applyConditions(std::move(Work), Always));
 }
 
 } // namespace offload

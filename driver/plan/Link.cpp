@@ -1,8 +1,10 @@
 // Plans a link: select, link each device image, bundle, wrap, link the host,
 // and sever.
 
-#include "driver/plan/DeviceLink.h"
+#include "driver/plan/Conditions.h"
+#include "driver/plan/FatBinary.h"
 #include "driver/plan/RuntimeLibraries.h"
+#include "driver/toolchain/VendorTools.h"
 #include "runtime-glue/Runtime.h"
 #include "wrapper/DeviceInputs.h"
 #include "wrapper/TargetChoice.h"
@@ -118,8 +120,18 @@ Error LinkPlanner::scan() {
   if (Error E = scanInputs(Existing).moveInto(Found))
     return E;
   P.Runtimes.insert(Found.Runtimes.begin(), Found.Runtimes.end());
+  if (Found.HasForeignCudaCode)
+    Link.Hint =
+        "relocatable CUDA code from nvcc or --no-offload-new-driver needs its "
+        "own nvlink step; or recompile it with offload-clang -fgpu-rdc";
+  // Host code can call a runtime without having any device code.
   if (P.Line.Args.hasArg(opt::OPT_hip_link))
     P.Runtimes.insert(object::OFK_HIP);
+  for (StringRef Arch : P.Line.Archs)
+    if (!P.Line.offloadsOpenMP() &&
+        (Arch.starts_with("sm_") || Arch.starts_with("gfx")))
+      P.Runtimes.insert(Arch.starts_with("sm_") ? object::OFK_Cuda
+                                                : object::OFK_HIP);
   for (const Carrier &Object : Found.Carriers)
     for (const DeviceImage &Image : Object.Code.Images)
       if (Image.isBitcode())

@@ -2,9 +2,10 @@
 // are, and our own steps in place of Clang's offloading tools.
 
 #include "bundler/ClangBundle.h"
-#include "driver/plan/DeviceLink.h"
+#include "driver/plan/FatBinary.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/VendorTools.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
@@ -43,7 +44,7 @@ private:
   void addPackage(const ClangCommand &Packager);
   Error addFinishedPackage(ClangCommand &Wrapper);
   Error addVendorTool(ClangCommand &Tool);
-  std::vector<PackagedImage> packagedImages() const;
+
   void dropArchiveUnbundling();
 
   Planner &P;
@@ -53,13 +54,31 @@ private:
 
 } // namespace
 
+/// The images that the packagers among \p Passes take.
+static std::vector<PackagedImage>
+packagedImages(ArrayRef<ClangCommand> Passes) {
+  std::vector<PackagedImage> Images;
+  for (const ClangCommand &Packager : Passes) {
+    for (const std::string &Spec : Packager.valuesJoinedTo("--image=file=")) {
+      auto [Path, Fields] = StringRef(Spec).rsplit(",triple=");
+      auto Field = [&](StringRef Key) {
+        return Fields.split(Key).second.split(',').first;
+      };
+      Images.push_back({{object::getOffloadKind(Field(",kind=")),
+                         Fields.split(',').first.str(), Field(",arch=").str()},
+                        Path.str()});
+    }
+  }
+  return Images;
+}
+
 void SourcePlanner::addPass(ClangCommand &Pass) {
   Job &Work = Pass.Work;
   Work.Command[0] = ownPath();
   adaptPass(Pass, P.Installed);
   // With -save-temps, Clang's new driver packages HIP bitcode unoptimized.
   if (Pass.WritesBitcode && P.Line.Args.hasArg(opt::OPT_save_temps_EQ) &&
-      any_of(packagedImages(), [&](const PackagedImage &Image) {
+      any_of(packagedImages(Passes), [&](const PackagedImage &Image) {
         return is_contained(Work.Outputs, Image.Path);
       }))
     if (auto Flag = find(Work.Command, "-disable-llvm-passes");
@@ -122,23 +141,6 @@ Error SourcePlanner::addBundler(const ClangCommand &Bundler) {
   return Error::success();
 }
 
-/// The inputs of the package, as the passes that make them describe them.
-std::vector<PackagedImage> SourcePlanner::packagedImages() const {
-  std::vector<PackagedImage> Images;
-  for (const ClangCommand &Packager : Passes) {
-    for (const std::string &Spec : Packager.valuesJoinedTo("--image=file=")) {
-      auto [Path, Fields] = StringRef(Spec).rsplit(",triple=");
-      auto Field = [&](StringRef Key) {
-        return Fields.split(Key).second.split(',').first;
-      };
-      Images.push_back({{object::getOffloadKind(Field(",kind=")),
-                         Fields.split(',').first.str(), Field(",arch=").str()},
-                        Path.str()});
-    }
-  }
-  return Images;
-}
-
 void SourcePlanner::addPackage(const ClangCommand &Packager) {
   // Without -fgpu-rdc, the package only leads to a device link.
   if (any_of(Passes, [](const ClangCommand &Each) {
@@ -148,7 +150,7 @@ void SourcePlanner::addPackage(const ClangCommand &Packager) {
   Job Step = stepJob(JobKind::Package, "package", Source,
                      Packager.Work.Outputs.front());
   PlannedCode &Code = P.Code[Source];
-  for (const auto &[Target, Path] : packagedImages()) {
+  for (const auto &[Target, Path] : packagedImages(Packager)) {
     addImage(Step, Target, Path);
     Code.Targets.push_back(Target);
     Code.HasBitcode |= any_of(Passes, [&](const ClangCommand &Pass) {
@@ -161,7 +163,7 @@ void SourcePlanner::addPackage(const ClangCommand &Packager) {
 /// HIP without -fgpu-rdc, when the user asks for --offload-new-driver.
 Error SourcePlanner::addFinishedPackage(ClangCommand &Wrapper) {
   std::vector<LinkedImage> Linked;
-  for (const auto &[Target, Path] : packagedImages()) {
+  for (const auto &[Target, Path] : packagedImages(Passes)) {
     Expected<LinkedImage> Image =
         planDeviceLink(P, {.Unit = Source.str(),
                            .Target = Target,

@@ -1,0 +1,20 @@
+// What NVIDIA's tools and the device linkers accept.
+
+#ifndef OFFLOAD_DRIVER_TOOLCHAIN_VENDORTOOLS_H
+#define OFFLOAD_DRIVER_TOOLCHAIN_VENDORTOOLS_H
+
+#include "driver/toolchain/Sdks.h"
+
+namespace offload {
+
+std::string cudaTool(const CudaSdk &Cuda, StringRef Name);
+
+/// NVIDIA's tools split some options at commas, unless those are in quotes.
+std::string quoteForNvidia(StringRef Path);
+
+Error checkCudaArch(StringRef Arch, const CudaSdk &Cuda);
+Error checkNoEntryPoint(ArrayRef<std::string> LinkerArgs);
+
+} // namespace offload
+
+#endif
