@@ -27,7 +27,7 @@ class Benchmark:
     def __init__(self, root: Path, args: argparse.Namespace) -> None:
         self.root = root
         self.runs: int = args.runs
-        self.project_runs: int = args.project_runs
+        self.long_runs: int = args.long_runs
         self.units: int = args.units
         self.checks: list[str] = []
 
@@ -55,7 +55,7 @@ class Benchmark:
                           for name, program in [("offload-clang", OURS), ("stock Clang", STOCK)]]
             self.report(f"C++, `{source}`", compare(contenders, 10 * self.runs))
 
-    def one_file(self, kind: str, source: str) -> None:
+    def one_file(self, kind: str, source: str, runs: int) -> None:
         tools = compilers(kind)
         contenders = [Contender(tool.name, [*tool.compile, "-c", source, "-o", "out.o"],
                                 self.folder(tool.name)) for tool in tools]
@@ -71,7 +71,7 @@ class Benchmark:
             Contender("ccache, warm", cached, folder, cache),
         ]
         scenario = f"{kind.upper()}, `{source}`"
-        self.report(scenario, compare(contenders, self.runs))
+        self.report(scenario, compare(contenders, runs))
 
         code = same_code(kind, contenders[0].folder / "out.o", contenders[1].folder / "out.o")
         job, ratio = worst_job_memory(tools[0], tools[1], source, folder)
@@ -106,7 +106,7 @@ class Benchmark:
         if not rdc:
             contenders.append(self.build(tools[1], rdc, launcher="ccache"))
         scenario = f"{kind.upper()}, {self.units} units{', RDC' if rdc else ''}"
-        self.report(scenario, compare(contenders, self.project_runs))
+        self.report(scenario, compare(contenders, self.long_runs))
 
         ours, stock = (each.folder for each in contenders[:2])
         if rdc and kind == "hip":
@@ -123,8 +123,10 @@ class Benchmark:
         for kind in kinds:
             if scenario in ("project", "rdc"):
                 self.project(kind, rdc=scenario == "rdc")
+            elif scenario == "file":
+                self.one_file(kind, "unit0.cu", self.runs)
             else:
-                self.one_file(kind, "unit0.cu" if scenario == "file" else LIBRARIES[kind])
+                self.one_file(kind, LIBRARIES[kind], self.long_runs)
 
 
 def cores() -> int:
@@ -135,8 +137,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scenario", action="append", choices=SCENARIOS)
     parser.add_argument("--kind", action="append", choices=list(LIBRARIES))
-    parser.add_argument("--runs", type=int, default=5, help="of each one-file command")
-    parser.add_argument("--project-runs", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=5, help="of the one-file scenario")
+    parser.add_argument("--long-runs", type=int, default=1, help="of libraries and projects")
     parser.add_argument("--units", type=int, default=24)
     args = parser.parse_args()
 

@@ -72,7 +72,7 @@ Error takeDefiners(ArrayRef<StringRef> Files, ArrayRef<std::string> Names,
       if (Sym.isExported())
         Defined.insert(Sym.Name);
       else if (Sym.isNeeded())
-        Needed.push_back(Sym.Name);
+        Needed.emplace_back(Sym.Name);
     }
   };
   for (size_t Index = 0; Index < Files.size(); ++Index)

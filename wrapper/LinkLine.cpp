@@ -147,8 +147,8 @@ void LineReader::followScript(StringRef Path, StringRef Text) {
     }
 
     if (Depth == 0) {
-      if ((Word == "INPUT" || Word == "GROUP") &&
-          (Text = Text.ltrim()).consume_front("("))
+      Text = Text.ltrim();
+      if ((Word == "INPUT" || Word == "GROUP") && Text.consume_front("("))
         Depth = 1;
     } else if (Word == "(" || Word == ")") {
       Word == "(" ? ++Depth : --Depth;

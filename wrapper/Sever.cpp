@@ -36,18 +36,19 @@ static Expected<std::string> privatize(ObjectFile &File, StringRef Section) {
 /// but a linker may have kept it apart from the entries, or dropped the flag.
 template <class ELFT>
 static Error retain(std::string &Bytes, StringRef Section) {
+  using Shdr = ELFT::Shdr;
   Expected<ELFFile<ELFT>> File = ELFFile<ELFT>::create(Bytes);
   if (!File)
     return File.takeError();
   auto Headers = File->sections();
   if (!Headers)
     return Headers.takeError();
-  for (const typename ELFT::Shdr &Header : *Headers) {
+  for (const Shdr &Header : *Headers) {
     Expected<StringRef> Name = File->getSectionName(Header);
     if (!Name)
       return Name.takeError();
     if (*Name == Section)
-      const_cast<typename ELFT::Shdr &>(Header).sh_flags |= ELF::SHF_GNU_RETAIN;
+      const_cast<Shdr &>(Header).sh_flags |= ELF::SHF_GNU_RETAIN;
   }
   // GNU ld knows the flag only in files of its own OS ABI.
   if (Bytes[ELF::EI_OSABI] == ELF::ELFOSABI_NONE)

@@ -112,8 +112,8 @@ int runFrontend(ArrayRef<const char *> Args, AwaitFile Await) {
   DiagnosticsEngine EarlyDiags(DiagnosticIDs::create(), EarlyOptions, &Early,
                                /*ShouldOwnClient=*/false);
   auto Invocation = std::make_shared<CompilerInvocation>();
-  bool Parsed = CompilerInvocation::CreateFromArgs(
-      *Invocation, Args, EarlyDiags, ClangPath.data());
+  bool Parsed = CompilerInvocation::CreateFromArgs(*Invocation, Args,
+                                                   EarlyDiags, ClangProgram);
 
   // These listings live in the clang program, and not in its libraries.
   const FrontendOptions &Options = Invocation->getFrontendOpts();

@@ -82,7 +82,7 @@ ClangDriver::create(StringRef Program, ArrayRef<std::string> Args,
   auto Held = std::make_unique<State>();
   Held->Args = Args;
   ParsedClangName Name = ToolChain::getTargetAndModeFromProgramName(Program);
-  SmallVector<const char *, 0> Argv = {ClangPath.data()};
+  SmallVector<const char *, 0> Argv = {ClangProgram};
   if (Name.DriverMode)
     Argv.push_back(Name.DriverMode);
   if (Why == Purpose::Query)

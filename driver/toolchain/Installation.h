@@ -9,7 +9,8 @@
 namespace offload {
 
 /// Clang's library finds its headers, tools and runtimes relative to this.
-inline constexpr llvm::StringLiteral ClangPath = OFFLOAD_LLVM_BIN_DIR "/clang";
+inline constexpr char ClangProgram[] = OFFLOAD_LLVM_BIN_DIR "/clang";
+inline constexpr llvm::StringLiteral ClangPath = ClangProgram;
 inline constexpr llvm::StringLiteral LldPath = OFFLOAD_LLVM_BIN_DIR "/lld";
 inline constexpr llvm::StringLiteral LlvmLibraryDir = OFFLOAD_LLVM_LIB_DIR;
 
