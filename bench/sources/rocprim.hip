@@ -1,8 +1,6 @@
 // Sorts and reduces with rocPRIM: a source whose cost is in the back end.
 #include <hip/hip_runtime.h>
-#include <rocprim/block/block_radix_sort.hpp>
-#include <rocprim/block/block_reduce.hpp>
-#include <rocprim/block/block_scan.hpp>
+#include <rocprim/rocprim.hpp>
 
 template <class T, unsigned Items> __global__ void sortAndScan(T *data) {
   T items[Items], total;
