@@ -38,8 +38,10 @@ def compilers(kind: str, rdc: bool = False) -> list[Compiler]:
     ours = Compiler("offload-clang", [OURS, *common, "-x", kind], [OURS, *common])
     if kind == "hip":
         needs = [f"--rocm-device-lib-path={device_libraries()}", "-mcode-object-version=5"]
-        header = ["-include", str(BENCH / "wavefront.h")]
-        return [ours, Compiler("stock Clang", [STOCK, *common, *needs, *header, "-x", kind],
+        needs += ["-include", str(BENCH / "wavefront.h")]
+        # The one flag that adds a device library. __syncthreads needs this one.
+        needs += [f"--gpu-instrument-lib={device_libraries()}/hip.bc"]
+        return [ours, Compiler("stock Clang", [STOCK, *common, *needs, "-x", kind],
                                [STOCK, *common, "--hip-link"])]
 
     home = cuda_home()

@@ -67,5 +67,6 @@ config.substitutions += [
     ("%{stock-cuda}", "clang++ -Wno-unknown-cuda-version"),
     ("%{stock-hip}",
      f"clang++ --rocm-device-lib-path={device_libs} -mcode-object-version=5"
+     f" --gpu-instrument-lib={device_libs}/hip.bc"
      " -include " + in_source("bench", "wavefront.h")),
 ]

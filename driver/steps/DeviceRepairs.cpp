@@ -1,4 +1,5 @@
 #include "driver/steps/DeviceRepairs.h"
+#include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -39,6 +40,20 @@ static bool declareExternalKernels(Module &M) {
   return true;
 }
 
+/// HIP 5's atomicInc and atomicDec name intrinsics that have since become plain
+/// instructions. LLVM upgrades them only when it reads bitcode.
+static bool upgradeAtomics(Module &M) {
+  bool Changed = false;
+  for (StringRef Operation : {"inc", "dec"}) {
+    if (Function *Old = M.getFunction(
+            ("llvm.amdgcn.atomic." + Operation + ".i32.p0i32").str())) {
+      UpgradeCallsToIntrinsic(Old);
+      Changed = true;
+    }
+  }
+  return Changed;
+}
+
 namespace {
 
 struct DeviceRepairs : PassInfoMixin<DeviceRepairs> {
@@ -47,6 +62,7 @@ struct DeviceRepairs : PassInfoMixin<DeviceRepairs> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     bool Changed = reuniteStaticVariables(M);
     Changed |= declareExternalKernels(M);
+    Changed |= upgradeAtomics(M);
     return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
 };

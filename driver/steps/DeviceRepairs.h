@@ -1,5 +1,5 @@
-// Repairs two faults in the relocatable device code of Clang 22. Each makes the
-// device link of a valid program fail, and neither repair touches other code.
+// Repairs faults in the device code that Clang 22 emits. Each makes the device
+// link of a valid program fail, and no repair touches other code.
 
 #ifndef OFFLOAD_DRIVER_STEPS_DEVICEREPAIRS_H
 #define OFFLOAD_DRIVER_STEPS_DEVICEREPAIRS_H

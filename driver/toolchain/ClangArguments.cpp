@@ -158,6 +158,13 @@ static unsigned wavefrontSize(const ClangCommand &Pass) {
 
 static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
   Strings &Command = Pass.Work.Command;
+  // Clang no longer links this library, which older HIP needs for its fences,
+  // and so for __syncthreads.
+  std::string Fences = Rocm.DeviceLibraryDir + "/hip.bc";
+  if (Rocm.MajorVersion < 7 && Pass.has(Rocm.DeviceLibraryDir + "/ocml.bc") &&
+      !Pass.has(Fences) && sys::fs::exists(Fences))
+    Command.insert(find(Command, "-x"), {"-mlink-builtin-bitcode", Fences});
+
   auto Wrapper = find(Command, "__clang_hip_runtime_wrapper.h");
   if (Wrapper == Command.end() || Rocm.MajorVersion >= 7)
     return;
