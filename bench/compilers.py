@@ -38,7 +38,8 @@ def compilers(kind: str, rdc: bool = False) -> list[Compiler]:
     ours = Compiler("offload-clang", [OURS, *common, "-x", kind], [OURS, *common])
     if kind == "hip":
         needs = [f"--rocm-device-lib-path={device_libraries()}", "-mcode-object-version=5"]
-        needs += ["-include", str(BENCH / "wavefront.h")]
+        needs += ["-include", str(BENCH / "wavefront.h"),
+                  "-include", str(BENCH.parent / "runtime-glue/include/hip_compat.h")]
         # The one flag that adds a device library. __syncthreads needs this one.
         needs += [f"--gpu-instrument-lib={device_libraries()}/hip.bc"]
         return [ours, Compiler("stock Clang", [STOCK, *common, *needs, "-x", kind],
