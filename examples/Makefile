@@ -38,6 +38,6 @@ lib%.a: %.o
 	$(AR) rcs $@ $<
 
 severed-cuda: severed/main.cpp libsquares-cuda.a
-	g++ $^ -L$(CUDA_HOME)/lib64 -lcudart -o $@
+	g++ $^ -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lcudart -o $@
 severed-hip: severed/main.cpp libsquares-hip.a
 	g++ $^ -lamdhip64 -o $@
