@@ -1,12 +1,11 @@
 """How each compiler is told to build the same program."""
 
-import shutil
 from dataclasses import dataclass
-from pathlib import Path
 
-BENCH = Path(__file__).resolve().parent
-LLVM = Path("/usr/lib/llvm-22/bin")
-OURS = str(BENCH.parent / "build/bin/offload-clang++")
+from sdks import LLVM, ROOT, cuda_home, stock_hip_flags
+
+BENCH = ROOT / "bench"
+OURS = str(ROOT / "build/bin/offload-clang++")
 STOCK = str(LLVM / "clang++")
 
 ARCHS = {
@@ -22,26 +21,13 @@ class Compiler:
     link: list[str]
 
 
-def cuda_home() -> Path | None:
-    nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
-    return Path(nvcc).resolve().parent.parent if nvcc else None
-
-
-def device_libraries() -> Path | None:
-    return next(Path("/usr/lib").glob("*/amdgcn/bitcode"), None)
-
-
 def compilers(kind: str, rdc: bool = False) -> list[Compiler]:
     """Ours first, stock Clang second, and then nvcc if it applies."""
     common = ["-O3", *(f"--offload-arch={arch}" for arch in ARCHS[kind])]
     common += ["-fgpu-rdc"] if rdc else []
     ours = Compiler("offload-clang", [OURS, *common, "-x", kind], [OURS, *common])
     if kind == "hip":
-        needs = [f"--rocm-device-lib-path={device_libraries()}", "-mcode-object-version=5"]
-        needs += ["-include", str(BENCH / "wavefront.h"),
-                  "-include", str(BENCH.parent / "runtime-glue/include/hip_compat.h")]
-        # The one flag that adds a device library. __syncthreads needs this one.
-        needs += [f"--gpu-instrument-lib={device_libraries()}/hip.bc"]
+        needs = [*stock_hip_flags(), "-include", str(ROOT / "runtime-glue/include/hip_compat.h")]
         return [ours, Compiler("stock Clang", [STOCK, *common, *needs, "-x", kind],
                                [STOCK, *common, "--hip-link"])]
 

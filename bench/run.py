@@ -14,9 +14,10 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from compilers import BENCH, OURS, STOCK, Compiler, compilers, cuda_home, device_libraries
+from compilers import BENCH, OURS, STOCK, Compiler, compilers
 from make_solver import write_project
 from measure import Contender, Cost, compare
+from sdks import cuda_home, device_libraries
 from twins import same_code, worst_job_memory
 
 SCENARIOS = ["plain", "file", "library", "project", "rdc"]

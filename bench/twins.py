@@ -8,8 +8,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from compilers import ARCHS, BENCH, LLVM, Compiler
+from compilers import ARCHS, BENCH, Compiler
 from measure import Contender, measure
+from sdks import LLVM
 
 
 def output_of(command: list[str], folder: Path) -> str:

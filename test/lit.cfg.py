@@ -17,27 +17,24 @@ config.test_exec_root = os.path.join(config.build_dir, "test")
 site.addsitedir(config.test_source_root)
 config.test_format = import_module("strict_shell").StrictShellTest()
 
-deps = Path(config.source_dir, ".deps")
+site.addsitedir(os.path.join(config.source_dir, "bench"))
+sdks = import_module("sdks")
+
 path = os.pathsep.join([
     os.path.join(config.build_dir, "bin"),
     config.llvm_bin_dir,
     os.path.join(config.test_source_root, "tools"),
-    os.environ["PATH"],
-    "/usr/local/cuda/bin",
-    str(deps / "cuda/bin"),
-    str(deps / "cuda-judges/bin"),
+    sdks.TOOLS,
 ])
 config.environment["PATH"] = path
 config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
 config.environment["LC_ALL"] = "C"
 
-ptxas = shutil.which("ptxas", path=path)
-cuda_home = Path(ptxas).resolve().parent.parent if ptxas else Path("/none")
-device_libs = next(Path("/usr/lib").glob("*/amdgcn/bitcode"), None)
+cuda_home = sdks.cuda_home()
 features = {
-    "cuda": ptxas,
+    "cuda": cuda_home,
     "cuobjdump": shutil.which("cuobjdump", path=path),
-    "hip": device_libs and Path("/usr/include/hip").exists(),
+    "hip": sdks.device_libraries() and Path("/usr/include/hip").exists(),
 }
 for name, present in features.items():
     if present:
@@ -65,8 +62,5 @@ config.substitutions += [
     ("%{bare}",
      "-nogpuinc -nogpulib -include " + in_source("test", "Inputs", "bare.h")),
     ("%{stock-cuda}", "clang++ -Wno-unknown-cuda-version"),
-    ("%{stock-hip}",
-     f"clang++ --rocm-device-lib-path={device_libs} -mcode-object-version=5"
-     f" --gpu-instrument-lib={device_libs}/hip.bc"
-     " -include " + in_source("bench", "wavefront.h")),
+    ("%{stock-hip}", shlex.join(["clang++", *sdks.stock_hip_flags()])),
 ]
