@@ -8,9 +8,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from compilers import ARCHS, BENCH, Compiler
+from compilers import ARCHS, Compiler
 from measure import Contender, measure
-from sdks import LLVM
+from sdks import LLVM, TOOLS
 
 
 def output_of(command: list[str], folder: Path) -> str:
@@ -37,8 +37,7 @@ def worst_job_memory(ours: Compiler, stock: Compiler, source: str,
 
 
 def cuda_listing(file: Path, arch: str) -> str:
-    path = f"{os.environ['PATH']}:{BENCH.parent}/.deps/cuda-judges/bin"
-    environment = {**os.environ, "PATH": path}
+    environment = {**os.environ, "PATH": TOOLS}
     return subprocess.check_output(["cuobjdump", "-sass", "-arch", arch, file],
                                    env=environment, text=True)
 

@@ -1,7 +1,10 @@
 add_library(offload-bundler STATIC
+  Archives.cpp
+  Bitcode.cpp
   ClangBundle.cpp
   CudaFatBinary.cpp
   DeviceTarget.cpp
+  ElfFile.cpp
   FileBytes.cpp
   OffloadPackage.cpp
   Symbols.cpp

@@ -13,6 +13,19 @@ std::string codeObjectID(const DeviceTarget &Target) {
   return "hipv4-" + Target.Triple + "--" + Target.Arch;
 }
 
+DeviceTarget bundleTarget(StringRef ID) {
+  // Older tools left the environment out, with its dash.
+  SmallVector<StringRef, 5> Parts;
+  ID.split(Parts, '-', 4);
+  Parts.resize(5);
+  StringRef Arch = Parts[4];
+  if (!Arch.starts_with("gfx") && !Arch.starts_with("sm_"))
+    Arch = Arch.split('-').second;
+  Parts[0].consume_back("v4");
+  return {object::getOffloadKind(Parts[0]),
+          join(ArrayRef(Parts).slice(1, 3), "-"), Arch.str()};
+}
+
 std::string normalizeBundleID(StringRef ID) {
   constexpr unsigned Environment = 4, Fields = 6;
   SmallVector<StringRef, Fields> Parts;

@@ -26,6 +26,9 @@ inline constexpr llvm::StringLiteral FatBinaryHostID =
 /// The ID of a linked code object in a HIP fat binary.
 std::string codeObjectID(const DeviceTarget &Target);
 
+/// The target of an entry. Its kind is none for the host's.
+DeviceTarget bundleTarget(StringRef ID);
+
 /// \p ID as bundles store it: an absent target ID leaves its dash behind, and
 /// an "unknown" environment is empty.
 std::string normalizeBundleID(StringRef ID);

@@ -1,4 +1,5 @@
 #include "bundler/DeviceTarget.h"
+#include "bundler/Bitcode.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ELFObjectFile.h"
@@ -29,22 +30,74 @@ bool DeviceTarget::isAMDGPU() const { return llvm::Triple(Triple).isAMDGCN(); }
 
 bool DeviceTarget::isNVPTX() const { return llvm::Triple(Triple).isNVPTX(); }
 
-bool DeviceTarget::serves(const DeviceTarget &Image) const {
-  if (Triple != Image.Triple)
-    return false;
-  if (isGeneric())
-    return true;
-  // A target ID is a processor and settings, as in gfx90a:xnack+. Code that
-  // leaves a setting out works either way.
-  SmallVector<StringRef, 3> Ours, Theirs;
-  StringRef(Arch).split(Ours, ':');
-  StringRef(Image.Arch).split(Theirs, ':');
+/// The processors that run the code of each of AMD's generic targets.
+static constexpr std::pair<StringLiteral, StringLiteral> AmdFamilies[] = {
+    {"gfx9-generic", "gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c"},
+    {"gfx9-4-generic", "gfx942 gfx950"},
+    {"gfx10-1-generic", "gfx1010 gfx1011 gfx1012 gfx1013"},
+    {"gfx10-3-generic",
+     "gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036"},
+    {"gfx11-generic",
+     "gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153"},
+    {"gfx12-generic", "gfx1200 gfx1201"}};
+
+/// A target ID is a processor and settings, as in gfx90a:xnack+. Code that
+/// leaves a setting out works either way.
+static bool amdServes(StringRef Code, StringRef Image) {
+  SmallVector<StringRef, 3> Ours(split(Code, ':')), Theirs(split(Image, ':'));
+  for (auto [Generic, Processors] : AmdFamilies)
+    if (Ours[0] == Generic && is_contained(split(Processors, ' '), Theirs[0]))
+      Ours[0] = Theirs[0];
   return all_of(Ours, [&](StringRef S) { return is_contained(Theirs, S); });
 }
 
-bool DeviceImage::isBitcode() const {
-  return identify_magic(Bytes) == file_magic::bitcode;
+namespace {
+
+/// sm_90a has the capability 90 and the suffix "a".
+struct NvidiaArch {
+  explicit NvidiaArch(StringRef Name) : Suffix(Name) {
+    Suffix.consume_front("sm_");
+    Suffix.consumeInteger(10, Capability);
+  }
+  /// Embedded GPUs share code with no other.
+  bool standsAlone() const {
+    return is_contained({32U, 53U, 62U, 72U, 87U, 88U, 101U}, Capability);
+  }
+
+  unsigned Capability = 0;
+  StringRef Suffix;
+};
+
+} // namespace
+
+/// Plain code suits the later GPUs of its major version. So does code for a
+/// family ("f"), in an image that admits its features. "a" means one GPU.
+static bool nvidiaServes(NvidiaArch Code, NvidiaArch Image) {
+  bool Later = Code.Capability < Image.Capability &&
+               Code.Capability / 10 == Image.Capability / 10 &&
+               !Code.standsAlone() && !Image.standsAlone();
+  return (Code.Capability == Image.Capability || Later) &&
+         (Code.Suffix.empty() || (Code.Suffix == "f" && !Image.Suffix.empty()));
 }
+
+bool DeviceTarget::serves(const DeviceTarget &Image) const {
+  if (Triple != Image.Triple)
+    return false;
+  if (isGeneric() || Arch == Image.Arch)
+    return true;
+  return Arch.starts_with("sm_")
+             ? nvidiaServes(NvidiaArch(Arch), NvidiaArch(Image.Arch))
+             : amdServes(Arch, Image.Arch);
+}
+
+bool DeviceTarget::includes(const DeviceTarget &Other) const {
+  NvidiaArch Ours(Arch);
+  return Arch != Other.Arch && serves(Other) &&
+         (!Arch.starts_with("sm_") || Ours.Suffix == "f" ||
+          Ours.Capability == NvidiaArch(Other.Arch).Capability);
+}
+
+bool DeviceImage::isBitcode() const { return offload::isBitcode(Bytes); }
 
 std::optional<DeviceTarget> targetOfAMDGPUObject(StringRef Bytes) {
   if (identify_magic(Bytes) != file_magic::elf_relocatable)

@@ -31,6 +31,10 @@ struct DeviceTarget {
   /// Whether code built for this target may be linked into an image for
   /// \p Image. The programming models need not agree.
   bool serves(const DeviceTarget &Image) const;
+  /// Whether \p Other is a special case of what this target names: one setting
+  /// of its processor, or a member of its family. sm_80 serves sm_86, but names
+  /// another GPU.
+  bool includes(const DeviceTarget &Other) const;
 
   bool operator==(const DeviceTarget &) const = default;
 };

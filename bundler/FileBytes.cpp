@@ -15,6 +15,11 @@ Expected<StringRef> FileBytes::read(const Twine &Path) {
   return Buffers.emplace_back(std::move(*Buffer))->getBuffer();
 }
 
+StringRef FileBytes::keep(StringRef Bytes) {
+  return Buffers.emplace_back(MemoryBuffer::getMemBufferCopy(Bytes))
+      ->getBuffer();
+}
+
 Error writeFile(StringRef Path, StringRef Bytes) {
   // Not writeToOutput: its rename would replace /dev/stdout or a pipe.
   std::error_code Code;

@@ -12,6 +12,8 @@ namespace offload {
 class FileBytes {
 public:
   Expected<StringRef> read(const Twine &Path);
+  /// Keeps \p Bytes as long as the files.
+  StringRef keep(StringRef Bytes);
 
 private:
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> Buffers;

@@ -1,4 +1,5 @@
 #include "bundler/OffloadPackage.h"
+#include "bundler/ElfFile.h"
 #include "llvm/BinaryFormat/Magic.h"
 
 using namespace llvm;
@@ -27,19 +28,58 @@ std::string writePackage(ArrayRef<DeviceImage> Images) {
   return Bytes;
 }
 
-Expected<Package> readPackage(StringRef Bytes) {
-  SmallVector<OffloadFile, 0> Files;
-  if (Error E = extractOffloadBinaries(MemoryBufferRef(Bytes, ""), Files))
-    return E;
-  Package Found;
-  for (OffloadFile &File : Files) {
-    const OffloadBinary &Binary =
-        *Found.Storage.emplace_back(std::move(File)).getBinary();
-    Found.Images.push_back({{Binary.getOffloadKind(), Binary.getTriple().str(),
-                             Binary.getArch().str()},
-                            Binary.getImage()});
+/// Copies the record at \p Offset, if all of it is there.
+template <class Record>
+static bool readRecord(StringRef Bytes, uint64_t Offset, Record &Into) {
+  Bytes = Bytes.substr(Offset);
+  if (Bytes.size() < sizeof(Record))
+    return false;
+  std::memcpy(&Into, Bytes.data(), sizeof(Record));
+  return true;
+}
+
+/// Takes one offload binary off the front of \p Rest.
+static Expected<DeviceImage> consumeBinary(StringRef &Rest) {
+  OffloadBinary::Header Head;
+  if (identify_magic(Rest) != file_magic::offload_binary ||
+      !readRecord(Rest, 0, Head))
+    return createStringError("the device code is not an offload binary");
+  if (Head.Version != OffloadBinary::Version)
+    return createStringError("the offload binary has version " +
+                             Twine(Head.Version) + ", and only " +
+                             Twine(OffloadBinary::Version) + " is supported");
+  auto Truncated = [] {
+    return createStringError("the offload binary is truncated");
+  };
+  StringRef Bytes = Rest.take_front(Head.Size);
+  OffloadBinary::Entry Entry{};
+  if (Bytes.size() != Head.Size ||
+      !readRecord(Bytes, Head.EntryOffset, Entry) ||
+      Bytes.substr(Entry.ImageOffset).size() < Entry.ImageSize)
+    return Truncated();
+
+  DeviceImage Image{{Entry.TheOffloadKind},
+                    Bytes.substr(Entry.ImageOffset, Entry.ImageSize)};
+  for (uint64_t Index = 0; Index < Entry.NumStrings; ++Index) {
+    OffloadBinary::StringEntry Pair{};
+    if (!readRecord(Bytes.substr(Entry.StringOffset), Index * sizeof(Pair),
+                    Pair))
+      return Truncated();
+    StringRef Key = stringAt(Bytes, Pair.KeyOffset);
+    if (Key == "triple" || Key == "arch")
+      (Key == "arch" ? Image.Target.Arch : Image.Target.Triple) =
+          stringAt(Bytes, Pair.ValueOffset);
   }
-  return Found;
+  Rest = Rest.drop_front(Bytes.size());
+  return Image;
+}
+
+Expected<std::vector<DeviceImage>> readPackage(StringRef Bytes) {
+  std::vector<DeviceImage> Images;
+  while (!(Bytes = Bytes.ltrim('\0')).empty())
+    if (Error E = consumeBinary(Bytes).moveInto(Images.emplace_back()))
+      return E;
+  return Images;
 }
 
 } // namespace offload

@@ -10,16 +10,10 @@ namespace offload {
 
 inline constexpr llvm::StringLiteral PackageSection = ".llvm.offloading";
 
-/// The images that were found in a file, with the memory behind them.
-struct Package {
-  std::vector<DeviceImage> Images;
-  std::vector<llvm::object::OffloadFile> Storage;
-};
-
 std::string writePackage(ArrayRef<DeviceImage> Images);
 
-/// Reads a bare package, or the one inside a host object or bitcode file.
-Expected<Package> readPackage(StringRef Bytes);
+/// The images point into \p Bytes. LLVM's reader would copy each, to align it.
+Expected<std::vector<DeviceImage>> readPackage(StringRef Bytes);
 
 } // namespace offload
 

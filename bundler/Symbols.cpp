@@ -1,6 +1,7 @@
 #include "bundler/Symbols.h"
-#include "llvm/ADT/StringSet.h"
-#include "llvm/BinaryFormat/Magic.h"
+#include "bundler/Bitcode.h"
+#include "bundler/ElfFile.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Object/IRObjectFile.h"
 #include "llvm/Object/IRSymtab.h"
@@ -20,14 +21,35 @@ static Expected<std::vector<Symbol>> readBitcodeSymbols(MemoryBufferRef Bytes) {
                        .Defined = !Sym.isUndefined(),
                        .Global = Sym.isGlobal() && !Sym.isFormatSpecific(),
                        .Weak = Sym.isWeak() || Sym.isFormatSpecific(),
-                       .Section = Sym.getSectionName().str()});
+                       .Section = Sym.getSectionName().str(),
+                       .Retained = Sym.isUsed()});
+  return Symbols;
+}
+
+static Expected<std::vector<Symbol>> readElfSymbols(StringRef Bytes) {
+  Expected<ElfFile> File = ElfFile::open(Bytes);
+  if (!File)
+    return File.takeError();
+  std::vector<Symbol> Symbols;
+  Symbols.reserve(File->symbols().size());
+  for (const ElfFile::Sym &Sym : File->symbols())
+    if (Sym.st_name && Sym.getType() != ELF::STT_FILE &&
+        Sym.getType() != ELF::STT_SECTION)
+      Symbols.push_back({.Name = File->name(Sym).str(),
+                         .Defined = Sym.isDefined(),
+                         .Global = Sym.isExternal(),
+                         .Weak = Sym.getBinding() == ELF::STB_WEAK,
+
+                         .Size = Sym.st_size});
   return Symbols;
 }
 
 Expected<std::vector<Symbol>> readSymbols(StringRef Bytes) {
   MemoryBufferRef Buffer(Bytes, "");
-  if (identify_magic(Bytes) == file_magic::bitcode)
+  if (isBitcode(Bytes))
     return readBitcodeSymbols(Buffer);
+  if (ElfFile::recognizes(Bytes))
+    return readElfSymbols(Bytes);
 
   auto File = ObjectFile::createObjectFile(Buffer);
   if (!File)
@@ -52,23 +74,24 @@ Expected<std::vector<Symbol>> readSymbols(StringRef Bytes) {
   return Symbols;
 }
 
-Error takeDefiners(ArrayRef<StringRef> Files, ArrayRef<std::string> Names,
-                   std::vector<bool> &Taken) {
-  std::vector<std::vector<Symbol>> Symbols(Files.size());
-  StringMap<size_t> FirstDefiner;
-  for (size_t Index = 0; Index < Files.size(); ++Index) {
-    if (Error E = readSymbols(Files[Index]).moveInto(Symbols[Index]))
-      return createFileError(Names[Index], std::move(E));
-    for (const Symbol &Sym : Symbols[Index])
-      if (Sym.isExported())
-        FirstDefiner.try_emplace(Sym.Name, Index);
-  }
+ArrayRef<Symbol> SymbolCache::of(StringRef Bytes) {
+  if (Bytes.empty())
+    return {};
+  auto [At, IsNew] = Files.try_emplace(Bytes.data());
+  if (IsNew)
+    consumeError(readSymbols(Bytes).moveInto(At->second));
+  return At->second;
+}
 
-  StringSet<> Defined;
+void takeDefiners(ArrayRef<StringRef> Files, SymbolCache &Symbols,
+                  std::vector<bool> &Taken) {
+  if (!is_contained(Taken, false))
+    return;
+  DenseSet<StringRef> Defined;
   std::vector<StringRef> Needed;
   auto Take = [&](size_t Index) {
     Taken[Index] = true;
-    for (const Symbol &Sym : Symbols[Index]) {
+    for (const Symbol &Sym : Symbols.of(Files[Index])) {
       if (Sym.isExported())
         Defined.insert(Sym.Name);
       else if (Sym.isNeeded())
@@ -78,12 +101,20 @@ Error takeDefiners(ArrayRef<StringRef> Files, ArrayRef<std::string> Names,
   for (size_t Index = 0; Index < Files.size(); ++Index)
     if (Taken[Index])
       Take(Index);
+  if (all_of(Needed, [&](StringRef Name) { return Defined.contains(Name); }))
+    return;
+
+  DenseMap<StringRef, size_t> FirstDefiner;
+  for (size_t Index = 0; Index < Files.size(); ++Index)
+    if (!Taken[Index])
+      for (const Symbol &Sym : Symbols.of(Files[Index]))
+        if (Sym.isExported())
+          FirstDefiner.try_emplace(Sym.Name, Index);
   for (size_t Next = 0; Next < Needed.size(); ++Next) {
     auto Definer = FirstDefiner.find(Needed[Next]);
     if (Definer != FirstDefiner.end() && !Defined.contains(Needed[Next]))
       Take(Definer->second);
   }
-  return Error::success();
 }
 
 } // namespace offload

@@ -5,6 +5,7 @@
 #define OFFLOAD_BUNDLER_SYMBOLS_H
 
 #include "bundler/LLVM.h"
+#include <map>
 
 namespace offload {
 
@@ -13,10 +14,12 @@ struct Symbol {
   bool Defined = false;
   bool Global = false;
   bool Weak = false;
+
   /// Known for ELF alone.
   uint64_t Size = 0;
-  /// Known for bitcode alone.
+  /// Known for bitcode alone: its section, and whether it is marked as used.
   std::string Section;
+  bool Retained = false;
 
   /// Whether a link has to find a definition elsewhere.
   bool isNeeded() const { return !Defined && !Weak; }
@@ -25,11 +28,20 @@ struct Symbol {
 
 Expected<std::vector<Symbol>> readSymbols(StringRef Bytes);
 
+/// Reads each file's symbols once. The files must outlive it.
+class SymbolCache {
+public:
+  /// Empty if the file is damaged, which its linker will report if it matters.
+  ArrayRef<Symbol> of(StringRef Bytes);
+
+private:
+  std::map<const char *, std::vector<Symbol>> Files;
+};
+
 /// Does what a linker does with an archive: marks more \p Files as \p Taken
-/// until none is left that defines a symbol which the taken ones need. \p Names
-/// are for errors.
-Error takeDefiners(ArrayRef<StringRef> Files, ArrayRef<std::string> Names,
-                   std::vector<bool> &Taken);
+/// until none is left that defines a symbol which the taken ones need.
+void takeDefiners(ArrayRef<StringRef> Files, SymbolCache &Symbols,
+                  std::vector<bool> &Taken);
 
 } // namespace offload
 

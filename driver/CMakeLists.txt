@@ -12,10 +12,12 @@ add_library(offload-driver STATIC
   options/CommandLine.cpp
   options/DeviceOptions.cpp
   plan/AmdgpuInputs.cpp
+  plan/CompilationID.cpp
   plan/Conditions.cpp
   plan/DeviceLink.cpp
   plan/FatBinary.cpp
   plan/Link.cpp
+  plan/LinkInputs.cpp
   plan/PassOutputs.cpp
   plan/Planner.cpp
   plan/RuntimeLibraries.cpp
@@ -26,8 +28,10 @@ add_library(offload-driver STATIC
   steps/DeviceRepairs.cpp
   steps/Frontend.cpp
   steps/LinkSteps.cpp
+  steps/SelectStep.cpp
   steps/StepArgs.cpp
   steps/Steps.cpp
+  steps/VerifySteps.cpp
   toolchain/ClangArguments.cpp
   toolchain/ClangDriver.cpp
   toolchain/Sdks.cpp

@@ -60,8 +60,13 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   if (!Planned)
     return Planned.takeError();
 
+  auto Checked = [&](Expected<int> Status) -> Expected<int> {
+    if (!Status || *Status != 0 || Planned->FinalCheck.empty())
+      return Status;
+    return runOwnJob(Planned->FinalCheck, awaitNothing);
+  };
   if (Planned->IsPlain && Line.Print == PlanFormat::None)
-    return runPlain(**Clang, Slots);
+    return Checked(runPlain(**Clang, Slots));
   if (Planned->IsPlain && Line.Print == PlanFormat::Script) {
     (*Clang)->print();
     return 0;
@@ -71,8 +76,9 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
     printPlan(Planned->Jobs, Line.Print);
     return 0;
   }
-  return runGraph(Planned->Jobs, {ownPath(), runOwnJob}, Slots,
-                  {Line.Program, Line.Args.hasArg(clang::options::OPT_v)});
+  return Checked(
+      runGraph(Planned->Jobs, {ownPath(), runOwnJob}, Slots,
+               {Line.Program, Line.Args.hasArg(clang::options::OPT_v)}));
 }
 
 static Expected<int> dispatch(ArrayRef<const char *> Argv) {

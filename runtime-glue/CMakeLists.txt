@@ -1,8 +1,11 @@
 add_library(offload-runtime-glue STATIC
+  DeviceNames.cpp
   EntryTable.cpp
   GpuRegistration.cpp
+  HostEntries.cpp
   OpenMPRegistration.cpp
   Registration.cpp
+  RegistrationCalls.cpp
   Runtime.cpp)
 target_link_libraries(offload-runtime-glue PUBLIC offload-bundler)
 

@@ -5,6 +5,7 @@
 #define OFFLOAD_RUNTIME_GLUE_ENTRYTABLE_H
 
 #include "bundler/LLVM.h"
+#include "llvm/Support/Endian.h"
 
 namespace llvm {
 class GlobalVariable;
@@ -26,6 +27,18 @@ enum class EntryField : uint8_t {
   Data,
   AuxAddress
 };
+
+/// Those fields in a 64-bit little-endian file.
+struct StoredEntry {
+  llvm::support::ulittle64_t Reserved;
+  llvm::support::ulittle16_t Version, Kind;
+  llvm::support::ulittle32_t Flags;
+  llvm::support::ulittle64_t Address, Name, Size, Data, AuxAddress;
+};
+
+/// A managed HIP variable's name belongs to a pointer. With this, it names the
+/// initial value.
+inline constexpr llvm::StringLiteral ManagedSuffix = ".managed";
 
 /// The flags of a CUDA or HIP variable's entry.
 enum EntryFlag : uint8_t {

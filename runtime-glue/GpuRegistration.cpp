@@ -40,9 +40,7 @@ private:
     return emitCall(B, Gpu.FunctionPrefix + Name, Args);
   }
   Value *load(EntryField Field) {
-    auto Index = static_cast<unsigned>(Field);
-    return B.CreateLoad(Table.EntryType->getElementType(Index),
-                        B.CreateStructGEP(Table.EntryType, Entry, Index));
+    return emitFieldLoad(B, Table, Entry, Field);
   }
   Value *flag(EntryFlag Flag) {
     return B.CreateZExt(
@@ -158,8 +156,45 @@ void EntryWalk::emitOptionalCall(StringRef Name, ArrayRef<Value *> Args) {
   B.Insert(Call);
 }
 
+/// Objects from Clang's older driver find the image registered, and add their
+/// own kernels to it. The first of them to be destroyed would unregister it
+/// while static destructors still need it, so that call is intercepted. Returns
+/// their copy of the handle, which they clear.
+static GlobalVariable *shareImage(Module &M, GlobalVariable *Image,
+                                  GlobalVariable *Handle,
+                                  ArrayRef<std::string> Names) {
+  auto *Theirs = new GlobalVariable(
+      M, Handle->getValueType(), /*isConstant=*/false,
+      GlobalValue::InternalLinkage, Handle->getInitializer(), ".hip.shared");
+  for (StringRef Name : Names)
+    GlobalAlias::create(GlobalValue::ExternalLinkage, Name,
+                        Name.starts_with(HipImagePrefix) ? Image : Theirs)
+        ->setVisibility(GlobalValue::HiddenVisibility);
+
+  IRBuilder<> B(M.getContext());
+  Function *Filter = Function::Create(
+      FunctionType::get(B.getVoidTy(), B.getPtrTy(), /*isVarArg=*/false),
+      GlobalValue::ExternalLinkage, "__wrap_" + HipUnregister, M);
+  Filter->setVisibility(GlobalValue::HiddenVisibility);
+  auto Block = [&](StringRef Name) {
+    return BasicBlock::Create(M.getContext(), Name, Filter);
+  };
+  B.SetInsertPoint(Block("entry"));
+  BasicBlock *Other = Block("other"), *Done = Block("done");
+  B.CreateCondBr(
+      B.CreateICmpEQ(Filter->getArg(0), B.CreateLoad(B.getPtrTy(), Handle)),
+      Done, Other);
+  B.SetInsertPoint(Other);
+  emitCall(B, "__real_" + HipUnregister, {Filter->getArg(0)});
+  B.CreateBr(Done);
+  B.SetInsertPoint(Done);
+  B.CreateRetVoid();
+  return Theirs;
+}
+
 void emitGpuRegistration(Module &M, const EntryTable &Entries,
-                         const Runtime &Gpu, StringRef FatBinary) {
+                         const Runtime &Gpu, StringRef FatBinary,
+                         ArrayRef<std::string> Shared) {
   IRBuilder<> Types(M.getContext());
   Constant *Null = ConstantPointerNull::get(Types.getPtrTy());
   std::string Name = "." + Gpu.Name.lower();
@@ -175,6 +210,8 @@ void emitGpuRegistration(Module &M, const EntryTable &Entries,
   auto *Handle =
       new GlobalVariable(M, Types.getPtrTy(), /*isConstant=*/false,
                          GlobalValue::InternalLinkage, Null, Name + ".handle");
+  GlobalVariable *Theirs =
+      Shared.empty() ? nullptr : shareImage(M, Image, Handle, Shared);
 
   emitLifetime(
       M, Name,
@@ -182,10 +219,14 @@ void emitGpuRegistration(Module &M, const EntryTable &Entries,
         Value *Loaded =
             emitCall(B, Gpu.RegisterImage, {Descriptor}, B.getPtrTy());
         B.CreateStore(Loaded, Handle);
+        if (Theirs)
+          B.CreateStore(Loaded, Theirs);
         EntryWalk(B, Entries, Gpu, Loaded).emit();
       },
       [&](IRBuilder<> &B) {
-        emitCall(B, Gpu.FunctionPrefix + "UnregisterFatBinary",
+        emitCall(B,
+                 (Theirs ? "__real_" : "") + Gpu.FunctionPrefix +
+                     "UnregisterFatBinary",
                  {B.CreateLoad(B.getPtrTy(), Handle)});
       });
 }

@@ -88,12 +88,14 @@ void emitOpenMPRegistration(Module &M, const EntryTable &Entries,
   emitLifetime(
       M, ".openmp",
       [&](IRBuilder<> &B) {
-        SmallVector<std::pair<Type *, Value *>> Users = {{Layout, Descriptor}};
-        for (size_t Index = 0; Index < Images.size(); ++Index)
-          Users.emplace_back(ImageLayout,
-                             B.CreateConstGEP1_64(ImageLayout, List, Index));
-        if (SharesTable)
+        if (SharesTable) {
+          SmallVector<std::pair<Type *, Value *>> Users = {
+              {Layout, Descriptor}};
+          for (size_t Index = 0; Index < Images.size(); ++Index)
+            Users.emplace_back(ImageLayout,
+                               B.CreateConstGEP1_64(ImageLayout, List, Index));
           emitOwnTable(B, Entries, Users);
+        }
         emitCall(B, runtimeFor(object::OFK_OpenMP)->RegisterImage,
                  {Descriptor});
       },

@@ -41,6 +41,13 @@ CallInst *emitCall(IRBuilder<> &B, const Twine &Name, ArrayRef<Value *> Args,
   return B.CreateCall(M.getOrInsertFunction(Name.str(), Signature), Args);
 }
 
+Value *emitFieldLoad(IRBuilder<> &B, const EntryTable &Entries, Value *Entry,
+                     EntryField Field) {
+  auto Index = static_cast<unsigned>(Field);
+  return B.CreateLoad(Entries.EntryType->getElementType(Index),
+                      B.CreateStructGEP(Entries.EntryType, Entry, Index));
+}
+
 void emitEntryLoop(IRBuilder<> &B, const EntryTable &Entries, OffloadKind Kind,
                    function_ref<void(Value *, BasicBlock *)> Body) {
   BasicBlock *Before = B.GetInsertBlock();
@@ -58,10 +65,7 @@ void emitEntryLoop(IRBuilder<> &B, const EntryTable &Entries, OffloadKind Kind,
   B.CreateCondBr(B.CreateICmpULT(Entry, Entries.End), More, Done);
 
   B.SetInsertPoint(More);
-  Value *ItsKind =
-      B.CreateLoad(B.getInt16Ty(),
-                   B.CreateStructGEP(Entries.EntryType, Entry,
-                                     static_cast<unsigned>(EntryField::Kind)));
+  Value *ItsKind = emitFieldLoad(B, Entries, Entry, EntryField::Kind);
   B.CreateCondBr(B.CreateICmpEQ(ItsKind, B.getInt16(Kind)), Ours, Next);
 
   B.SetInsertPoint(Ours);

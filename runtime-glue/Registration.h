@@ -10,9 +10,13 @@
 
 namespace offload {
 
-/// Registers a CUDA fat binary or a HIP bundle, and its entries.
+/// Registers a CUDA fat binary or a HIP bundle, and its entries. \p Shared are
+/// the names by which objects that register themselves refer to the image and
+/// to its handle. With those, link with --wrap for the function that
+/// unregisters.
 void emitGpuRegistration(llvm::Module &M, const EntryTable &Entries,
-                         const Runtime &Gpu, StringRef FatBinary);
+                         const Runtime &Gpu, StringRef FatBinary,
+                         ArrayRef<std::string> Shared);
 
 /// Registers OpenMP images, which go into \p Section. \p SharesTable says that
 /// other runtimes have entries in the table too.
@@ -33,6 +37,9 @@ llvm::GlobalVariable *defineConstant(llvm::Module &M, llvm::Constant *Value,
 llvm::CallInst *emitCall(llvm::IRBuilder<> &B, const Twine &Name,
                          ArrayRef<llvm::Value *> Args,
                          llvm::Type *Result = nullptr);
+
+llvm::Value *emitFieldLoad(llvm::IRBuilder<> &B, const EntryTable &Entries,
+                           llvm::Value *Entry, EntryField Field);
 
 /// Emits a loop over the entries of \p Kind. \p Body gets the entry's address,
 /// and must end by branching to the block that it is given.

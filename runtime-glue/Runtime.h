@@ -35,6 +35,19 @@ inline constexpr llvm::StringLiteral EntrySection = "llvm_offload_entries";
 /// Clang names each entry with this and the device symbol.
 inline constexpr llvm::StringLiteral EntrySymbolPrefix = ".offloading.entry.";
 
+/// A HIP object defines this, followed by the ID of its compilation.
+inline constexpr llvm::StringLiteral HipIDPrefix = "__hip_cuid_";
+
+/// An object from Clang's older HIP driver leaves these undefined, followed by
+/// that ID, and unregisters the image itself.
+inline constexpr llvm::StringLiteral HipImagePrefix = "__hip_fatbin";
+inline constexpr llvm::StringLiteral HipHandlePrefix = "__hip_gpubin_handle";
+inline constexpr llvm::StringLiteral HipUnregister = "__hipUnregisterFatBinary";
+
+/// A relocatable object from nvcc calls this, followed by its module's ID.
+inline constexpr llvm::StringLiteral NvccRegisterPrefix =
+    "__cudaRegisterLinkedBinary";
+
 } // namespace offload
 
 #endif

@@ -51,6 +51,8 @@ def in_source(*parts):
 
 recorder = shlex.quote(
     os.path.join(config.build_dir, "lib", "liboffload-recorder.so"))
+# Without the SDK's headers, a pass takes milliseconds.
+bare = "-nogpuinc -nogpulib -include " + in_source("test", "Inputs", "bare.h")
 config.substitutions += [
     ("%{inputs}", in_source("test", "Inputs")),
     ("%{examples}", in_source("examples")),
@@ -58,9 +60,10 @@ config.substitutions += [
     ("%{record}", f"env LD_PRELOAD={recorder}"),
     ("%{cuda-home}", shlex.quote(str(cuda_home))),
     ("%{openmp}", f"-fopenmp -fopenmp-targets={config.host_triple}"),
-    # Without the SDK's headers, a pass takes milliseconds.
-    ("%{bare}",
-     "-nogpuinc -nogpulib -include " + in_source("test", "Inputs", "bare.h")),
+    ("%{bare}", bare),
+    ("%{rdc}", f"offload-clang++ {bare} -fgpu-rdc -fPIC -c"),
+    ("%{kinds}", "--offload-arch=sm_80 '-x hip --offload-arch=gfx90a'"),
+    ("%{linkers}", "bfd gold lld mold"),
     ("%{stock-cuda}", "clang++ -Wno-unknown-cuda-version"),
     ("%{stock-hip}", shlex.join(["clang++", *sdks.stock_hip_flags()])),
 ]

@@ -1,12 +1,25 @@
 add_library(offload-wrapper-lib STATIC
+  CompilationIDs.cpp
   DeviceInputs.cpp
+  Duplicates.cpp
+  EntryRemoval.cpp
   HostObject.cpp
+  HostReferences.cpp
   InputScan.cpp
+  LinkErrors.cpp
   LinkLine.cpp
   LinkerProbe.cpp
+  LinkerScript.cpp
+  Manifest.cpp
   MemberSelection.cpp
   NvptxLto.cpp
+  ObjectCopy.cpp
+  ObjectSections.cpp
   ResponseFile.cpp
   Sever.cpp
-  TargetChoice.cpp)
+  StandIns.cpp
+  TableCheck.cpp
+  TargetChoice.cpp
+  UnusedVariables.cpp
+  Verification.cpp)
 target_link_libraries(offload-wrapper-lib PUBLIC offload-runtime-glue)

@@ -15,6 +15,9 @@ std::string linkerListFile(StringRef Stem);
 /// the optimizer.
 std::string optimizerListFile(StringRef Stem);
 
+/// The one of those two that has all the inputs.
+std::string inputListFile(const DeviceTarget &Target, StringRef Stem);
+
 Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem);
 
 } // namespace offload

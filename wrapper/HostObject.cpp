@@ -59,7 +59,9 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
       if (Image.Target.Kind == object::OFK_OpenMP)
         OpenMP.push_back(Image);
       else if (const Runtime *Gpu = runtimeFor(Image.Target.Kind))
-        emitGpuRegistration(M, *Entries, *Gpu, Image.Bytes);
+        emitGpuRegistration(M, *Entries, *Gpu, Image.Bytes,
+                            Gpu->Kind == object::OFK_HIP ? Options.SharedSymbols
+                                                         : Strings());
       else
         return createStringError("cannot register " + Image.Target.str());
     }

@@ -13,6 +13,8 @@ struct WrapOptions {
   bool Relocatable = false;
   /// Whether to return the IR as text, in place of an object.
   bool EmitLLVM = false;
+  /// The symbols by which objects that register themselves find the HIP image.
+  Strings SharedSymbols;
 };
 
 /// An object that registers linked \p Images: fat binaries for CUDA and HIP,

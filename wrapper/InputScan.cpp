@@ -1,167 +1,230 @@
 #include "wrapper/InputScan.h"
-#include "bundler/ClangBundle.h"
-#include "bundler/Symbols.h"
+#include "bundler/Archives.h"
+#include "bundler/OffloadPackage.h"
 #include "runtime-glue/Runtime.h"
-#include "llvm/ADT/StringSet.h"
+#include "wrapper/CompilationIDs.h"
+#include "wrapper/ObjectSections.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Object/Archive.h"
-#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
-using namespace llvm::object;
 
 namespace offload {
 
-std::string Carrier::name() const {
+std::string InputObject::name() const {
+  if (!Source.empty())
+    return Source;
   return Member.empty() ? Path : Path + "(" + Member + ")";
 }
 
-const DeviceImage *Carrier::imageFor(const DeviceTarget &Target) const {
-  const DeviceImage *Best = nullptr;
-  for (const DeviceImage &Image : Code.Images)
+std::vector<const DeviceImage *>
+Carrier::imagesFor(const DeviceTarget &Target) const {
+  auto IsBetter = [&](const DeviceTarget &New, const DeviceTarget &Old) {
+    return New.Kind == Old.Kind ? Old.serves(New) : New.Kind == Target.Kind;
+  };
+  // Nothing parts the compilations, but none has two images for one target.
+  std::vector<const DeviceImage *> Best = {nullptr};
+  const DeviceImage *Start = Images.data();
+  for (const DeviceImage &Image : Images) {
+    if (std::any_of(Start, &Image, [&](const DeviceImage &Earlier) {
+          return Earlier.Target == Image.Target;
+        })) {
+      Start = &Image;
+      Best.push_back(nullptr);
+    }
     if (Image.Target.serves(Target) &&
-        (!Best || Best->Target.serves(Image.Target)))
-      Best = &Image;
+        (!Best.back() || IsBetter(Image.Target, Best.back()->Target)))
+      Best.back() = &Image;
+  }
+  erase(Best, nullptr);
   return Best;
 }
 
 bool Carrier::has(OffloadKind Kind) const {
-  return any_of(Code.Images, [&](const DeviceImage &Image) {
+  return any_of(Images, [&](const DeviceImage &Image) {
     return Image.Target.Kind == Kind;
   });
 }
 
-/// Calls \p Visit with the section names of an object or bitcode file.
-static Error forEachSection(StringRef Bytes,
-                            function_ref<void(StringRef)> Visit) {
-  switch (identify_magic(Bytes)) {
-  case file_magic::bitcode: {
-    auto Symbols = readSymbols(Bytes);
-    if (!Symbols)
-      return Symbols.takeError();
-    for (const Symbol &Sym : *Symbols)
-      Visit(Sym.Section);
-    return Error::success();
-  }
-  case file_magic::elf_relocatable:
-  case file_magic::coff_object: {
-    auto File = ObjectFile::createObjectFile(
-        MemoryBufferRef(Bytes, ""), file_magic::unknown, /*InitContent=*/false);
-    if (!File)
-      return File.takeError();
-    for (const SectionRef &Section : (*File)->sections()) {
-      Expected<StringRef> Name = Section.getName();
-      if (!Name)
-        return Name.takeError();
-      Visit(*Name);
-    }
-    return Error::success();
-  }
-  default:
-    return Error::success();
-  }
+Expected<std::vector<HostEntry>> Carrier::entries() const {
+  if (!HasEntries)
+    return std::vector<HostEntry>();
+  auto Entries =
+      RegistersItself ? readRegistrationCalls(Bytes) : readEntryTable(Bytes);
+  if (!Entries)
+    return createFileError(name(), Entries.takeError());
+  return Entries;
 }
 
-static Error scanObject(Carrier Object, ScannedInputs &Found) {
-  bool HasPackage = false, IsBundle = false;
-  // An object that we cannot read may still suit the linker, which can have
-  // plugins, and will complain if it does not.
-  consumeError(forEachSection(Object.Bytes, [&](StringRef Name) {
-    HasPackage |= Name == PackageSection;
-    IsBundle |= Name.starts_with(BundleMagic);
-    Object.HasEntries |= Name.split('$').first == EntrySection;
-    if (Name == "__nv_relfatbin" && !Object.Lazy) {
-      Found.HasForeignCudaCode = true;
-      Found.Runtimes.insert(OFK_Cuda);
-    }
-    for (const Runtime &Each : runtimes())
-      if (Name == Each.ImageSection)
-        Found.Runtimes.insert(Each.Kind);
-  }));
-  if (IsBundle && !Object.Lazy)
+static bool isBundleFile(StringRef Bytes) {
+  return Bytes.starts_with(BundleMagic) || isCompressedBundle(Bytes);
+}
+
+/// With -flto or without a host pass, Clang's older driver writes a bare bundle
+/// in place of an object. This leaves the host's part in \p Object.
+static Error openBundleFile(Carrier &Object, ObjectSections &Sections,
+                            FileBytes &Memory) {
+  StringRef Bytes = Object.Bytes;
+  if (isCompressedBundle(Bytes)) {
+    Expected<std::string> Plain = decompressBundle(Bytes);
+    if (!Plain)
+      return Plain.takeError();
+    Bytes = Memory.keep(*Plain);
+  }
+  Expected<std::vector<BundleEntry>> Entries = readBundle(Bytes);
+  if (!Entries)
+    return Entries.takeError();
+  Object.Bytes = "";
+  Object.Rewritten = true;
+  for (const BundleEntry &Entry : *Entries)
+    if (Entry.ID.starts_with("host-"))
+      Object.Bytes = Entry.Bytes;
+  if (isArchive(Object.Bytes))
     return createStringError(
-        "'" + Object.name() +
-        "' holds device code in the bundle format of Clang's older driver; "
-        "recompile it with offload-clang, or with --offload-new-driver");
-  if (!HasPackage)
-    return Error::success();
-
-  if (Error E = readPackage(Object.Bytes).moveInto(Object.Code))
-    return createFileError(Object.name(), std::move(E));
-  for (const DeviceImage &Image : Object.Code.Images)
-    Found.Runtimes.insert(Image.Target.Kind);
-  if (!Object.Code.Images.empty())
-    Found.Carriers.push_back(std::move(Object));
+        "it is a bundle with a host archive in it; archive "
+        "the bundled objects instead");
+  Sections = readObjectSections(Object.Bytes, Memory);
+  erase_if(*Entries, [](const BundleEntry &Entry) {
+    return Entry.ID.starts_with("host-");
+  });
+  Sections.Bundled = std::move(*Entries);
   return Error::success();
 }
 
-static Expected<Carrier> readMember(StringRef Path, const Archive::Child &Child,
-                                    FileBytes &Memory) {
-  Expected<StringRef> Name = Child.getName();
-  if (!Name)
-    return Name.takeError();
-  Carrier Member{.Path = Path.str(), .Member = Name->str(), .Lazy = true};
-  if (!Child.getParent()->isThin()) {
-    if (Error E = Child.getBuffer().moveInto(Member.Bytes))
-      return E;
-    return Member;
+static Error readImages(Carrier &Object, const ObjectSections &Sections) {
+  for (StringRef Package : Sections.Packages) {
+    Expected<std::vector<DeviceImage>> Images = readPackage(Package);
+    if (!Images)
+      return Images.takeError();
+    append_range(Object.Images, *Images);
   }
-  if (Error E = Child.getFullName().moveInto(Member.MemberPath))
-    return E;
-  // The linker minds a missing member only if it needs that one.
-  Member.Bytes =
-      expectedToOptional(Memory.read(Member.MemberPath)).value_or("");
-  return Member;
-}
-
-static Error scanArchive(StringRef Path, StringRef Bytes,
-                         ScannedInputs &Found) {
-  auto File = Archive::create(MemoryBufferRef(Bytes, Path));
-  if (!File)
-    return createFileError(Path, File.takeError());
-  std::vector<Carrier> Members;
-  StringMap<unsigned> Uses;
-  Error Broken = Error::success();
-  for (const Archive::Child &Child : (*File)->children(Broken)) {
-    Expected<Carrier> Member = readMember(Path, Child, Found.Memory);
-    if (!Member)
-      return createFileError(Path,
-                             joinErrors(std::move(Broken), Member.takeError()));
-    ++Uses[Member->Member];
-    Members.push_back(std::move(*Member));
-  }
-  if (Broken)
-    return createFileError(Path, std::move(Broken));
-
-  for (Carrier &Member : Members) {
-    Member.HasNamesake = Uses[Member.Member] > 1;
-    if (Error E = scanObject(std::move(Member), Found))
-      return E;
-  }
-  return Error::success();
-}
-
-Expected<ScannedInputs> scanInputs(ArrayRef<LinkFile> Files) {
-  ScannedInputs Found;
-  std::set<sys::fs::UniqueID> Seen;
-  for (const LinkFile &File : Files) {
-    sys::fs::file_status Status;
-    if (sys::fs::status(File.Path, Status) ||
-        !sys::fs::is_regular_file(Status) ||
-        !Seen.insert(Status.getUniqueID()).second)
+  for (const auto &[ID, Bytes] : Sections.Bundled) {
+    // The host's entry stands for the object itself, with one byte.
+    bool IsHost = ID.starts_with("host-");
+    if (IsHost && Bytes.size() > 1)
+      return createStringError(
+          "it is a partial link of objects from Clang's older driver, which "
+          "ran their device code together; link those objects themselves");
+    if (IsHost || Bytes.empty())
       continue;
-    Expected<StringRef> Bytes = Found.Memory.read(File.Path);
-    if (!Bytes)
-      return Bytes.takeError();
+    DeviceTarget Target = bundleTarget(ID);
+    if (Target.Kind != object::OFK_HIP ||
+        identify_magic(Bytes) == file_magic::elf_shared_object)
+      return createStringError("its bundle entry '" + ID +
+                               "' is not relocatable HIP code; recompile it "
+                               "with offload-clang -fgpu-rdc");
+    Object.Images.push_back({Target, Bytes});
+  }
+  for (const DeviceImage &Image : Object.Images)
+    if (!runtimeFor(Image.Target.Kind))
+      return createStringError(
+          "it holds device code of a kind that is not supported: " +
+          object::getOffloadKindName(Image.Target.Kind));
+  return Error::success();
+}
+
+/// A bundle can hold an archive of device code for each target. Each of their
+/// members becomes a carrier of its own.
+static Error addDeviceArchives(const Carrier &Bundle, ScannedInputs &Found) {
+  for (const DeviceImage &Image : Bundle.Images) {
+    auto Members = readArchive(Bundle.Path, Image.Bytes, Found.Memory);
+    if (!Members)
+      return Members.takeError();
+    for (const ArchiveMember &Member : *Members) {
+      Carrier &Object = Found.Carriers.emplace_back(Bundle);
+      Object.Member = Member.Name;
+      Object.Lazy = true;
+      Object.Images = {{Image.Target, Member.Bytes}};
+    }
+  }
+  return Error::success();
+}
+
+static Error addCarrier(Carrier Object, ObjectSections Sections,
+                        ScannedInputs &Found) {
+  Error Failure = isBundleFile(Object.Bytes)
+                      ? openBundleFile(Object, Sections, Found.Memory)
+                      : Error::success();
+  if (Error E = Failure ? std::move(Failure) : readImages(Object, Sections)) {
+    Object.Problem =
+        "cannot link '" + Object.name() + "': " + toString(std::move(E));
+    Object.Images.clear();
+  }
+  Object.RegistersItself = !Sections.Bundled.empty() && !Sections.HasEntries &&
+                           Sections.Registers.contains(object::OFK_HIP);
+  Object.HasEntries = Sections.HasEntries || Object.RegistersItself;
+  for (const DeviceImage &Image : Object.Images)
+    Found.Runtimes.insert(Image.Target.Kind);
+  if (!Object.Images.empty() && isArchive(Object.Images.front().Bytes))
+    return addDeviceArchives(Object, Found);
+  Found.Carriers.push_back(std::move(Object));
+  return Error::success();
+}
+
+static Error scanObject(InputObject Object, ScannedInputs &Found) {
+  ObjectSections Sections = readObjectSections(Object.Bytes, Found.Memory);
+  Found.ImageBytes += Sections.ImageBytes;
+  Found.HasLooseTable |= Sections.HasLooseTable;
+  if (!Sections.HasNvccCode || !Object.Lazy)
+    Found.Runtimes.insert(Sections.Registers.begin(), Sections.Registers.end());
+  bool HasCode = !Sections.Packages.empty() || !Sections.Bundled.empty() ||
+                 isBundleFile(Object.Bytes);
+  Found.HasOwnWrapper |=
+      !HasCode && Sections.HasEntries && !Sections.Registers.empty();
+  if (HasCode || (Sections.HasEntries && Sections.Registers.empty()))
+    return addCarrier({std::move(Object)}, std::move(Sections), Found);
+
+  OtherInput &Other = Found.Others.emplace_back(OtherInput{std::move(Object)});
+  if (Sections.HasNvccCode)
+    Other.Role = OtherInput::Nvcc;
+  else if (!Sections.Registers.empty())
+    Other.Role = OtherInput::Finished;
+  else if (identify_magic(Other.Bytes) == file_magic::elf_shared_object)
+    Other.Role = OtherInput::SharedLibrary;
+  return Error::success();
+}
+
+static Error scanArchive(const InputObject &Library, ScannedInputs &Found) {
+  auto Members = readArchive(Library.Path, Library.Bytes, Found.Memory);
+  if (!Members)
+    return Members.takeError();
+  size_t Before = Found.Carriers.size();
+  StringMap<unsigned> Uses;
+  for (const auto &[Index, Member] : enumerate(*Members)) {
+    ++Uses[Member.Name];
     if (Error E =
-            identify_magic(*Bytes) == file_magic::archive
-                ? scanArchive(File.Path, *Bytes, Found)
-                : scanObject(
-                      {.Path = File.Path, .Lazy = File.Lazy, .Bytes = *Bytes},
-                      Found))
+            scanObject({Library.Path, Member.Name, Member.Path, Library.File,
+                        Index, /*Lazy=*/true, Library.Whole, Member.Bytes},
+                       Found))
       return E;
   }
+  for (Carrier &Object : drop_begin(Found.Carriers, Before))
+    Object.HasNamesake = Uses[Object.Member] > 1;
+  return Error::success();
+}
+
+Expected<ScannedInputs> scanInputs(ArrayRef<LinkFile> Mentions) {
+  std::vector<LinkFile> Files = Mentions;
+  for (const LinkFile &Mention : Mentions) {
+    Files[Mention.First].Lazy &= Mention.Lazy;
+    Files[Mention.First].Whole |= Mention.Whole;
+  }
+  ScannedInputs Found;
+  for (const auto &[Index, File] : enumerate(Files)) {
+    if (File.First != Index || !sys::fs::is_regular_file(File.Path))
+      continue;
+    InputObject Object{.Path = File.Path,
+                       .File = Index,
+                       .Lazy = File.Lazy,
+                       .Whole = File.Whole};
+    if (Error E = Found.Memory.read(File.Path).moveInto(Object.Bytes))
+      return E;
+    if (Error E = isArchive(Object.Bytes) ? scanArchive(Object, Found)
+                                          : scanObject(Object, Found))
+      return E;
+  }
+  separateCopies(Found);
   return Found;
 }
 

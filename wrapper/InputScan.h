@@ -4,43 +4,79 @@
 #define OFFLOAD_WRAPPER_INPUTSCAN_H
 
 #include "bundler/FileBytes.h"
-#include "bundler/OffloadPackage.h"
+#include "runtime-glue/HostEntries.h"
 #include "wrapper/LinkLine.h"
 #include <set>
 
 namespace offload {
 
-/// A host object or an archive member that carries relocatable device code.
-struct Carrier {
+/// An object, an archive member or a shared library.
+struct InputObject {
   /// The object, or the archive that holds it.
   std::string Path;
   /// Empty unless it is in an archive.
   std::string Member;
   /// The file behind a thin archive's member.
   std::string MemberPath;
-  /// Whether the linker takes it only when something refers to it.
+  /// Its file's place on the link line, and its own in the archive.
+  size_t File = 0, Index = 0;
+  /// Whether it is part of a library.
   bool Lazy = false;
+  /// Whether the linker takes it even so, whatever refers to it.
+  bool Whole = false;
+  /// What the host linker is to read. Empty for device code alone.
+  StringRef Bytes;
+  /// What it is compiled from, if it is a temporary file of this command.
+  std::string Source;
+
+  /// "k.o", "libk.a(k.o)" or "k.cu".
+  std::string name() const;
+};
+
+/// An object with relocatable device code, or with entries that need some.
+struct Carrier : InputObject {
   /// Whether its archive has another member of the same name.
   bool HasNamesake = false;
   /// Whether it has kernels or variables to register.
   bool HasEntries = false;
-  StringRef Bytes;
-  Package Code;
+  /// Whether it is from Clang's older HIP driver, and has no entry table.
+  bool RegistersItself = false;
+  /// Whether Bytes are not those in its file.
+  bool Rewritten = false;
+  /// Why it cannot be linked. That matters only if it is taken.
+  std::string Problem;
+  std::vector<DeviceImage> Images;
 
-  /// "k.o" or "libk.a(k.o)".
-  std::string name() const;
-  /// The image to link for \p Target, whatever its programming model.
-  const DeviceImage *imageFor(const DeviceTarget &Target) const;
+  /// The images to link for \p Target: the best of each compilation, of which
+  /// a partial link has several. Another programming model's will do.
+  std::vector<const DeviceImage *> imagesFor(const DeviceTarget &Target) const;
   bool has(OffloadKind Kind) const;
+  Expected<std::vector<HostEntry>> entries() const;
+};
+
+struct OtherInput : InputObject {
+  enum : uint8_t {
+    Plain,
+    SharedLibrary,
+    /// Its device code is linked: it is severed, or was never relocatable.
+    Finished,
+    /// It has relocatable CUDA code in nvcc's format, which we leave alone.
+    Nvcc
+  } Role = Plain;
 };
 
 struct ScannedInputs {
+  /// In the order of the link line.
   std::vector<Carrier> Carriers;
+  std::vector<OtherInput> Others;
   /// The runtimes that the inputs' code needs, finished or relocatable.
   std::set<OffloadKind> Runtimes;
-  /// Whether there is relocatable CUDA code in nvcc's format, which we leave
-  /// alone.
-  bool HasForeignCudaCode = false;
+  /// The size of the finished images.
+  uint64_t ImageBytes = 0;
+  /// Whether a severed object has an entry table that a linker may collect.
+  bool HasLooseTable = false;
+  /// Whether the user supplies an object that registers the entry table.
+  bool HasOwnWrapper = false;
   FileBytes Memory;
 };
 

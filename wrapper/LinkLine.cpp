@@ -1,20 +1,19 @@
 #include "wrapper/LinkLine.h"
 #include "bundler/FileBytes.h"
+#include "wrapper/LinkerScript.h"
 #include "wrapper/ResponseFile.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <map>
 
 using namespace llvm;
 
 namespace offload {
 
 /// Options whose next argument may name an object that is not an input.
-static constexpr StringLiteral NotInputs[] = {"o",
-                                              "output",
-                                              "R",
+static constexpr StringLiteral NotInputs[] = {"R",
                                               "just-symbols",
                                               "Map",
                                               "soname",
@@ -36,7 +35,6 @@ static constexpr StringLiteral NotInputs[] = {"o",
                                               "u",
                                               "y",
                                               "version-script",
-                                              "T",
                                               "dynamic-list",
                                               "dependency-file",
                                               "retain-symbols-file"};
@@ -54,18 +52,24 @@ public:
 private:
   void readSearchPaths(ArrayRef<std::string> Args);
   void readFlag(StringRef Name);
-  void addLibrary(StringRef Name);
-  void addFile(StringRef Path);
-  void followScript(StringRef Path, StringRef Text);
+  void readInput(ArrayRef<std::string> &Args);
+  void addLibrary(StringRef Name, const LinkFile &Mention);
+  void addFile(StringRef Path, LinkFile Mention);
+  void followScript(size_t Index, StringRef Text);
   std::string underSysroot(StringRef Path) const;
   std::optional<std::string> search(ArrayRef<std::string> Names) const;
+
+  struct Mode {
+    bool ArchivesOnly = false, Whole = false;
+  };
 
   LinkLine Line;
   std::string Sysroot;
   /// --push-state and --pop-state make a stack of this.
-  std::vector<bool> ArchivesOnly = {false};
+  std::vector<Mode> Modes = {{}};
   bool Lazy = false, RawData = false;
-  StringSet<> Scripts;
+  size_t Slot = 0;
+  std::map<sys::fs::UniqueID, size_t> FirstMentions;
 };
 
 } // namespace
@@ -118,106 +122,122 @@ LineReader::search(ArrayRef<std::string> Names) const {
   return std::nullopt;
 }
 
-void LineReader::addLibrary(StringRef Name) {
+void LineReader::addLibrary(StringRef Name, const LinkFile &Mention) {
   Line.Libraries.push_back(Name.str());
   Strings Names = {("lib" + Name + ".so").str(), ("lib" + Name + ".a").str()};
   if (Name.consume_front(":"))
     Names = {Name.str()};
-  else if (ArchivesOnly.back() || Line.Relocatable)
+  else if (Modes.back().ArchivesOnly || Line.Relocatable)
     Names.erase(Names.begin());
   if (std::optional<std::string> Path = search(Names))
-    addFile(*Path);
+    addFile(*Path, Mention);
 }
 
-/// Adds what the script's INPUT and GROUP commands name.
-void LineReader::followScript(StringRef Path, StringRef Text) {
-  unsigned Depth = 0;
-  while (!(Text = Text.ltrim(" \t\r\n,;")).empty()) {
-    if (Text.consume_front("/*")) {
-      Text = Text.split("*/").second;
-      continue;
-    }
-    StringRef Word;
-    if (Text.consume_front("\"")) {
-      std::tie(Word, Text) = Text.split('"');
-    } else {
-      Word = Text.take_front(
-          std::max<size_t>(1, Text.find_first_of(" \t\r\n,;()")));
-      Text = Text.drop_front(Word.size());
-    }
-
-    if (Depth == 0) {
-      Text = Text.ltrim();
-      if ((Word == "INPUT" || Word == "GROUP") && Text.consume_front("("))
-        Depth = 1;
-    } else if (Word == "(" || Word == ")") {
-      Word == "(" ? ++Depth : --Depth;
-    } else if (Word.consume_front("-l")) {
-      addLibrary(Word);
-    } else if (Word != "AS_NEEDED") {
-      std::string Named = underSysroot(Word);
-      std::string Beside =
-          sys::path::is_absolute(Word)
-              ? Sysroot + Named
-              : (sys::path::parent_path(Path) + "/" + Word).str();
-      if (sys::fs::exists(Beside))
-        addFile(Beside);
-      else
-        addFile(sys::fs::exists(Named) ? Named
-                                       : search({Named}).value_or(Named));
-    }
+void LineReader::followScript(size_t Index, StringRef Text) {
+  std::string Folder = sys::path::parent_path(Line.Files[Index].Path).str();
+  for (const auto &[Kind, Name, At, Length] : namesInScript(Text)) {
+    LinkFile Mention{.Script = Index, .At = At, .Length = Length};
+    std::string Named = underSysroot(Name);
+    std::string Beside = sys::path::is_absolute(Name) ? Sysroot + Named
+                         : Folder.empty()             ? Named
+                                                      : Folder + "/" + Named;
+    if (Kind == ScriptName::Folder)
+      Line.SearchPaths.push_back(Named);
+    else if (Kind == ScriptName::Library)
+      addLibrary(Name, Mention);
+    else if (sys::fs::exists(Beside))
+      addFile(Beside, Mention);
+    else
+      addFile(sys::fs::exists(Named) ? Named : search({Named}).value_or(Named),
+              Mention);
   }
 }
 
-void LineReader::addFile(StringRef Path) {
+void LineReader::addFile(StringRef Path, LinkFile Mention) {
   if (RawData)
     return;
-  Line.Files.push_back({Path.str(), Lazy});
-  if (!sys::fs::is_regular_file(Path))
+  size_t Index = Line.Files.size();
+  Mention.Path = Path;
+  Mention.Lazy = Lazy;
+  Mention.Whole = Modes.back().Whole;
+  Mention.Slot = Slot;
+  Mention.First = Index;
+  sys::fs::file_status Status;
+  bool Exists = !sys::fs::status(Path, Status) && is_regular_file(Status);
+  if (Exists)
+    Mention.First =
+        FirstMentions.try_emplace(Status.getUniqueID(), Index).first->second;
+  Line.Files.push_back(Mention);
+  if (!Exists || Mention.First != Index)
     return;
   // What the linker does not recognize, it reads as a script.
   FileBytes Files;
   std::optional<StringRef> Bytes = expectedToOptional(Files.read(Path));
-  if (Bytes && identify_magic(*Bytes) == file_magic::unknown &&
-      Scripts.insert(Path).second)
-    followScript(Path, *Bytes);
+  if (Bytes && identify_magic(*Bytes) == file_magic::unknown)
+    followScript(Index, *Bytes);
 }
 
 void LineReader::readFlag(StringRef Name) {
   if (is_contained({"Bstatic", "dn", "non_shared", "static"}, Name))
-    ArchivesOnly.back() = true;
+    Modes.back().ArchivesOnly = true;
   else if (is_contained({"Bdynamic", "dy", "call_shared"}, Name))
-    ArchivesOnly.back() = false;
+    Modes.back().ArchivesOnly = false;
+  else if (Name == "whole-archive" || Name == "no-whole-archive")
+    Modes.back().Whole = Name == "whole-archive";
   else if (Name == "push-state")
-    ArchivesOnly.push_back(ArchivesOnly.back());
-  else if (Name == "pop-state" && ArchivesOnly.size() > 1)
-    ArchivesOnly.pop_back();
+    Modes.push_back(Modes.back());
+  else if (Name == "pop-state" && Modes.size() > 1)
+    Modes.pop_back();
   else if (Name == "start-lib" || Name == "end-lib")
     Lazy = Name == "start-lib";
 }
 
-LinkLine LineReader::read(ArrayRef<std::string> Args) {
-  readSearchPaths(Args);
-  Line.Static = is_contained(Args, "-static");
-  Line.Relocatable = any_of(Args, [](StringRef Arg) {
-    return is_contained({"-r", "-i", "-Ur", "--relocatable"}, Arg);
-  });
-  while (!Args.empty()) {
-    StringRef Arg = Args.front(), Name = Arg.ltrim('-');
-    if (!Arg.starts_with("-")) {
-      addFile(underSysroot(Arg));
-      Args = Args.drop_front();
-    } else if (auto Library = consumeOption(Args, "-l", "--library")) {
-      addLibrary(*Library);
-    } else if (auto Format =
-                   consumeOption(Args, Arg == "-b" ? "-b" : "", "--format")) {
-      RawData = *Format == "binary";
-    } else if (!consumeOption(Args, "-L", "--library-path")) {
-      readFlag(Name);
-      Args = Args.drop_front(
-          is_contained(NotInputs, Name) && Args.size() > 1 ? 2 : 1);
-    }
+/// Takes one input or option off \p Args.
+void LineReader::readInput(ArrayRef<std::string> &Args) {
+  size_t At = Line.Args.size() - Args.size();
+  auto Mention = [&] {
+    return LinkFile{.At = At, .Length = Line.Args.size() - Args.size() - At};
+  };
+  if (!Lazy)
+    Slot = At;
+  StringRef Arg = Args.front(), Name = Arg.ltrim('-');
+  auto IfExactly = [&](StringRef Short) { return Arg == Short ? Short : ""; };
+  if (!Arg.starts_with("-")) {
+    Args = Args.drop_front();
+    addFile(underSysroot(Arg), Mention());
+  } else if (auto Library = consumeOption(Args, "-l", "--library")) {
+    addLibrary(*Library, Mention());
+  } else if (auto Script = consumeOption(Args, "-T", "--script")) {
+    LinkFile Main = Mention();
+    Main.IsMainScript = true;
+    // -Ttext and its like name no file.
+    if (auto Path =
+            sys::fs::exists(*Script) ? Script->str() : search({Script->str()}))
+      addFile(*Path, Main);
+  } else if (auto Output = consumeOption(Args, IfExactly("-o"), "--output")) {
+    Line.Output = *Output;
+  } else if (auto Format = consumeOption(Args, IfExactly("-b"), "--format")) {
+    RawData = *Format == "binary";
+  } else if (!consumeOption(Args, "-L", "--library-path")) {
+    readFlag(Name);
+    Args = Args.drop_front(
+        is_contained(NotInputs, Name) && Args.size() > 1 ? 2 : 1);
   }
+}
+
+LinkLine LineReader::read(ArrayRef<std::string> Args) {
+  Line.Args = Args;
+  readSearchPaths(Args);
+  for (StringRef Arg : Args) {
+    Line.Static |= Arg == "-static";
+    Line.Relocatable |= is_contained({"-r", "-i", "-Ur", "--relocatable"}, Arg);
+    if (is_contained({"allow-multiple-definition",
+                      "no-allow-multiple-definition", "muldefs", "zmuldefs"},
+                     Arg.ltrim('-')))
+      Line.AllowsDuplicates = !Arg.contains("no-");
+  }
+  while (!Args.empty())
+    readInput(Args);
   return std::move(Line);
 }
 
@@ -244,11 +264,6 @@ bool LinkLine::names(StringRef Stem) const {
          any_of(Files, [&](const LinkFile &File) {
            return MatchesFile(sys::path::filename(File.Path));
          });
-}
-
-Strings::iterator objectSlot(Strings &Command) {
-  auto Output = find(Command, "-o");
-  return Command.end() - Output >= 2 ? Output + 2 : Command.begin() + 1;
 }
 
 } // namespace offload

@@ -7,21 +7,39 @@
 
 namespace offload {
 
+/// One mention of a file.
 struct LinkFile {
   std::string Path;
   /// An object between --start-lib and --end-lib.
   bool Lazy = false;
+  /// After --whole-archive.
+  bool Whole = false;
+  /// The index of the file's first mention, by whatever path.
+  size_t First = 0;
+  /// The index of the linker script that names it, if one does.
+  std::optional<size_t> Script;
+  /// The arguments that name it, or the characters in that script.
+  size_t At = 0, Length = 0;
+  /// Whether those arguments are -T and a script.
+  bool IsMainScript = false;
+  /// The argument ahead of which an object can go, to come just before it.
+  size_t Slot = 0;
 };
 
 struct LinkLine {
+  /// With response files expanded.
+  Strings Args;
   /// In order, with libraries looked up and linker scripts followed. A file
   /// that is named by its path need not exist.
   std::vector<LinkFile> Files;
   /// What follows each -l, found or not.
   Strings Libraries;
   Strings SearchPaths;
+  std::string Output = "a.out";
   bool Relocatable = false;
   bool Static = false;
+  /// Whether the first of several definitions wins, with no error.
+  bool AllowsDuplicates = false;
 
   /// \p Args does not include the linker's own name.
   static Expected<LinkLine> parse(ArrayRef<std::string> Args);
@@ -29,10 +47,6 @@ struct LinkLine {
   /// Whether lib<Stem>... is on the line, in any form.
   bool names(StringRef Stem) const;
 };
-
-/// The place in a linker's command where more objects can go: ahead of the
-/// user's own, and of any library.
-Strings::iterator objectSlot(Strings &Command);
 
 } // namespace offload
 

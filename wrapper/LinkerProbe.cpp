@@ -1,12 +1,11 @@
 #include "wrapper/LinkerProbe.h"
-#include "bundler/Symbols.h"
+#include "bundler/Bitcode.h"
 #include "runtime-glue/Runtime.h"
 #include "wrapper/ResponseFile.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
 using namespace llvm;
@@ -17,160 +16,196 @@ namespace {
 /// What a trial link left behind.
 class Trial {
 public:
-  Error run(Strings Command, StringRef Scratch);
-  /// Whether the linker said that it took a member of this name.
-  bool names(const Carrier &Member) const;
-  bool holds(ArrayRef<Symbol> Symbols) const;
-  bool defines(StringRef Name) const { return Defined.contains(Name); }
+  Error run(const Strings &Command, bool HasBitcode, StringRef Scratch);
+  /// How many files the linker had named before this one, if it named it.
+  std::optional<size_t> rankOf(const InputObject &Object);
+
+  StringRef Output;
+  bool IsOrdered = true;
 
 private:
   void noteFile(StringRef Text);
-  std::string key(StringRef Path, StringRef Member) const;
+  std::string key(StringRef Path, StringRef Member);
 
-  StringSet<> Named;
-  StringSet<> Defined;
+  FileBytes Files;
+  StringMap<size_t> Named;
+  StringMap<std::string> FileIDs;
 };
 
 } // namespace
 
 /// Linkers spell one path in several ways.
-std::string Trial::key(StringRef Path, StringRef Member) const {
-  sys::fs::UniqueID ID;
-  if (sys::fs::getUniqueID(Path, ID))
-    return "";
-  return (Twine(ID.getDevice()) + ":" + Twine(ID.getFile()) + ":" + Member)
-      .str();
+std::string Trial::key(StringRef Path, StringRef Member) {
+  auto [At, IsNew] = FileIDs.try_emplace(Path);
+  if (sys::fs::UniqueID ID; IsNew && !sys::fs::getUniqueID(Path, ID))
+    At->second =
+        (Twine(ID.getDevice()) + ":" + Twine(ID.getFile()) + ":").str();
+  return At->second.empty() ? "" : At->second + Member.str();
 }
 
 /// Notes "object", "archive(member)" or GNU ld's "(archive)member". Names can
 /// hold parentheses too, so it tries each.
 void Trial::noteFile(StringRef Text) {
-  Named.insert(key(Text, ""));
+  auto Note = [&](StringRef Path, StringRef Member) {
+    if (std::string Key = key(Path, Member); !Key.empty())
+      Named.try_emplace(Key, Named.size());
+  };
+  Note(Text, "");
   for (size_t At = 1; At < Text.size(); ++At) {
     if (Text[At] == '(' && Text.ends_with(")")) {
       StringRef Member = Text.slice(At + 1, Text.size() - 1);
-      Named.insert(key(Text.take_front(At), Member));
+      Note(Text.take_front(At), Member);
       // For a thin archive, gold and mold give the member's own path.
-      Named.insert(key(Member, "thin"));
+      Note(Member, "thin");
     } else if (Text[At] == ')' && Text.starts_with("(")) {
-      Named.insert(key(Text.slice(1, At), Text.drop_front(At + 1)));
+      Note(Text.slice(1, At), Text.drop_front(At + 1));
     }
   }
 }
 
-Error Trial::run(Strings Command, StringRef Scratch) {
-  std::string Output = (Scratch + ".out").str(), Map = (Scratch + ".map").str();
+Error Trial::run(const Strings &Command, bool HasBitcode, StringRef Scratch) {
+  std::string Linked = (Scratch + ".out").str(), Map = (Scratch + ".map").str();
   std::string Trace = (Scratch + ".trace").str();
   std::string Log = (Scratch + ".log").str(), List = (Scratch + ".rsp").str();
-  Expected<Strings> Args = expandResponseFiles(ArrayRef(Command).drop_front());
-  if (!Args)
-    return Args.takeError();
-  erase_if(*Args, [](StringRef Arg) {
+  Strings Args(Command.begin() + 1, Command.end());
+  erase_if(Args, [](StringRef Arg) {
     return is_contained({"-s", "--strip-all", "--fatal-warnings"}, Arg);
   });
   // The later option wins. GNU ld lists members only at the second --trace. The
   // registration code is not there yet, and the real link reports any error.
-  append_values(*Args, "-o", Output, "--trace", "--trace", "-Map", Map,
+  append_values(Args, "-o", Linked, "--trace", "--trace", "-Map", Map,
                 "--no-gc-sections", "--noinhibit-exec",
-                "--unresolved-symbols=ignore-all");
-  if (Error E = writeResponseFile(List, *Args))
+                "--unresolved-symbols=ignore-all", "--build-id=none",
+                "--strip-debug");
+  // Members are chosen before they are optimized.
+  if (HasBitcode && any_of(Args, [](StringRef Arg) {
+        return Arg.starts_with("-plugin-opt=");
+      }))
+    Args.emplace_back("-plugin-opt=O0");
+  if (HasBitcode && !is_contained(Args, "-r"))
+    Args.emplace_back("--export-dynamic");
+  if (Error E = writeResponseFile(List, Args))
     return E;
-  for (const std::string &Stale : {Output, Map, Trace, Log})
+  for (const std::string &Stale : {Linked, Map, Trace, Log})
     std::ignore = sys::fs::remove(Stale);
   std::string Problem;
   int Status =
       sys::ExecuteAndWait(Command[0], {Command[0], "@" + List}, std::nullopt,
                           {"", Trace, Log}, 0, 0, &Problem);
 
-  FileBytes Files;
   auto Read = [&](StringRef Path) {
     return expectedToOptional(Files.read(Path)).value_or("");
   };
-  if (Status != 0 && Read(Output).empty())
+  Output = Read(Linked);
+  if (Status != 0 && Output.empty())
     return createStringError("the host linker failed:\n" + Problem +
                              Read(Log).rtrim());
   // mold traces the members that it merely looks at; its map is exact.
-  bool FromMap = Read(Trace).starts_with("trace: ");
+  IsOrdered = !Read(Trace).starts_with("trace: ");
   StringSet<> Seen;
-  for (StringRef Line : split(Read(FromMap ? Map : Trace), '\n')) {
-    if (FromMap) {
+  for (StringRef Line : split(Read(IsOrdered ? Trace : Map), '\n')) {
+    if (!IsOrdered) {
       for (int Column = 0; Column < 3; ++Column)
         Line = Line.ltrim().split(' ').second;
+      if (!Line.contains(":("))
+        continue;
       Line = Line.ltrim().rsplit(":(").first;
     }
     if (Seen.insert(Line).second)
       noteFile(Line);
   }
-  Named.erase("");
-
-  Expected<std::vector<Symbol>> Symbols = readSymbols(Read(Output));
-  if (!Symbols)
-    return createFileError(Output, Symbols.takeError());
-  for (const Symbol &Sym : *Symbols)
-    if (Sym.Defined)
-      Defined.insert(Sym.Name);
   return Error::success();
 }
 
-static bool isEntry(const Symbol &Sym) {
-  return Sym.isExported() && Sym.Name.starts_with(EntrySymbolPrefix);
+std::optional<size_t> Trial::rankOf(const InputObject &Object) {
+  for (const std::string &Key :
+       {key(Object.Path, Object.Member), key(Object.MemberPath, ""),
+        key(Object.MemberPath, "thin")})
+    if (auto Found = Named.find(Key); Found != Named.end())
+      return Found->second;
+  return std::nullopt;
 }
 
-/// Entries outlive link-time optimization, so a member that has some may have
-/// been taken if they are all there. For another, any definition will do.
-bool Trial::holds(ArrayRef<Symbol> Symbols) const {
-  bool Any = false;
-  for (const Symbol &Sym : Symbols) {
-    if (isEntry(Sym) && !Defined.contains(Sym.Name))
-      return false;
-    Any |= (isEntry(Sym) || (Sym.isExported() && !Sym.Weak)) &&
-           Defined.contains(Sym.Name);
-  }
-  return Any;
-}
-
-bool Trial::names(const Carrier &Member) const {
-  return Named.contains(key(Member.Path, Member.Member)) ||
-         Named.contains(key(Member.MemberPath, "")) ||
-         Named.contains(key(Member.MemberPath, "thin"));
-}
-
-Expected<std::vector<const Carrier *>>
-probeLinker(Strings Command, ArrayRef<Carrier> Carriers, StringRef Scratch) {
-  Trial Link;
-  if (Error E = Link.run(std::move(Command), Scratch))
-    return E;
-  std::vector<std::vector<Symbol>> Symbols;
-  for (const Carrier &Object : Carriers)
-    if (Error E = readSymbols(Object.Bytes).moveInto(Symbols.emplace_back()))
-      return createFileError(Object.name(), std::move(E));
-
-  std::vector<const Carrier *> Taken;
-  StringSet<> Explained;
-  auto Take = [&](const Carrier &Object, ArrayRef<Symbol> Own) {
-    if (Object.Lazy)
-      Taken.push_back(&Object);
-    for (const Symbol &Sym : Own)
-      if (Sym.isExported())
-        Explained.insert(Sym.Name);
+/// gold and mold do not name the members that went through their LTO plugin.
+/// Those are known by their entries, which outlive the optimizer, and by the
+/// symbols that no other object explains.
+static void takeUnnamedBitcode(ArrayRef<InputObject> Objects, StringRef Output,
+                               SymbolCache &Symbols, std::vector<bool> &Taken) {
+  DenseSet<StringRef> Defined, Explained;
+  SymbolCache Passing; // The output is gone before the next trial.
+  for (const Symbol &Sym : Passing.of(Output))
+    if (Sym.Defined)
+      Defined.insert(Sym.Name);
+  DenseMap<StringRef, unsigned> Definers;
+  auto Exports = [&](size_t Index) {
+    return make_filter_range(Symbols.of(Objects[Index].Bytes),
+                             std::mem_fn(&Symbol::isExported));
   };
-  for (auto [Object, Own] : zip(Carriers, Symbols))
-    if (!Object.Lazy ||
-        (Link.names(Object) && (!Object.HasNamesake || Link.holds(Own))))
-      Take(Object, Own);
-
-  // gold and mold do not name the members that went through their LTO plugin.
-  // Whatever a linker prints, no entry may be left without its device code.
-  for (auto [Object, Own] : zip(Carriers, Symbols)) {
-    bool IsBitcode = identify_magic(Object.Bytes) == file_magic::bitcode;
-    if (Link.holds(Own) && any_of(Own, [&](const Symbol &Sym) {
-          return (isEntry(Sym) ||
-                  (IsBitcode && Sym.isExported() && !Sym.Weak)) &&
-                 Link.defines(Sym.Name) && !Explained.contains(Sym.Name);
-        }))
-      Take(Object, Own);
+  auto Take = [&](size_t Index) {
+    Taken[Index] = true;
+    for (const Symbol &Sym : Exports(Index))
+      Explained.insert(Sym.Name);
+  };
+  for (size_t Index = 0; Index < Objects.size(); ++Index) {
+    for (const Symbol &Sym : Exports(Index))
+      ++Definers[Sym.Name];
+    if (Taken[Index])
+      Take(Index);
   }
-  return Taken;
+
+  for (bool OnlyItsOwn : {true, false}) {
+    for (size_t Index = 0; Index < Objects.size(); ++Index) {
+      if (Taken[Index] || !isBitcode(Objects[Index].Bytes))
+        continue;
+      bool Possible = true, Likely = false;
+      for (const Symbol &Sym : Exports(Index)) {
+        bool IsEntry = Sym.Name.starts_with(EntrySymbolPrefix);
+        bool IsThere = Defined.contains(Sym.Name);
+        Possible &= IsThere || !IsEntry;
+        Likely |= IsThere && (IsEntry || !Sym.Weak) &&
+                  !Explained.contains(Sym.Name) &&
+                  (!OnlyItsOwn || Definers[Sym.Name] == 1);
+      }
+      if (Possible && Likely)
+        Take(Index);
+    }
+  }
+}
+
+Expected<std::vector<size_t>> probeLinker(const Strings &Command,
+                                          ArrayRef<InputObject> Objects,
+                                          SymbolCache &Symbols,
+                                          StringRef Scratch) {
+  bool HasBitcode = any_of(Objects, [](const InputObject &Object) {
+    return isBitcode(Object.Bytes);
+  });
+  Trial Link;
+  if (Error E = Link.run(Command, HasBitcode, Scratch))
+    return E;
+
+  // One that has no rank of its own stays behind the one before it.
+  std::vector<bool> Taken;
+  std::vector<size_t> Ranks;
+  bool NamesBitcode = false;
+  for (const InputObject &Object : Objects) {
+    std::optional<size_t> Rank = Link.rankOf(Object);
+    Taken.push_back(!Object.Lazy || Object.Whole || Rank);
+    Ranks.push_back(Rank.value_or(Ranks.empty() ? 0 : Ranks.back()));
+    NamesBitcode |= Rank && !Object.Member.empty() && isBitcode(Object.Bytes);
+  }
+  if (HasBitcode && !NamesBitcode)
+    takeUnnamedBitcode(Objects, Link.Output, Symbols, Taken);
+
+  std::vector<size_t> Order;
+  for (size_t Index = 0; Index < Objects.size(); ++Index)
+    if (Taken[Index])
+      Order.push_back(Index);
+  // mold prefers the definition that comes first on the line.
+  if (Link.IsOrdered)
+    sort(Order, [&](size_t A, size_t B) {
+      return std::tie(Ranks[A], A) < std::tie(Ranks[B], B);
+    });
+  return Order;
 }
 
 } // namespace offload

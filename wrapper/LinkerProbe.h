@@ -3,14 +3,18 @@
 #ifndef OFFLOAD_WRAPPER_LINKERPROBE_H
 #define OFFLOAD_WRAPPER_LINKERPROBE_H
 
+#include "bundler/Symbols.h"
 #include "wrapper/InputScan.h"
 
 namespace offload {
 
-/// The lazy ones among \p Carriers that the link \p Command takes. The trial's
-/// files start with \p Scratch.
-Expected<std::vector<const Carrier *>>
-probeLinker(Strings Command, ArrayRef<Carrier> Carriers, StringRef Scratch);
+/// The indexes of the \p Objects that the link \p Command takes, in the order
+/// in which it reads them. No two may have the same name. The trial's files
+/// start with \p Scratch.
+Expected<std::vector<size_t>> probeLinker(const Strings &Command,
+                                          ArrayRef<InputObject> Objects,
+                                          SymbolCache &Symbols,
+                                          StringRef Scratch);
 
 } // namespace offload
 

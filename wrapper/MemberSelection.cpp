@@ -1,102 +1,221 @@
 #include "wrapper/MemberSelection.h"
-#include "bundler/Symbols.h"
+#include "runtime-glue/Runtime.h"
+#include "wrapper/HostReferences.h"
 #include "wrapper/LinkerProbe.h"
+#include "wrapper/StandIns.h"
 #include "wrapper/TargetChoice.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace offload {
 
-using Carriers = std::vector<const Carrier *>;
+using CarrierSet = SetVector<const Carrier *>;
 
-/// The images of the \p Linked objects, and those of other objects that define
-/// what these need. That covers calls between programming models too.
-static Expected<DeviceLink>
-gatherInputs(const DeviceTarget &Target, ArrayRef<Carrier> All,
-             const std::set<const Carrier *> &Linked) {
-  std::vector<DeviceLinkInput> Inputs;
-  std::vector<bool> Taken;
-  for (const Carrier &Object : All) {
-    if (const DeviceImage *Image = Object.imageFor(Target)) {
-      Inputs.push_back({&Object, Image});
-      Taken.push_back(Image->Target.Kind == Target.Kind &&
-                      Linked.contains(&Object));
-    }
+namespace {
+
+class Selector {
+public:
+  Selector(LinkContext &Link, ArrayRef<std::string> RequestedArchs,
+           StringRef Scratch)
+      : Link(Link), All(Link.Inputs.Carriers), RequestedArchs(RequestedArchs),
+        Scratch(Scratch), Copies(Link.Line, Scratch + "-trial"), Outside(Link) {
   }
-  if (is_contained(Taken, false)) {
-    Strings Names;
-    std::vector<StringRef> Files;
-    for (const DeviceLinkInput &Input : Inputs) {
-      Names.push_back(Input.From->name());
-      Files.push_back(Input.Image->Bytes);
-    }
-    if (Error E = takeDefiners(Files, Names, Taken))
-      return E;
-  }
-  DeviceLink Link{Target};
-  for (size_t Index = 0; Index < Inputs.size(); ++Index)
-    if (Taken[Index])
-      Link.Inputs.push_back(Inputs[Index]);
+
+  Expected<Selection> run();
+
+private:
+  bool mattersToHost(const Carrier &Object) const;
+  Error askHostLinker();
+  Expected<DeviceLink> gatherInputs(const DeviceTarget &Target);
+
+  LinkContext &Link;
+  ArrayRef<Carrier> All;
+  ArrayRef<std::string> RequestedArchs;
+  StringRef Scratch;
+  StandIns Copies;
+  HostReferences Outside;
+  CarrierSet Linked, Forced;
+  /// Those that device code needs for a target which they have only a special
+  /// case of.
+  std::set<const Carrier *> Called;
+};
+
+} // namespace
+
+Expected<LinkContext> LinkContext::read(ArrayRef<std::string> Command) {
+  if (Command.empty())
+    return createStringError("the host linker's command must follow --");
+  LinkContext Link{Command.front()};
+  if (Error E = LinkLine::parse(Command.drop_front()).moveInto(Link.Line))
+    return E;
+  if (Error E = scanInputs(Link.Line.Files).moveInto(Link.Inputs))
+    return E;
   return Link;
 }
 
-/// A file from which the host linker can take \p Object by itself.
-static Expected<std::string> hostFile(const Carrier &Object, StringRef Scratch,
-                                      size_t Number) {
-  if (Object.Member.empty())
-    return Object.Path;
-  std::string Path = (Scratch + "-member" + Twine(Number) + ".o").str();
-  if (Error E = writeFile(Path, Object.Bytes))
-    return E;
-  return Path;
+std::optional<size_t> forcedMembersPlace(ArrayRef<Carrier> Carriers) {
+  std::optional<size_t> First;
+  for (const Carrier &Object : Carriers)
+    if (Object.Lazy)
+      First = std::min(Object.File, First.value_or(Object.File));
+  return First;
 }
 
-Expected<Selection> selectMembers(const Strings &HostLink,
-                                  ArrayRef<Carrier> All,
+std::string forcedMemberPath(const Carrier &Object, StringRef Scratch) {
+  return (Scratch + "-" + Twine(Object.File) + "-" + Twine(Object.Index) + "-" +
+          plainFileName(sys::path::stem(
+              Object.Member.empty() ? Object.Path : Object.Member)) +
+          ".o")
+      .str();
+}
+
+Expected<Strings> writeForcedMembers(ArrayRef<const Carrier *> Forced,
+                                     StringRef Scratch) {
+  Strings Paths;
+  for (const Carrier *Object : Forced)
+    if (!Object->Bytes.empty())
+      if (Error E =
+              writeFile(Paths.emplace_back(forcedMemberPath(*Object, Scratch)),
+                        Object->Bytes))
+        return E;
+  return Paths;
+}
+
+/// An object with nothing but device functions is never taken by the host
+/// linker, and does not change what else is.
+bool Selector::mattersToHost(const Carrier &Object) const {
+  return Object.HasEntries ||
+         any_of(Link.Symbols.of(Object.Bytes), [](const Symbol &Sym) {
+           return Sym.Global && !Sym.Name.starts_with(HipIDPrefix);
+         });
+}
+
+Error Selector::askHostLinker() {
+  size_t Place = forcedMembersPlace(All).value_or(0);
+  std::vector<const Carrier *> Candidates;
+  std::vector<InputObject> Places;
+  bool Uncertain = false, Inserted = false;
+  for (const Carrier &Object : All) {
+    if (Object.File == Place && !std::exchange(Inserted, true)) {
+      for (const Carrier *Member : Forced) {
+        Candidates.push_back(Member);
+        Places.push_back({.Path = forcedMemberPath(*Member, Scratch),
+                          .Bytes = Member->Bytes});
+      }
+    }
+    if (Forced.contains(&Object))
+      continue;
+    Candidates.push_back(&Object);
+    Places.push_back(Copies.placeOf(Object));
+    Uncertain =
+        Uncertain || (Object.Lazy && !Object.Whole && mattersToHost(Object));
+  }
+
+  Linked.clear();
+  if (!Uncertain) {
+    for (auto [Object, Where] : zip(Candidates, Places))
+      if (!Where.Lazy || Where.Whole)
+        Linked.insert(Object);
+    return Error::success();
+  }
+  Expected<Strings> Extra = writeForcedMembers(Forced.getArrayRef(), Scratch);
+  if (!Extra)
+    return Extra.takeError();
+  Strings Command = {Link.Linker};
+  append_range(Command, Copies.arguments(*Extra, Place));
+  auto Taken =
+      probeLinker(Command, Places, Link.Symbols, (Scratch + "-trial").str());
+  if (!Taken)
+    return Taken.takeError();
+  for (size_t Index : *Taken)
+    Linked.insert(Candidates[Index]);
+  return Error::success();
+}
+
+/// The images of the linked objects, and those of other objects that define
+/// what these need. That covers calls between programming models too.
+Expected<DeviceLink> Selector::gatherInputs(const DeviceTarget &Target) {
+  std::vector<DeviceLinkInput> Inputs;
+  for (const Carrier *Object : Linked)
+    for (const DeviceImage *Image : Object->imagesFor(Target))
+      if (Image->Target.Kind == Target.Kind)
+        Inputs.push_back({Object, *Image});
+  if (Error E = Outside.release(Inputs))
+    return E;
+
+  std::vector<bool> Taken(Inputs.size(), true);
+  for (const Carrier &Object : All)
+    for (const DeviceImage *Image : Object.imagesFor(Target))
+      if (Image->Target.Kind != Target.Kind || !Linked.contains(&Object))
+        Inputs.push_back({&Object, *Image});
+  // These cannot go into this image, but they can narrow the choice of images.
+  size_t Usable = Inputs.size();
+  for (const Carrier &Object : All)
+    for (const DeviceImage &Image : Object.Images)
+      if (Target.includes(Image.Target) && Object.imagesFor(Target).empty())
+        Inputs.push_back({&Object, Image});
+
+  std::vector<StringRef> Files;
+  for (const DeviceLinkInput &Input : Inputs)
+    Files.push_back(Input.Image.Bytes);
+  Taken.resize(Inputs.size());
+  takeDefiners(Files, Link.Symbols, Taken);
+
+  DeviceLink Result{Target};
+  for (const auto &[Index, Input] : enumerate(Inputs)) {
+    if (!Taken[Index])
+      continue;
+    if (!Linked.contains(Input.From))
+      Forced.insert(Input.From);
+    if (Index < Usable)
+      Result.Inputs.push_back(Input);
+    else
+      Called.insert(Input.From);
+  }
+  return Result;
+}
+
+Expected<Selection> Selector::run() {
+  // A linker's trace does not tell namesakes apart, so the copy renames them.
+  for (const Carrier &Object : All)
+    if (Object.Rewritten || Object.HasNamesake)
+      Copies.add(Object.File);
+  if (Error E = Copies.write(Link.Inputs))
+    return E;
+
+  // A member that device code pulls in may pull in others on the host.
+  for (bool AskAgain = true;;) {
+    if (AskAgain)
+      if (Error E = askHostLinker())
+        return E;
+    for (const Carrier *Object : Linked)
+      if (!Object->Problem.empty())
+        return createStringError(Twine(Object->Problem));
+
+    size_t WereForced = Forced.size(), WereCalled = Called.size();
+    std::vector<DeviceLink> Links;
+    for (const DeviceTarget &Target :
+         chooseTargets(Linked.getArrayRef(), Called, RequestedArchs))
+      if (Error E = gatherInputs(Target).moveInto(Links.emplace_back()))
+        return E;
+    if (Forced.size() == WereForced && Called.size() == WereCalled)
+      return Selection{Linked.getArrayRef(), Forced.getArrayRef(),
+                       std::move(Links)};
+
+    AskAgain = false;
+    for (const Carrier *Object : drop_begin(Forced, WereForced)) {
+      AskAgain |= mattersToHost(*Object);
+      Linked.insert(Object);
+    }
+  }
+}
+
+Expected<Selection> selectMembers(LinkContext &Link,
                                   ArrayRef<std::string> RequestedArchs,
                                   StringRef Scratch) {
-  Selection Result;
-  std::set<const Carrier *> Forced;
-  // A member that device code pulls in may pull in others on the host.
-  for (;;) {
-    std::set<const Carrier *> Linked = Forced;
-    for (const Carrier &Object : All)
-      if (!Object.Lazy)
-        Linked.insert(&Object);
-    if (Linked.size() < All.size()) {
-      Strings Command = HostLink;
-      Command.insert(objectSlot(Command), Result.ExtraHostObjects.begin(),
-                     Result.ExtraHostObjects.end());
-      auto Taken = probeLinker(Command, All, (Scratch + "-trial").str());
-      if (!Taken)
-        return Taken.takeError();
-      Linked.insert(Taken->begin(), Taken->end());
-    }
-
-    Carriers InOrder(Linked.begin(), Linked.end());
-    std::vector<DeviceTarget> Targets = chooseTargets(InOrder, RequestedArchs);
-    if (Error E = checkCoverage(InOrder, Targets))
-      return E;
-
-    size_t ForcedBefore = Forced.size();
-    Result.Links.clear();
-    for (const DeviceTarget &Target : Targets) {
-      Expected<DeviceLink> Link = gatherInputs(Target, All, Linked);
-      if (!Link)
-        return Link.takeError();
-      for (const DeviceLinkInput &Input : Link->Inputs) {
-        if (Linked.contains(Input.From) || !Forced.insert(Input.From).second)
-          continue;
-        auto Path = hostFile(*Input.From, Scratch, Forced.size());
-        if (!Path)
-          return Path.takeError();
-        Result.ExtraHostObjects.push_back(*Path);
-      }
-      Result.Links.push_back(std::move(*Link));
-    }
-    if (Forced.size() == ForcedBefore)
-      return Result;
-  }
+  return Selector(Link, RequestedArchs, Scratch).run();
 }
 
 } // namespace offload

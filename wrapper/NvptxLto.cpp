@@ -1,5 +1,6 @@
 #include "wrapper/NvptxLto.h"
-#include "bundler/FileBytes.h"
+#include "bundler/Archives.h"
+#include "bundler/Bitcode.h"
 #include "bundler/Symbols.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -7,7 +8,6 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/LTO/LTO.h"
-#include "llvm/Object/Archive.h"
 #include <deque>
 
 using namespace llvm;
@@ -34,10 +34,6 @@ private:
 
 } // namespace
 
-static bool isBitcodeFile(StringRef Bytes) {
-  return identify_magic(Bytes) == file_magic::bitcode;
-}
-
 void Optimizer::addFile(StringRef Name, StringRef Bytes, bool Lazy) {
   Names.push_back(Name.str());
   Files.push_back(Bytes);
@@ -48,23 +44,18 @@ Error Optimizer::add(StringRef Path) {
   Expected<StringRef> Bytes = Memory.read(Path);
   if (!Bytes)
     return Bytes.takeError();
-  if (identify_magic(*Bytes) != file_magic::archive) {
+  if (!isArchive(*Bytes)) {
     addFile(Path, *Bytes, /*Lazy=*/false);
     return Error::success();
   }
-  auto Archive = object::Archive::create(MemoryBufferRef(*Bytes, Path));
-  if (!Archive)
-    return createFileError(Path, Archive.takeError());
-  Error Broken = Error::success();
-  for (const object::Archive::Child &Child : (*Archive)->children(Broken)) {
-    Expected<MemoryBufferRef> Member = Child.getMemoryBufferRef();
-    if (!Member)
-      return joinErrors(std::move(Broken), Member.takeError());
-    if (isBitcodeFile(Member->getBuffer()))
-      addFile((Path + "(" + Member->getBufferIdentifier() + ")").str(),
-              Rewritten.emplace_back(Member->getBuffer()), /*Lazy=*/true);
-  }
-  return Broken;
+  auto Members = readArchive(Path, *Bytes, Memory);
+  if (!Members)
+    return Members.takeError();
+  for (const ArchiveMember &Member : *Members)
+    if (isBitcode(Member.Bytes))
+      addFile((Path + "(" + Member.Name + ")").str(), Member.Bytes,
+              /*Lazy=*/true);
+  return Error::success();
 }
 
 /// ThinLTO would give many modules, so its summary is left out.
@@ -100,7 +91,7 @@ Error Optimizer::resolveSymbols(lto::LTO &Link) {
     if (!Symbols)
       return createFileError(Names[Index], Symbols.takeError());
     for (const Symbol &Sym : *Symbols) {
-      if (!isBitcodeFile(Files[Index]))
+      if (!isBitcode(Files[Index]))
         InCubins.insert(Sym.Name);
       if (!Sym.isExported())
         continue;
@@ -116,7 +107,7 @@ Error Optimizer::resolveSymbols(lto::LTO &Link) {
   }
 
   for (size_t Index = 0; Index < Files.size(); ++Index) {
-    if (!Taken[Index] || !isBitcodeFile(Files[Index]))
+    if (!Taken[Index] || !isBitcode(Files[Index]))
       continue;
     auto Input = openBitcode(Index);
     if (!Input)
@@ -141,8 +132,8 @@ Error Optimizer::resolveSymbols(lto::LTO &Link) {
 }
 
 Expected<std::string> Optimizer::run(const NvptxLtoOptions &Options) {
-  if (Error E = takeDefiners(Files, Names, Taken))
-    return E;
+  SymbolCache Symbols;
+  takeDefiners(Files, Symbols, Taken);
 
   std::string Errors;
   lto::Config Config;

@@ -9,7 +9,8 @@ namespace offload {
 
 /// Drops the relocatable device code from the ELF \p Object, and gives its
 /// entry table a section of its own, which no other registration code walks
-/// and no linker collects.
+/// and no linker collects. Its code keeps to its own kernels and variables,
+/// whatever others of those names the program has.
 Expected<std::string> sever(StringRef Object);
 
 } // namespace offload

@@ -1,6 +1,5 @@
 #include "wrapper/TargetChoice.h"
 #include "runtime-glue/Runtime.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -20,7 +19,7 @@ static Carriers filter(ArrayRef<const Carrier *> All,
 static Targets targetsOf(ArrayRef<const Carrier *> Objects, OffloadKind Kind) {
   Targets All;
   for (const Carrier *Object : Objects)
-    for (const DeviceImage &Image : Object->Code.Images)
+    for (const DeviceImage &Image : Object->Images)
       if (Image.Target.Kind == Kind && !is_contained(All, Image.Target))
         All.push_back(Image.Target);
   sort(All, [](const DeviceTarget &A, const DeviceTarget &B) {
@@ -64,6 +63,7 @@ std::vector<PossibleTarget> possibleTargets(ArrayRef<const Carrier *> All,
 }
 
 static Targets chooseForKind(const Carriers &Linked, OffloadKind Kind,
+                             const std::set<const Carrier *> &Called,
                              ArrayRef<std::string> Requested) {
   if (Targets Dictated = dictatedTargets(Kind, Requested); !Dictated.empty())
     return Dictated;
@@ -76,56 +76,52 @@ static Targets chooseForKind(const Carriers &Linked, OffloadKind Kind,
       filter(WithEntries, [](const Carrier &C) { return !C.Lazy; });
   if (Deciding.empty())
     Deciding = WithEntries.empty() ? Linked : WithEntries;
-
-  Targets All = targetsOf(Deciding, Kind), Chosen;
-  bool AnyRequested = any_of(All, [&](const DeviceTarget &Target) {
-    return is_contained(Requested, Target.Arch);
-  });
-  copy_if(All, std::back_inserter(Chosen), [&](const DeviceTarget &Target) {
-    if (all_of(WithEntries,
-               [&](const Carrier *C) { return C->imageFor(Target); }))
-      return true;
-    // It would be incomplete. That is an error, unless nobody asked for it or
-    // its code goes into a more specific image.
-    if (AnyRequested)
-      return is_contained(Requested, Target.Arch);
-    return none_of(All, [&](const DeviceTarget &Other) {
-      return Other != Target && Target.serves(Other);
+  auto IsComplete = [&](const DeviceTarget &Target) {
+    return all_of(Linked, [&](const Carrier *C) {
+      return (!C->HasEntries && !Called.contains(C)) ||
+             !C->imagesFor(Target).empty();
     });
+  };
+  auto IsRequested = [&](const DeviceTarget &Target) {
+    return is_contained(Requested, Target.Arch);
+  };
+
+  Targets All = targetsOf(Linked, Kind), Wanted = targetsOf(Deciding, Kind);
+  Targets Chosen;
+  for (const DeviceTarget &Target : All) {
+    bool IsWanted = is_contained(Wanted, Target);
+    if (IsRequested(Target) || (IsWanted && IsComplete(Target))) {
+      Chosen.push_back(Target);
+      continue;
+    }
+    if (!IsWanted)
+      continue;
+    // It would be incomplete. Its special cases may not be. Failing those, it
+    // is made for the verification to refuse, unless others were asked for.
+    size_t Before = Chosen.size();
+    copy_if(All, std::back_inserter(Chosen), [&](const DeviceTarget &Other) {
+      return Target.includes(Other) && IsComplete(Other);
+    });
+    if (Chosen.size() == Before && none_of(All, IsRequested))
+      Chosen.push_back(Target);
+  }
+  erase_if(All, [&](const DeviceTarget &Target) {
+    return !is_contained(Chosen, Target);
   });
-  return Chosen;
+  return All;
 }
 
 Targets chooseTargets(ArrayRef<const Carrier *> Linked,
+                      const std::set<const Carrier *> &Called,
                       ArrayRef<std::string> Requested) {
   Targets Chosen;
   for (const Runtime &Each : runtimes()) {
     Carriers Ours =
         filter(Linked, [&](const Carrier &C) { return C.has(Each.Kind); });
     if (!Ours.empty())
-      append_range(Chosen, chooseForKind(Ours, Each.Kind, Requested));
+      append_range(Chosen, chooseForKind(Ours, Each.Kind, Called, Requested));
   }
   return Chosen;
-}
-
-Error checkCoverage(ArrayRef<const Carrier *> Linked,
-                    ArrayRef<DeviceTarget> Targets) {
-  for (const DeviceTarget &Target : Targets) {
-    for (const Carrier *Object : Linked) {
-      if (!Object->HasEntries || !Object->has(Target.Kind) ||
-          Object->imageFor(Target))
-        continue;
-      Strings Has;
-      for (const DeviceTarget &Other : targetsOf(Object, Target.Kind))
-        Has.push_back(Other.label().str());
-      return createStringError(
-          "'" + Object->name() + "' has no device code for " + Target.label() +
-          ", only for " + join(Has, ", ") + "; compile it for " +
-          Target.label() +
-          " too, or name the common architectures with --offload-arch");
-    }
-  }
-  return Error::success();
 }
 
 } // namespace offload

@@ -18,13 +18,11 @@ struct PossibleTarget {
 std::vector<PossibleTarget> possibleTargets(ArrayRef<const Carrier *> Carriers,
                                             ArrayRef<std::string> Requested);
 
-/// The images to make of the objects that are \p Linked.
+/// The images to make of the objects that are \p Linked. Each needs the code of
+/// those with entries, and of the \p Called ones.
 std::vector<DeviceTarget> chooseTargets(ArrayRef<const Carrier *> Linked,
+                                        const std::set<const Carrier *> &Called,
                                         ArrayRef<std::string> Requested);
-
-/// Fails if an image would lack an object's kernels or variables.
-Error checkCoverage(ArrayRef<const Carrier *> Linked,
-                    ArrayRef<DeviceTarget> Targets);
 
 } // namespace offload
 

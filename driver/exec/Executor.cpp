@@ -46,6 +46,7 @@ private:
   void waitForEvent(bool WantsSlot);
   void finish(JobID ID, JobResult Result);
   void reportFinishedUnits();
+  Error explainFailures(ArrayRef<FinishedJob> Unit) const;
   void removeUnfinishedOutputs() const;
 
   ArrayRef<Graph::Node> Jobs;
@@ -207,6 +208,30 @@ void Executor::finish(JobID ID, JobResult Result) {
   Results[ID] = std::move(Result);
 }
 
+/// Runs the explainer of the first job that failed, on what all of them said.
+Error Executor::explainFailures(ArrayRef<FinishedJob> Unit) const {
+  Job Explain;
+  std::string Said;
+  for (const auto &[Work, Result] : Unit) {
+    if (Result.succeeded())
+      continue;
+    Said += Result.Err;
+    if (Explain.Command.empty())
+      Explain.Command = Work.Explainer;
+  }
+  if (Explain.Command.empty())
+    return Error::success();
+  Descriptor Input = memoryFile();
+  if (Error E = writeFile(pathOf(Input), Said))
+    return E;
+  Expected<Child> Process =
+      Child::start(Explain, Self, pathOf(Input), Signals.originalMask());
+  if (!Process)
+    return Process.takeError();
+  errs() << Process->reap(/*Wait=*/true)->Err;
+  return Error::success();
+}
+
 void Executor::reportFinishedUnits() {
   for (; UnitsReported < Units.size(); ++UnitsReported) {
     ArrayRef<JobID> Members = (Units.begin() + UnitsReported)->second;
@@ -218,6 +243,8 @@ void Executor::reportFinishedUnits() {
       if (const std::optional<JobResult> &Result = Results[ID])
         Finished.push_back({Jobs[ID], *Result});
     Messages.report(Finished);
+    // The failure itself has been reported.
+    consumeError(explainFailures(Finished));
   }
 }
 

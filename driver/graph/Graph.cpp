@@ -24,6 +24,8 @@ StringRef kindName(JobKind Kind) {
     return "optimize";
   case JobKind::DeviceLink:
     return "device-link";
+  case JobKind::Verify:
+    return "verify";
   case JobKind::Wrap:
     return "wrap";
   case JobKind::HostLink:

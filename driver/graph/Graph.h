@@ -18,6 +18,7 @@ enum class JobKind : uint8_t {
   Select,
   Optimize,
   DeviceLink,
+  Verify,
   Wrap,
   HostLink,
   Sever,
@@ -46,6 +47,8 @@ struct Job {
   Strings SideOutputs;
   /// What to tell the user if it fails.
   std::string Hint;
+  /// A command that reads its messages if it fails, and says more about them.
+  Strings Explainer;
   bool TakesResponseFile = false;
 };
 

@@ -15,12 +15,17 @@ const char *const OwnOptionsHelp =
     R"(OFFLOAD-CLANG OPTIONS:
   --offload-jobs=<n>      Run at most <n> jobs at once (also -parallel-jobs=<n>)
   --offload-plan=<format> Print the graph of jobs as json or dot, and run none
+  --offload-verify=<mode> Make a kernel or variable that would not register an
+                          error (the default), or only warn
+  --offload-drop-unused   Link no HIP variable that neither side uses
   --offload-link -r       Finish the device link, and write a host-only object
   -###                    Print every job as a shell command, and run none
 
 )";
 
 static constexpr StringLiteral PlanFlag = "--offload-plan";
+static constexpr StringLiteral VerifyFlag = "--offload-verify";
+static constexpr StringLiteral DropFlag = "--offload-drop-unused";
 static constexpr StringLiteral JobsFlags[] = {"--offload-jobs",
                                               "-parallel-jobs"};
 
@@ -71,7 +76,8 @@ Strings CommandLine::words(const Arg &Option) const {
 bool CommandLine::isOurs(const Arg &Option) const {
   StringRef Name =
       StringRef(Args.getArgString(Option.getIndex())).split('=').first;
-  return Name == PlanFlag || is_contained(JobsFlags, Name) ||
+  return is_contained({PlanFlag, VerifyFlag, DropFlag}, Name) ||
+         is_contained(JobsFlags, Name) ||
          Option.getOption().matches(opt::OPT__HASH_HASH_HASH) ||
          Option.getOption().matches(opt::OPT_offload_link) ||
          Option.getOption().matches(opt::OPT_hip_link);
@@ -90,6 +96,15 @@ Error CommandLine::readOption(const Arg &Option) {
     if (Print == PlanFormat::None)
       return createStringError("invalid value in '" + Text +
                                "'; the formats are json and dot");
+  } else if (Name == VerifyFlag) {
+    if (Value != "error" && Value != "warn")
+      return createStringError("invalid value in '" + Text +
+                               "'; the modes are error and warn");
+    OnlyWarns = Value == "warn";
+  } else if (Name == DropFlag) {
+    if (Text != Name)
+      return createStringError("'" + Name + "' takes no value");
+    DropsUnused = true;
   } else if (is_contained(JobsFlags, Name)) {
     // Clang's "jobserver" asks for what we do anyway.
     unsigned Count = 0;

@@ -26,6 +26,8 @@ public:
 
   std::optional<unsigned> Jobs;
   PlanFormat Print = PlanFormat::None;
+  /// --offload-verify=warn and --offload-drop-unused.
+  bool OnlyWarns = false, DropsUnused = false;
   /// What --offload-arch and --no-offload-arch leave, in order.
   Strings Archs;
   bool HasCudaSource = false, HasHipSource = false;

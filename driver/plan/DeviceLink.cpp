@@ -6,6 +6,7 @@
 #include "driver/toolchain/VendorTools.h"
 #include "wrapper/DeviceInputs.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/TargetParser/TargetParser.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
@@ -36,7 +37,8 @@ private:
             .Arch = Target.label().str(),
             .Command = std::move(Command),
             .Inputs = {Request.Input.empty() ? List : Request.Input},
-            .Outputs = {Output}};
+            .Outputs = {Output},
+            .Explainer = Request.Explainer};
   }
   Strings conditions() const {
     return Request.Optional ? Strings{List} : Strings{};
@@ -234,14 +236,24 @@ Error DeviceLinkPlanner::linkCPU(const std::string &Output) {
   return Error::success();
 }
 
+bool canLink(const DeviceTarget &Target) {
+  Triple Device(Target.Triple);
+  if (Device.isAMDGCN())
+    return Target.isGeneric() ||
+           AMDGPU::parseArchAMDGCN(StringRef(Target.Arch).split(':').first) !=
+               AMDGPU::GK_NONE;
+  return Device.isNVPTX() ||
+         (Target.Kind == object::OFK_OpenMP && !Device.isGPU());
+}
+
 Expected<LinkedImage> DeviceLinkPlanner::run() {
   if (Error E = checkNoEntryPoint(Options.linkerArgs()))
     return E;
-  Triple Device(Target.Triple);
-  bool IsCPU = Target.Kind == object::OFK_OpenMP && !Device.isGPU();
-  if (!Device.isAMDGCN() && !Device.isNVPTX() && !IsCPU)
-    return createStringError("cannot link device code for " + Target.Triple);
+  if (!canLink(Target))
+    return createStringError("cannot link device code for " + Target.label());
 
+  Triple Device(Target.Triple);
+  bool IsCPU = !Device.isGPU();
   std::string Output = Request.Stem + (IsCPU              ? ".so"
                                        : Device.isNVPTX() ? ".cubin"
                                                           : ".hsaco");

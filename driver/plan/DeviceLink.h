@@ -19,6 +19,8 @@ struct DeviceLinkRequest {
   bool HasBitcode = false;
   /// For a device that is a CPU: the libraries that host code may call.
   Strings HostLibraries;
+  /// For each of its jobs.
+  Strings Explainer;
 };
 
 struct LinkedImage {
@@ -27,6 +29,9 @@ struct LinkedImage {
   /// If there are any, the image is made only if one of these files exists.
   Strings Conditions;
 };
+
+/// Whether we know the target's triple and its processor.
+bool canLink(const DeviceTarget &Target);
 
 Expected<LinkedImage> planDeviceLink(Planner &P,
                                      const DeviceLinkRequest &Request);

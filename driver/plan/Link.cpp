@@ -1,13 +1,16 @@
-// Plans a link: select, link each device image, bundle, wrap, link the host,
-// and sever.
+// Plans a link: select, link each device image, verify, bundle, wrap, link the
+// host, verify again, and sever.
 
 #include "driver/plan/Conditions.h"
 #include "driver/plan/FatBinary.h"
+#include "driver/plan/LinkInputs.h"
 #include "driver/plan/RuntimeLibraries.h"
 #include "driver/toolchain/VendorTools.h"
 #include "runtime-glue/Runtime.h"
 #include "wrapper/DeviceInputs.h"
+#include "wrapper/StandIns.h"
 #include "wrapper/TargetChoice.h"
+#include "wrapper/UnusedVariables.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -28,14 +31,17 @@ public:
 
 private:
   void unwrap();
-  Error scan();
-  Error scanPlannedInput(const LinkFile &File, const Job &Producer);
   Error planArchive();
-  Expected<std::vector<LinkedImage>> planDeviceLinks();
-  void planWrap(ArrayRef<LinkedImage> Images);
+  Error planOffloadLink();
+  Expected<Strings> planSelect(std::vector<DeviceLinkRequest> &Requests);
+  std::string planVerify(ArrayRef<LinkedImage> Images);
+  std::string planWrap(ArrayRef<LinkedImage> Images,
+                       const std::string &Verified);
   void keepEntries();
-  void planSever();
-  Strings hostLibraries() const;
+  void planHostLink();
+  Job checkingStep(StringRef Step, StringRef Stamp = "") const;
+  Job tableCheck(StringRef Linked) const;
+  Strings explainer(ArrayRef<std::string> Options) const;
 
   std::string file(const Twine &Name) {
     return P.Files.intermediate(Output, Name);
@@ -47,10 +53,9 @@ private:
   std::string Output;
   /// Whether -r is to finish the device code, and not just gather it.
   bool Severs = false;
-  LinkLine Inputs;
-  ScannedInputs Found;
-  std::vector<DeviceTarget> BitcodeTargets;
-  std::string ExtraObjects;
+  LinkInputs Inputs;
+  /// Empty if there is no relocatable device code.
+  std::string Manifest;
 };
 
 } // namespace
@@ -76,111 +81,70 @@ void LinkPlanner::unwrap() {
     Command.pop_back();
 }
 
-/// An input that this command has yet to make.
-Error LinkPlanner::scanPlannedInput(const LinkFile &File, const Job &Producer) {
-  StringRef Source = Producer.Unit;
-  if (auto Planned = P.Code.find(Source); Planned != P.Code.end()) {
-    const PlannedCode &Code = Planned->second;
-    Carrier &Object =
-        Found.Carriers.emplace_back(Carrier{.Path = File.Path,
-                                            .Lazy = File.Lazy,
-                                            .HasEntries = Code.MayHaveEntries});
-    for (const DeviceTarget &Target : Code.Targets) {
-      Object.Code.Images.push_back({Target});
-      P.Runtimes.insert(Target.Kind);
-      if (Code.HasBitcode)
-        BitcodeTargets.push_back(Target);
-    }
-    return Error::success();
-  }
-  // The select step would find this code, but no job would be there to link it.
-  if (!is_contained({".s", ".ll"}, sys::path::extension(Source)))
-    return Error::success();
-  if (expectedToOptional(Found.Memory.read(Source))
-          .value_or("")
-          .contains(PackageSection))
-    return createStringError("'" + Source +
-                             "' holds relocatable device code; " +
-                             "compile it with -c, and link the object");
-  return Error::success();
+Job LinkPlanner::checkingStep(StringRef Step, StringRef Stamp) const {
+  Job Work = stepJob(JobKind::Verify, Step, Output, Stamp);
+  if (!Manifest.empty())
+    Work.Command.push_back("--manifest=" + Manifest);
+  if (P.Line.OnlyWarns)
+    Work.Command.emplace_back("--warn");
+  return Work;
 }
 
-Error LinkPlanner::scan() {
-  if (Error E =
-          LinkLine::parse(ArrayRef(Link.Command).drop_front()).moveInto(Inputs))
-    return E;
-  std::vector<LinkFile> Existing;
-  for (const LinkFile &File : Inputs.Files) {
-    const Job *Producer = P.Jobs.producer(File.Path);
-    if (!Producer)
-      Existing.push_back(File);
-    else if (Producer->Unit.ends_with(".bc")) // It keeps what its source has.
-      Existing.push_back({Producer->Unit, File.Lazy});
-  }
-  if (Error E = scanInputs(Existing).moveInto(Found))
-    return E;
-  P.Runtimes.insert(Found.Runtimes.begin(), Found.Runtimes.end());
-  if (Found.HasForeignCudaCode)
-    Link.Hint =
-        "relocatable CUDA code from nvcc or --no-offload-new-driver needs its "
-        "own nvlink step; or recompile it with offload-clang -fgpu-rdc";
-  // Host code can call a runtime without having any device code.
-  if (P.Line.Args.hasArg(opt::OPT_hip_link))
-    P.Runtimes.insert(object::OFK_HIP);
-  for (StringRef Arch : P.Line.Archs)
-    if (!P.Line.offloadsOpenMP() &&
-        (Arch.starts_with("sm_") || Arch.starts_with("gfx")))
-      P.Runtimes.insert(Arch.starts_with("sm_") ? object::OFK_Cuda
-                                                : object::OFK_HIP);
-  for (const Carrier &Object : Found.Carriers)
-    for (const DeviceImage &Image : Object.Code.Images)
-      if (Image.isBitcode())
-        BitcodeTargets.push_back(Image.Target);
-
-  for (const LinkFile &File : Inputs.Files)
-    if (const Job *Producer = P.Jobs.producer(File.Path))
-      if (Error E = scanPlannedInput(File, *Producer))
-        return E;
-  for (const Carrier &Object : Found.Carriers)
-    for (const DeviceImage &Image : Object.Code.Images)
-      if (!runtimeFor(Image.Target.Kind))
-        return createStringError(
-            "'" + Object.name() + "' holds device code of a kind that is not " +
-            "supported: " + object::getOffloadKindName(Image.Target.Kind));
-  return Error::success();
+Strings LinkPlanner::explainer(ArrayRef<std::string> Options) const {
+  Strings Command = stepJob(JobKind::Other, "explain", "", "").Command;
+  append_range(Command, Options);
+  Command.emplace_back("--");
+  append_range(Command, Link.Command);
+  return Command;
 }
 
-Strings LinkPlanner::hostLibraries() const {
-  Strings Args;
-  for (const std::string &Folder : Inputs.SearchPaths)
-    Args.push_back("-L" + Folder);
-  for (const auto &[Path, Lazy] : Inputs.Files) {
-    StringRef Name = sys::path::filename(Path);
-    if ((Name.ends_with(".a") || Name.contains(".so")) &&
-        !Name.starts_with("libclang_rt.") && !is_contained(Args, Path))
-      Args.push_back(Path);
-  }
-  return Args;
-}
-
-Expected<std::vector<LinkedImage>> LinkPlanner::planDeviceLinks() {
-  std::vector<const Carrier *> Carriers;
-  for (const Carrier &Object : Found.Carriers)
-    Carriers.push_back(&Object);
-  Job Select = stepJob(JobKind::Select, "select", Output, "");
+/// Returns the host linker's arguments, with the files that the step writes.
+Expected<Strings>
+LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
+  // The step counts arguments and files in the command as it is now.
+  Expected<LinkLine> Line =
+      LinkLine::parse(ArrayRef(Link.Command).drop_front());
+  if (!Line)
+    return Line.takeError();
+  std::string Scratch = file("host");
+  Job Select = checkingStep("select");
+  Select.Kind = JobKind::Select;
   Select.Inputs = Link.Inputs;
-  Select.Command.push_back("--scratch=" + file("host"));
-  if (any_of(Carriers, [](const Carrier *Object) { return Object->Lazy; })) {
-    ExtraObjects = file("host.rsp");
-    Select.Command.push_back("--host-list=" + ExtraObjects);
-    Select.Outputs.push_back(ExtraObjects);
-  }
+  Select.Outputs = {Manifest};
+  Select.Command.push_back("--scratch=" + Scratch);
   for (const std::string &Arch : P.Line.Archs)
     Select.Command.push_back("--arch=" + Arch);
+  if (P.Line.DropsUnused)
+    Select.Command.emplace_back("--drop-unused");
 
-  std::vector<DeviceLinkRequest> Requests;
+  std::vector<const Carrier *> Carriers;
+  StandIns Copies(*Line, Scratch);
+  Strings Sources;
+  for (const Carrier &Object : Inputs.Found.Carriers) {
+    Carriers.push_back(&Object);
+    if (!Object.Source.empty())
+      Sources.push_back("--source=" + utostr(Object.File) + "," +
+                        Object.Source);
+    if (Object.Rewritten ||
+        (P.Line.DropsUnused && mayHaveUnusedVariables(Object)))
+      Copies.add(Object.File);
+  }
+  append_range(Select.Command, Sources);
+  Sources.push_back("--manifest=" + Manifest);
+  for (size_t File : Copies.files())
+    Select.Command.push_back("--stand-in=" + utostr(File));
+  Strings Forced;
+  std::optional<size_t> Place = forcedMembersPlace(Inputs.Found.Carriers);
+  if (Place) {
+    Select.Outputs.push_back(file("host.rsp"));
+    Select.Command.push_back("--host-list=" + Select.Outputs.back());
+    Forced = {"@" + Select.Outputs.back()};
+  }
+
   for (const auto &[Target, Certain] :
        possibleTargets(Carriers, P.Line.Archs)) {
+    if (!Certain && !canLink(Target))
+      continue;
     std::string Name = Target.Kind == object::OFK_OpenMP && !Target.isGeneric()
                            ? Target.Triple + "-" + Target.Arch
                            : Target.label().str();
@@ -192,24 +156,31 @@ Expected<std::vector<LinkedImage>> LinkPlanner::planDeviceLinks() {
                         .Target = Target,
                         .Stem = Stem,
                         .Optional = !Certain,
-                        .HasBitcode = any_of(BitcodeTargets,
-                                             [&](const DeviceTarget &Bitcode) {
-                                               return Bitcode.serves(Target);
-                                             }),
-                        .HostLibraries = hostLibraries()});
+                        .HasBitcode = Inputs.hasBitcodeFor(Target),
+                        .HostLibraries = Inputs.libraries(),
+                        .Explainer = explainer(Sources)});
   }
   Select.Command.emplace_back("--");
   append_range(Select.Command, Link.Command);
   P.Jobs.add(std::move(Select));
-
-  std::vector<LinkedImage> Images;
-  for (const DeviceLinkRequest &Request : Requests)
-    if (Error E = planDeviceLink(P, Request).moveInto(Images.emplace_back()))
-      return E;
-  return Images;
+  return Copies.arguments(Forced, Place.value_or(0));
 }
 
-void LinkPlanner::planWrap(ArrayRef<LinkedImage> Images) {
+/// Returns a file that is there once the images have passed.
+std::string LinkPlanner::planVerify(ArrayRef<LinkedImage> Images) {
+  std::string Stamp = file("verified");
+  Job Verify = checkingStep("verify", Stamp);
+  Verify.Inputs = {Manifest};
+  for (const auto &[Target, Path, Conditions] : Images) {
+    addConditions(Verify, Conditions);
+    addImage(Verify, Target, Path);
+  }
+  P.Jobs.add(applyConditions(std::move(Verify), /*Always=*/true));
+  return Stamp;
+}
+
+std::string LinkPlanner::planWrap(ArrayRef<LinkedImage> Images,
+                                  const std::string &Verified) {
   std::vector<LinkedImage> Wrapped;
   for (const Runtime &Each : runtimes()) {
     std::vector<LinkedImage> Ours;
@@ -230,21 +201,19 @@ void LinkPlanner::planWrap(ArrayRef<LinkedImage> Images) {
     Wrapped.push_back(Fat);
   }
 
-  Strings Objects = {file("wrapper.o")};
-  Job Wrap = stepJob(JobKind::Wrap, "wrap", Output, Objects.front());
-  Wrap.Command.push_back("--host=" + Host.Target.Triple);
-  if (Inputs.Relocatable)
+  std::string Object = file("wrapper.o");
+  Job Wrap = stepJob(JobKind::Wrap, "wrap", Output, Object);
+  Wrap.Inputs = {Verified};
+  append_values(Wrap.Command, "--host=" + Host.Target.Triple,
+                "--manifest=" + Manifest);
+  if (Inputs.Line.Relocatable)
     Wrap.Command.emplace_back("--relocatable");
   for (const auto &[Target, Path, Conditions] : Wrapped) {
     addConditions(Wrap, Conditions);
     addImage(Wrap, Target, Path);
   }
   P.Jobs.add(applyConditions(std::move(Wrap), /*Always=*/true));
-
-  Link.Inputs.push_back(Objects.front());
-  if (!ExtraObjects.empty())
-    Objects.push_back("@" + ExtraObjects);
-  Link.Command.insert(objectSlot(Link.Command), Objects.begin(), Objects.end());
+  return Object;
 }
 
 /// Nothing refers to an entry but the table's bounds. Under --gc-sections that
@@ -260,18 +229,69 @@ void LinkPlanner::keepEntries() {
     append_values(Link.Command, "-z", "nostart-stop-gc");
 }
 
-void LinkPlanner::planSever() {
-  std::string Linked = file("unsevered.o");
-  for (auto At = Link.Command.begin(); At + 1 != Link.Command.end(); ++At)
-    if (*At == "-o")
-      At[1] = Linked;
-  Link.Outputs = {Linked};
-  P.Jobs.add(Link);
+Job LinkPlanner::tableCheck(StringRef Linked) const {
+  Job Check = checkingStep("verify-table");
+  append_values(Check.Command, ("--linked=" + Linked).str(),
+                "--name=" + Output);
+  if (Inputs.hasNvccCode()) {
+    Check.Command.emplace_back("--");
+    append_range(Check.Command, Link.Command);
+  }
+  Check.Inputs = Check.Outputs = Link.Outputs;
+  return Check;
+}
 
+void LinkPlanner::planHostLink() {
+  keepEntries();
+  std::string Linked = Inputs.Line.Output;
+  if (Inputs.Line.Relocatable) {
+    Linked = file("unsevered.o");
+    for (auto At = Link.Command.begin(); At + 1 != Link.Command.end(); ++At)
+      if (*At == "-o")
+        At[1] = Linked;
+    Link.Outputs = {Linked};
+    // Nothing says yet which functions are needed. The final link collects.
+    if (any_of(Link.Command,
+               [](StringRef Arg) { return Arg.ltrim('-') == "gc-sections"; }))
+      Link.Command.emplace_back("--no-gc-sections");
+  }
+  Link.Explainer = explainer({});
+  P.Jobs.add(Link);
+  P.Jobs.add(tableCheck(Linked));
+  if (!Inputs.Line.Relocatable)
+    return;
   Job Sever = stepJob(JobKind::Sever, "sever", Output, Output);
   Sever.Command.push_back("--input=" + Linked);
   Sever.Inputs = {Linked};
   P.Jobs.add(std::move(Sever));
+}
+
+Error LinkPlanner::planOffloadLink() {
+  if (P.Line.Args.hasFlag(opt::OPT_fopenmp_target_jit,
+                          opt::OPT_fno_openmp_target_jit, false))
+    return createStringError("-fopenmp-target-jit is not supported");
+  P.Offloads = true;
+  Manifest = file("manifest");
+  std::vector<DeviceLinkRequest> Requests;
+  Expected<Strings> Args = planSelect(Requests);
+  if (!Args)
+    return Args.takeError();
+  std::vector<LinkedImage> Images;
+  for (const DeviceLinkRequest &Request : Requests)
+    if (Error E = planDeviceLink(P, Request).moveInto(Images.emplace_back()))
+      return E;
+  std::string Wrapper = planWrap(Images, planVerify(Images));
+
+  // It goes ahead of the libraries that it calls.
+  auto Named = find(*Args, "-o");
+  Args->insert(Args->end() - Named >= 2 ? Named + 2 : Args->begin(), Wrapper);
+  Link.Inputs.push_back(Wrapper);
+  Link.Command.resize(1);
+  append_range(Link.Command, *Args);
+  if (any_of(Inputs.Found.Carriers, std::mem_fn(&Carrier::RegistersItself)))
+    Link.Command.push_back(("--wrap=" + HipUnregister).str());
+  planHostLink();
+  return Error::success();
 }
 
 /// --emit-static-lib: the inputs are severed into one object, and that is
@@ -284,6 +304,9 @@ Error LinkPlanner::planArchive() {
                             opt::OPT_B, opt::OPT_flto_EQ))
     append_range(Query, P.Line.words(*Option));
   append_range(Query, Link.Inputs);
+  for (const llvm::opt::Arg *Option :
+       P.Line.Args.filtered(opt::OPT_L, opt::OPT_l))
+    append_range(Query, P.Line.words(*Option));
   Expected<Commands> Answer = P.ask(Query);
   if (!Answer)
     return Answer.takeError();
@@ -308,30 +331,23 @@ Error LinkPlanner::run() {
     if (Error E = checkNoEntryPoint(Link.Command))
       return E;
   planAmdgpuObjects(P, Host);
-  if (Error E = scan())
+  if (Error E = LinkInputs::survey(P, Link).moveInto(Inputs))
     return E;
-  addRuntimeLibraries(P, Link, Inputs);
-  P.Offloads |= !P.Runtimes.empty();
+  addRuntimeLibraries(P, Link, Inputs.Line);
+  P.Offloads |= !P.Runtimes.empty() || Inputs.hasNvccCode();
 
-  if (Found.Carriers.empty() || (Inputs.Relocatable && !Severs)) {
-    P.Jobs.add(Link);
-    return Error::success();
+  bool Gathers = Inputs.Line.Relocatable && !Severs;
+  if (!Inputs.Found.Carriers.empty() && !Gathers)
+    return Link.Kind == JobKind::Archive ? planArchive() : planOffloadLink();
+
+  if (Link.Kind == JobKind::HostLink && !Gathers) {
+    if (Inputs.Found.HasLooseTable)
+      keepEntries();
+    Link.Explainer = explainer({});
+    // The linker may find objects that we did not.
+    P.FinalCheck = tableCheck(Inputs.Line.Output).Command;
   }
-  if (Link.Kind == JobKind::Archive)
-    return planArchive();
-  if (P.Line.Args.hasFlag(opt::OPT_fopenmp_target_jit,
-                          opt::OPT_fno_openmp_target_jit, false))
-    return createStringError("-fopenmp-target-jit is not supported");
-
-  Expected<std::vector<LinkedImage>> Images = planDeviceLinks();
-  if (!Images)
-    return Images.takeError();
-  planWrap(*Images);
-  keepEntries();
-  if (Inputs.Relocatable)
-    planSever();
-  else
-    P.Jobs.add(Link);
+  P.Jobs.add(Link);
   return Error::success();
 }
 

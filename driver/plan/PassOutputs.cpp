@@ -36,13 +36,10 @@ static std::string defaultDependencyFile(const CommandLine &Line,
 static std::optional<Job> separateDependencies(Planner &P, StringRef Source,
                                                Commands &Passes) {
   // With -M, Clang would bundle HIP's rules as text, which make cannot read.
-  std::string Destination;
-  erase_if(Passes, [&](const ClangCommand &Each) {
-    if (Each.has("-type=d"))
-      Destination = Each.Work.Outputs.front();
-    return Each.has("-type=d");
-  });
+  erase_if(Passes,
+           [](const ClangCommand &Each) { return Each.has("-type=d"); });
 
+  std::string Destination;
   std::vector<ClangCommand *> Readers;
   for (ClangCommand &Pass : Passes) {
     if (Pass.Work.Kind != JobKind::Compile || !Pass.has("-MT"))

@@ -125,7 +125,8 @@ Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
     }
   }
   P.Jobs.Workspace = P.Files.folder();
-  return Plan{std::move(P.Jobs), !P.Offloads && Sources.size() <= 1};
+  return Plan{std::move(P.Jobs), !P.Offloads && Sources.size() <= 1,
+              std::move(P.FinalCheck)};
 }
 
 } // namespace offload

@@ -15,6 +15,8 @@ struct Plan {
   /// Whether Clang's own plan is just as good: nothing is offloaded, and there
   /// is at most one source.
   bool IsPlain = false;
+  /// A step to run once the jobs have succeeded, or empty. It makes no file.
+  Strings FinalCheck;
 };
 
 Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
@@ -42,6 +44,7 @@ struct Planner {
   std::set<OffloadKind> Runtimes;
   /// Whether the plan is more than a copy of Clang's.
   bool Offloads = false;
+  Strings FinalCheck;
 
   /// The commands that Clang would run for another command line.
   Expected<Commands> ask(ArrayRef<std::string> Args);
@@ -55,6 +58,11 @@ void addImage(Job &Step, const DeviceTarget &Target, StringRef Path);
 
 /// Plans the jobs of one source file. (Source.cpp)
 Error planSource(Planner &P, StringRef Source, Commands Passes);
+
+/// Gives relocatable code a -cuid that does not depend on the output's name.
+/// (CompilationID.cpp)
+void assignCompilationID(const CommandLine &Line, StringRef Source,
+                         Commands &Passes);
 
 /// Makes the passes over one source write apart what Clang has them write to
 /// one place, and returns the jobs that join it. (PassOutputs.cpp)

@@ -231,6 +231,7 @@ Error SourcePlanner::run() {
       Passes, [](const ClangCommand &Each) { return Each.OffloadKinds != 0; });
   P.Offloads |= Offloads;
   dropArchiveUnbundling();
+  assignCompilationID(P.Line, Source, Passes);
   for (ClangCommand &Each : Passes) {
     Each.Work.Unit = Source;
     if (!Offloads)

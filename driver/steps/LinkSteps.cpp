@@ -2,8 +2,8 @@
 
 #include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
-#include "wrapper/DeviceInputs.h"
 #include "wrapper/HostObject.h"
+#include "wrapper/Manifest.h"
 #include "wrapper/NvptxLto.h"
 #include "wrapper/ResponseFile.h"
 #include "wrapper/Sever.h"
@@ -13,43 +13,6 @@
 using namespace llvm;
 
 namespace offload {
-
-Error selectStep(const StepArgs &Args) {
-  if (Args.command().empty())
-    return createStringError("the host linker's command must follow --");
-  Expected<LinkLine> Line = LinkLine::parse(ArrayRef(Args.command()).slice(1));
-  if (!Line)
-    return Line.takeError();
-  Expected<ScannedInputs> Inputs = scanInputs(Line->Files);
-  if (!Inputs)
-    return Inputs.takeError();
-  Expected<Selection> Chosen = selectMembers(
-      Args.command(), Inputs->Carriers, Args.all("arch"), Args.last("scratch"));
-  if (!Chosen)
-    return Chosen.takeError();
-
-  // Later jobs take a missing list to mean that the target is not needed.
-  StringMap<std::string> Stems;
-  for (StringRef Spec : Args.all("target")) {
-    Expected<DeviceTarget> Target = DeviceTarget::consume(Spec);
-    if (!Target)
-      return Target.takeError();
-    Stems[Target->str()] = Spec;
-    std::ignore = sys::fs::remove(linkerListFile(Spec));
-  }
-  for (const DeviceLink &Link : Chosen->Links) {
-    auto Stem = Stems.find(Link.Target.str());
-    if (Stem == Stems.end())
-      return createStringError("the inputs have changed since the link was "
-                               "planned: they now have code for " +
-                               Link.Target.label());
-    if (Error E = writeDeviceInputs(Link, Stem->second))
-      return E;
-  }
-  if (!Args.has("host-list"))
-    return Error::success();
-  return writeResponseFile(Args.last("host-list"), Chosen->ExtraHostObjects);
-}
 
 Error optimizeStep(const StepArgs &Args) {
   std::string Spec = Args.last("target");
@@ -84,10 +47,14 @@ Error wrapStep(const StepArgs &Args) {
   auto Images = Args.images(Files);
   if (!Images)
     return Images.takeError();
+  LinkManifest Manifest;
+  if (Args.has("manifest"))
+    if (Error E = LinkManifest::read(Args.last("manifest")).moveInto(Manifest))
+      return E;
   initializeTargets();
   return Args.write(
       wrapImages(*Images, {Args.last("host"), Args.has("relocatable"),
-                           Args.has("emit-llvm")}));
+                           Args.has("emit-llvm"), Manifest.SharedSymbols}));
 }
 
 Error embedStep(const StepArgs &Args) {

@@ -9,6 +9,8 @@
 
 namespace offload {
 
+struct LinkContext;
+
 class StepArgs {
 public:
   /// \p Known lists the names, with spaces between them. Those that start with
@@ -44,8 +46,19 @@ Error concatenateStep(const StepArgs &Args);
 // DependencyFile.cpp
 Error mergeDependenciesStep(const StepArgs &Args);
 
-// LinkSteps.cpp
+// SelectStep.cpp
 Error selectStep(const StepArgs &Args);
+/// Reads the host link after --. Each --source=NUMBER,NAME names an input.
+Expected<LinkContext> readLink(const StepArgs &Args);
+
+// VerifySteps.cpp
+Error verifyStep(const StepArgs &Args);
+Error verifyTableStep(const StepArgs &Args);
+Error explainStep(const StepArgs &Args);
+/// Prints \p Problems as warnings under --warn, and otherwise returns them.
+Error reportProblems(const StepArgs &Args, Strings Problems);
+
+// LinkSteps.cpp
 Error optimizeStep(const StepArgs &Args);
 Error wrapStep(const StepArgs &Args);
 Error embedStep(const StepArgs &Args);

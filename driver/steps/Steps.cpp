@@ -22,10 +22,16 @@ static constexpr Step Steps[] = {
     {"unbundle", "!input entry comment", unbundleStep},
     {"concatenate", "!output input", concatenateStep},
     {"merge-dependencies", "!output !input phony", mergeDependenciesStep},
-    {"select", "!scratch target arch host-list", selectStep},
+    {"select",
+     "!scratch !manifest source target arch host-list stand-in drop-unused "
+     "warn",
+     selectStep},
+    {"verify", "!output !manifest image warn", verifyStep},
+    {"verify-table", "!linked name manifest warn", verifyTableStep},
+    {"explain", "manifest source", explainStep},
     {"optimize", "!output !inputs !target library feature level mllvm",
      optimizeStep},
-    {"wrap", "!output !host image relocatable emit-llvm", wrapStep},
+    {"wrap", "!output !host image manifest relocatable emit-llvm", wrapStep},
     {"embed", "!output !host image", embedStep},
     {"sever", "!output !input", severStep},
     {"if-selected", "always", ifSelectedStep},
@@ -62,7 +68,9 @@ int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await) {
     return runFrontend(Args, Await);
   }
   if (Error E = runStep(Name, Command.drop_front(2))) {
-    WithColor::error(errs(), "offload-clang") << toString(std::move(E)) << '\n';
+    handleAllErrors(std::move(E), [](const ErrorInfoBase &Problem) {
+      WithColor::error(errs(), "offload-clang") << Problem.message() << '\n';
+    });
     return 1;
   }
   return 0;

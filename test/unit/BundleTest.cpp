@@ -61,11 +61,11 @@ TEST(Bundle, NormalizesIDs) {
 
 TEST(Package, RoundTrips) {
   DeviceTarget Target{OffloadKind::OFK_HIP, "amdgcn-amd-amdhsa", "gfx90a"};
-  Package Read =
-      cantFail(readPackage(writePackage({{Target, "odd"}, {Target, "four"}})));
-  ASSERT_EQ(Read.Images.size(), 2U);
-  EXPECT_EQ(Read.Images[1].Target, Target);
-  EXPECT_EQ(Read.Images[1].Bytes, "four");
+  std::string Bytes = writePackage({{Target, "odd"}, {Target, "four"}});
+  std::vector<DeviceImage> Read = cantFail(readPackage(Bytes));
+  ASSERT_EQ(Read.size(), 2U);
+  EXPECT_EQ(Read[1].Target, Target);
+  EXPECT_EQ(Read[1].Bytes, "four");
 }
 
 TEST(FatBinary, RefusesAPayloadPastTheEnd) {

@@ -13,6 +13,7 @@ TEST(TargetChoice, EverySelectionFitsThePlan) {
   for (int Case = 0; Case < 2000; ++Case) {
     std::vector<Carrier> Objects(1 + Random() % 4);
     std::vector<const Carrier *> All, Linked;
+    std::set<const Carrier *> Called;
     for (Carrier &Object : Objects) {
       Object.Lazy = Coin();
       Object.HasEntries = Coin();
@@ -20,8 +21,10 @@ TEST(TargetChoice, EverySelectionFitsThePlan) {
           Coin() ? OffloadKind::OFK_HIP : OffloadKind::OFK_OpenMP;
       for (const std::string &Arch : Archs)
         if (Coin())
-          Object.Code.Images.push_back({{Kind, "amdgcn-amd-amdhsa", Arch}});
+          Object.Images.push_back({{Kind, "amdgcn-amd-amdhsa", Arch}});
       All.push_back(&Object);
+      if (Coin())
+        Called.insert(&Object);
       if (!Object.Lazy || Coin())
         Linked.push_back(&Object);
     }
@@ -29,7 +32,7 @@ TEST(TargetChoice, EverySelectionFitsThePlan) {
     if (Coin())
       Requested.push_back(Archs[Random() % Archs.size()]);
 
-    std::vector<DeviceTarget> Chosen = chooseTargets(Linked, Requested);
+    std::vector<DeviceTarget> Chosen = chooseTargets(Linked, Called, Requested);
     size_t Planned = 0;
     for (const auto &[Target, Certain] : possibleTargets(All, Requested)) {
       bool IsChosen = llvm::is_contained(Chosen, Target);

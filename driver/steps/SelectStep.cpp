@@ -1,0 +1,126 @@
+// The first step of an offloading link: decides what is in it, and writes the
+// inputs of the device links and of the host link.
+
+#include "driver/steps/StepArgs.h"
+#include "driver/steps/Steps.h"
+#include "wrapper/CompilationIDs.h"
+#include "wrapper/DeviceInputs.h"
+#include "wrapper/Duplicates.h"
+#include "wrapper/ResponseFile.h"
+#include "wrapper/StandIns.h"
+#include "wrapper/UnusedVariables.h"
+#include "wrapper/Verification.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace offload {
+
+Expected<LinkContext> readLink(const StepArgs &Args) {
+  Expected<LinkContext> Link = LinkContext::read(Args.command());
+  if (!Link)
+    return Link;
+  StringMap<std::string> Sources;
+  for (StringRef Spec : Args.all("source"))
+    Sources[Spec.split(',').first] = Spec.split(',').second;
+  for (Carrier &Object : Link->Inputs.Carriers)
+    Object.Source = Sources.lookup(utostr(Object.File));
+  return Link;
+}
+
+static Error editInputs(const StepArgs &Args, LinkContext &Link,
+                        Selection &Chosen) {
+  if (Link.Line.AllowsDuplicates)
+    for (DeviceLink &Device : Chosen.Links)
+      if (Error E = keepFirstDefinitions(Link, Device))
+        return E;
+  return Args.has("drop-unused") ? dropUnusedVariables(Link, Chosen)
+                                 : Error::success();
+}
+
+/// What is certain to be wrong need not wait for the device links.
+static Error verifyEarly(const StepArgs &Args, LinkContext &Link,
+                         const Selection &Chosen,
+                         const LinkManifest &Manifest) {
+  Strings Problems = findIDCollisions(Chosen.Linked, Manifest, Link.Symbols,
+                                      Link.Line.AllowsDuplicates);
+  if (!Args.has("warn"))
+    append_range(Problems,
+                 verifyCoverage(Manifest, Chosen.Links, Link.Symbols));
+  return reportProblems(Args, std::move(Problems));
+}
+
+static Error writeDeviceLinks(const StepArgs &Args, const Selection &Chosen,
+                              LinkManifest &Manifest) {
+  // Later jobs take a missing list to mean that the target is not needed.
+  StringMap<std::string> Stems;
+  for (StringRef Spec : Args.all("target")) {
+    Expected<DeviceTarget> Target = DeviceTarget::consume(Spec);
+    if (!Target)
+      return Target.takeError();
+    Stems[Target->str()] = Spec;
+    std::ignore = sys::fs::remove(linkerListFile(Spec));
+  }
+  for (const DeviceLink &Device : Chosen.Links) {
+    ListedLink &Listed = Manifest.Links.emplace_back(Device.Target);
+    for (const DeviceLinkInput &Input : Device.Inputs)
+      Listed.Objects.push_back(Input.From->name());
+    auto Stem = Stems.find(Device.Target.str());
+    if (Stem == Stems.end())
+      return createStringError(
+          "cannot link the device code for " + Device.Target.label() + " in '" +
+          join(ArrayRef(Listed.Objects).take_front(1), "") +
+          "': that target is not supported, or the file has changed since the "
+          "link was planned");
+    Listed.InputList = inputListFile(Device.Target, Stem->second);
+    if (Error E = writeDeviceInputs(Device, Stem->second))
+      return E;
+  }
+  return Error::success();
+}
+
+static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
+                             const Selection &Chosen) {
+  std::string Scratch = Args.last("scratch");
+  StandIns Copies(Link.Line, Scratch);
+  for (StringRef Text : Args.all("stand-in")) {
+    size_t File = 0;
+    if (!to_integer(Text, File, 10) || File >= Link.Line.Files.size())
+      return createStringError("the link has no input number " + Text);
+    Copies.add(File);
+  }
+  if (Error E = Copies.write(Link.Inputs))
+    return E;
+  if (!Args.has("host-list"))
+    return Error::success();
+  Expected<Strings> Forced = writeForcedMembers(Chosen.Forced, Scratch);
+  return Forced ? writeResponseFile(Args.last("host-list"), *Forced)
+                : Forced.takeError();
+}
+
+Error selectStep(const StepArgs &Args) {
+  Expected<LinkContext> Link = readLink(Args);
+  if (!Link)
+    return Link.takeError();
+  // Bitcode gets its symbol table from its target.
+  initializeTargets();
+  Expected<Selection> Chosen =
+      selectMembers(*Link, Args.all("arch"), Args.last("scratch"));
+  if (!Chosen)
+    return Chosen.takeError();
+  if (Error E = editInputs(Args, *Link, *Chosen))
+    return E;
+  Expected<LinkManifest> Manifest = LinkManifest::of(*Link, Chosen->Linked);
+  if (!Manifest)
+    return Manifest.takeError();
+  if (Error E = verifyEarly(Args, *Link, *Chosen, *Manifest))
+    return E;
+  if (Error E = writeDeviceLinks(Args, *Chosen, *Manifest))
+    return E;
+  if (Error E = writeHostInputs(Args, *Link, *Chosen))
+    return E;
+  return Manifest->write(Args.last("manifest"));
+}
+
+} // namespace offload

@@ -1,0 +1,25 @@
+// What Clang's names for kernels and device variables say.
+
+#ifndef OFFLOAD_RUNTIME_GLUE_DEVICENAMES_H
+#define OFFLOAD_RUNTIME_GLUE_DEVICENAMES_H
+
+#include "bundler/LLVM.h"
+
+namespace offload {
+
+/// The ID of the compilation in the name of a static kernel or variable. Empty
+/// for any other name.
+StringRef compilationIDIn(StringRef Name);
+StringRef withoutCompilationID(StringRef Name);
+
+/// The name as its source spells it, in quotes.
+std::string quotedName(StringRef Name);
+
+/// The kernel that the host function \p Stub launches; none if it is no stub.
+/// There can be several guesses, since a name that ends in a digit runs into
+/// the length of the next.
+Strings kernelsOfStub(StringRef Stub);
+
+} // namespace offload
+
+#endif

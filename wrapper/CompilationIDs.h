@@ -1,0 +1,25 @@
+// Clang keeps the static kernels and variables of different objects apart on
+// the device by putting an ID of the compilation, the -cuid, into their names.
+// This deals with objects that have the same one.
+
+#ifndef OFFLOAD_WRAPPER_COMPILATIONIDS_H
+#define OFFLOAD_WRAPPER_COMPILATIONIDS_H
+
+#include "bundler/Symbols.h"
+#include "wrapper/Manifest.h"
+
+namespace offload {
+
+/// One source that is compiled twice, or that a cache delivers twice, gives
+/// equal objects. If the host linker can take both, the later gets a new ID.
+void separateCopies(ScannedInputs &Inputs);
+
+/// Describes each pair of the \p Linked objects that clash. \p Manifest has
+/// their entries.
+Strings findIDCollisions(ArrayRef<const Carrier *> Linked,
+                         const LinkManifest &Manifest, SymbolCache &Symbols,
+                         bool AllowsDuplicates);
+
+} // namespace offload
+
+#endif

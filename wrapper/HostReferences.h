@@ -1,0 +1,33 @@
+// Clang makes relocatable device code refer to each kernel and variable that
+// its host code uses and another file defines. The device link would then fail
+// if that file's device code is finished, although the program is sound: the
+// file registers them itself. This takes such references out.
+
+#ifndef OFFLOAD_WRAPPER_HOSTREFERENCES_H
+#define OFFLOAD_WRAPPER_HOSTREFERENCES_H
+
+#include "wrapper/MemberSelection.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace offload {
+
+class HostReferences {
+public:
+  explicit HostReferences(LinkContext &Link) : Link(Link) {}
+
+  /// Edits the \p Inputs of one device link.
+  Error release(llvm::MutableArrayRef<DeviceLinkInput> Inputs);
+
+private:
+  const llvm::StringSet<> &registeredElsewhere();
+
+  LinkContext &Link;
+  std::optional<llvm::StringSet<>> Names;
+};
+
+/// Whether \p Input registers device code of its own.
+bool hasFinishedCode(const OtherInput &Input);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,22 @@
+// Finds the files and folders that a linker script names.
+
+#ifndef OFFLOAD_WRAPPER_LINKERSCRIPT_H
+#define OFFLOAD_WRAPPER_LINKERSCRIPT_H
+
+#include "bundler/LLVM.h"
+
+namespace offload {
+
+struct ScriptName {
+  enum : uint8_t { File, Library, Folder } Kind;
+  /// Without quotes, or without -l.
+  StringRef Name;
+  /// Where it stands in the script, with those.
+  size_t At, Length;
+};
+
+std::vector<ScriptName> namesInScript(StringRef Script);
+
+} // namespace offload
+
+#endif
