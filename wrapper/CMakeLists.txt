@@ -2,7 +2,6 @@ add_library(offload-wrapper-lib STATIC
   CompilationIDs.cpp
   DeviceInputs.cpp
   Duplicates.cpp
-  EntryRemoval.cpp
   HostObject.cpp
   HostReferences.cpp
   InputScan.cpp
@@ -19,6 +18,7 @@ add_library(offload-wrapper-lib STATIC
   Sever.cpp
   StandIns.cpp
   TableCheck.cpp
+  TableEdits.cpp
   TargetChoice.cpp
   UnusedVariables.cpp
   Verification.cpp)

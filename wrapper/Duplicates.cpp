@@ -33,12 +33,9 @@ Error keepFirstDefinitions(LinkContext &Link, DeviceLink &Device) {
     for (const Symbol &Sym : Link.Symbols.of(Image.Bytes))
       if (Sym.isExported() && !Sym.Weak && !Defined.insert(Sym.Name).second)
         Repeated.insert(Sym.Name);
-    if (Repeated.empty())
-      continue;
-    Expected<std::string> Edited = weaken(Image, Repeated);
-    if (!Edited)
-      return createFileError(From->name(), Edited.takeError());
-    Image.Bytes = Link.Inputs.Memory.keep(*Edited);
+    if (!Repeated.empty())
+      if (Error E = Link.Inputs.rewrite(*From, Image, weaken(Image, Repeated)))
+        return E;
   }
   return Error::success();
 }

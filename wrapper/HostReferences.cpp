@@ -113,9 +113,8 @@ Error HostReferences::release(MutableArrayRef<DeviceLinkInput> Inputs) {
             ? editBitcode(Image.Bytes,
                           [&](Module &M) { releaseInModule(M, Released); })
             : releaseInObject(Image.Bytes.str(), Released);
-    if (!Edited)
-      return createFileError(From->name(), Edited.takeError());
-    Image.Bytes = Link.Inputs.Memory.keep(*Edited);
+    if (Error E = Link.Inputs.rewrite(*From, Image, std::move(Edited)))
+      return E;
   }
   return Error::success();
 }

@@ -57,6 +57,24 @@ Expected<std::vector<HostEntry>> Carrier::entries() const {
   return Entries;
 }
 
+Error ScannedInputs::rewrite(const Carrier &Object,
+                             Expected<std::string> Bytes) {
+  if (!Bytes)
+    return createFileError(Object.name(), Bytes.takeError());
+  Carrier &Ours = Carriers[&Object - Carriers.data()];
+  Ours.Bytes = Memory.keep(*Bytes);
+  Ours.Rewritten = true;
+  return Error::success();
+}
+
+Error ScannedInputs::rewrite(const Carrier &Object, DeviceImage &Image,
+                             Expected<std::string> Bytes) {
+  if (!Bytes)
+    return createFileError(Object.name(), Bytes.takeError());
+  Image.Bytes = Memory.keep(*Bytes);
+  return Error::success();
+}
+
 static bool isBundleFile(StringRef Bytes) {
   return Bytes.starts_with(BundleMagic) || isCompressedBundle(Bytes);
 }
@@ -153,6 +171,7 @@ static Error addCarrier(Carrier Object, ObjectSections Sections,
   }
   Object.RegistersItself = !Sections.Bundled.empty() && !Sections.HasEntries &&
                            Sections.Registers.contains(object::OFK_HIP);
+  Object.HasReadOnlyTable = Sections.HasReadOnlyTable;
   Object.HasEntries = Sections.HasEntries || Object.RegistersItself;
   for (const DeviceImage &Image : Object.Images)
     Found.Runtimes.insert(Image.Target.Kind);

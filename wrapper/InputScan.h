@@ -39,6 +39,7 @@ struct Carrier : InputObject {
   bool HasNamesake = false;
   /// Whether it has kernels or variables to register.
   bool HasEntries = false;
+  bool HasReadOnlyTable = false;
   /// Whether it is from Clang's older HIP driver, and has no entry table.
   bool RegistersItself = false;
   /// Whether Bytes are not those in its file.
@@ -78,6 +79,12 @@ struct ScannedInputs {
   /// Whether the user supplies an object that registers the entry table.
   bool HasOwnWrapper = false;
   FileBytes Memory;
+
+  /// Gives \p Object, one of the carriers, new bytes for the host linker.
+  Error rewrite(const Carrier &Object, Expected<std::string> Bytes);
+  /// The same for one of its images, or a copy of that.
+  Error rewrite(const Carrier &Object, DeviceImage &Image,
+                Expected<std::string> Bytes);
 };
 
 /// Files that are missing or are not objects are left for the linker to judge.

@@ -80,6 +80,18 @@ static std::string whyNotLinkable(const OtherInput &Input) {
          "is finished; compile it with -fgpu-rdc, and link that object";
 }
 
+/// Without -fgpu-rdc, a source with nothing but device functions leaves no
+/// image.
+static bool isFromGpuSource(StringRef Object) {
+  std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Object));
+  return File && File->isRelocatable() &&
+         any_of(File->symbols(), [&](const ElfFile::Sym &Sym) {
+           StringRef Name = File->name(Sym);
+           return Name.starts_with(HipIDPrefix) ||
+                  (Sym.getType() == ELF::STT_FILE && Name.ends_with(".cu"));
+         });
+}
+
 static std::string cureForUndefined(LinkContext &Link, StringRef Name,
                                     const Suspect &Missing) {
   for (const Carrier &Object : Link.Inputs.Carriers) {
@@ -98,7 +110,8 @@ static std::string cureForUndefined(LinkContext &Link, StringRef Name,
   // A finished image seldom keeps the names of its functions.
   std::vector<const OtherInput *> Closed;
   for (const OtherInput &Input : Link.Inputs.Others)
-    if (hasFinishedCode(Input) || Input.Role == OtherInput::Nvcc)
+    if (hasFinishedCode(Input) || Input.Role == OtherInput::Nvcc ||
+        isFromGpuSource(Input.Bytes))
       Closed.push_back(&Input);
   for (const OtherInput *Input : Closed)
     if (hasWord(Input->Bytes, Name))

@@ -36,6 +36,7 @@ struct LinkLine {
   Strings Libraries;
   Strings SearchPaths;
   std::string Output = "a.out";
+
   bool Relocatable = false;
   bool Static = false;
   /// Whether the first of several definitions wins, with no error.

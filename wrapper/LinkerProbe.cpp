@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
+#include <cstdlib>
 
 using namespace llvm;
 
@@ -88,6 +89,8 @@ Error Trial::run(const Strings &Command, bool HasBitcode, StringRef Scratch) {
     return E;
   for (const std::string &Stale : {Linked, Map, Trace, Log})
     std::ignore = sys::fs::remove(Stale);
+  // Its messages are read below. The step has a process to itself.
+  ::setenv("LC_ALL", "C", /*overwrite=*/1);
   std::string Problem;
   int Status =
       sys::ExecuteAndWait(Command[0], {Command[0], "@" + List}, std::nullopt,
@@ -97,7 +100,8 @@ Error Trial::run(const Strings &Command, bool HasBitcode, StringRef Scratch) {
     return expectedToOptional(Files.read(Path)).value_or("");
   };
   Output = Read(Linked);
-  if (Status != 0 && Output.empty())
+  // GNU ld gives up on an undefined hidden symbol, but has chosen by then.
+  if (Status != 0 && Output.empty() && !Read(Log).contains("isn't defined"))
     return createStringError("the host linker failed:\n" + Problem +
                              Read(Log).rtrim());
   // mold traces the members that it merely looks at; its map is exact.

@@ -13,7 +13,7 @@ using namespace llvm;
 namespace offload {
 
 static void note(ObjectSections &Found, StringRef Name, StringRef Contents,
-                 bool Retained) {
+                 uint64_t ElfFlags) {
   if (Name == PackageSection) {
     Found.Packages.push_back(Contents);
   } else if (Name.consume_front(BundleMagic)) {
@@ -22,7 +22,8 @@ static void note(ObjectSections &Found, StringRef Name, StringRef Contents,
     // COFF sorts by what follows a dollar sign.
     bool Severed = Name.starts_with("_");
     Found.HasEntries |= !Severed;
-    Found.HasLooseTable |= Severed && !Retained;
+    Found.HasLooseTable |= Severed && !(ElfFlags & ELF::SHF_GNU_RETAIN);
+    Found.HasReadOnlyTable |= !Severed && !(ElfFlags & ELF::SHF_WRITE);
   } else if (Name == "__nv_relfatbin") {
     Found.HasNvccCode = true;
   } else {
@@ -42,7 +43,7 @@ static Error readBitcode(StringRef Bytes, ObjectSections &Found,
   if (!Symbols)
     return Symbols.takeError();
   for (const Symbol &Sym : *Symbols)
-    note(Found, Sym.Section, "", Sym.Retained);
+    note(Found, Sym.Section, "", /*ElfFlags=*/0);
   if (Found.Packages.empty())
     return Error::success();
   Found.Packages.clear();
@@ -64,8 +65,7 @@ static Error readElf(StringRef Bytes, ObjectSections &Found) {
   for (const ElfFile::Section &Header : File->sections())
     if (!(Header.sh_flags & (ELF::SHF_EXECINSTR | ELF::SHF_INFO_LINK)) &&
         Header.sh_type != ELF::SHT_GROUP)
-      note(Found, File->name(Header), File->contents(Header),
-           Header.sh_flags & ELF::SHF_GNU_RETAIN);
+      note(Found, File->name(Header), File->contents(Header), Header.sh_flags);
   return Error::success();
 }
 
@@ -79,7 +79,7 @@ static Error readOtherObject(StringRef Bytes, ObjectSections &Found) {
       return E;
     if (Error E = Section.getContents().moveInto(Contents))
       return E;
-    note(Found, Name, Contents, /*Retained=*/true);
+    note(Found, Name, Contents, ELF::SHF_WRITE);
   }
   return Error::success();
 }

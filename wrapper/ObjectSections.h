@@ -14,6 +14,8 @@ struct ObjectSections {
   std::vector<StringRef> Packages;
   std::vector<BundleEntry> Bundled;
   bool HasEntries = false;
+  /// Bitcode counts as read-only, since it may turn out so.
+  bool HasReadOnlyTable = false;
   /// Whether there is a severed entry table without SHF_GNU_RETAIN.
   bool HasLooseTable = false;
   bool HasNvccCode = false;

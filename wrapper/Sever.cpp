@@ -106,11 +106,11 @@ Expected<std::string> sever(StringRef Object) {
     return File.takeError();
   completeAliases(*File, Edits->AddedSymbols.size());
 
-  // The anchor has this flag, but a linker may have kept it apart from the
-  // entries, or dropped the flag. The tables of earlier severs get it too.
+  // The anchor has these flags, but a linker may have kept it apart from the
+  // entries, or dropped one. The tables of earlier severs get them too.
   for (const ElfFile::Section &Header : File->sections())
     if (File->name(Header).starts_with(EntrySection))
-      ElfFile::edit(Header).sh_flags |= ELF::SHF_GNU_RETAIN;
+      ElfFile::edit(Header).sh_flags |= ELF::SHF_GNU_RETAIN | ELF::SHF_WRITE;
   // GNU ld knows the flag only in files of its own OS ABI.
   if ((*Bytes)[ELF::EI_OSABI] == ELF::ELFOSABI_NONE)
     (*Bytes)[ELF::EI_OSABI] = ELF::ELFOSABI_GNU;

@@ -1,7 +1,7 @@
 #include "wrapper/UnusedVariables.h"
 #include "bundler/Bitcode.h"
 #include "runtime-glue/EntryTable.h"
-#include "wrapper/EntryRemoval.h"
+#include "wrapper/TableEdits.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
 
@@ -60,25 +60,23 @@ static Error keepUsedOnHost(LinkContext &Link, const Selection &Chosen,
   return Error::success();
 }
 
-static Error dropFromImage(LinkContext &Link, DeviceImage &Image,
+static Error dropFromImage(LinkContext &Link, DeviceLinkInput &Input,
                            const StringSet<> &Unused) {
-  if (none_of(Link.Symbols.of(Image.Bytes),
+  if (none_of(Link.Symbols.of(Input.Image.Bytes),
               [&](const Symbol &Sym) { return Unused.contains(Sym.Name); }))
     return Error::success();
-  Expected<std::string> Edited = editBitcode(Image.Bytes, [&](Module &M) {
+  auto Erase = [&](Module &M) {
     for (GlobalVariable &Global : make_early_inc_range(M.globals()))
       if (Unused.contains(variableOf(Global.getName())) && Global.use_empty())
         Global.eraseFromParent();
-  });
-  if (!Edited)
-    return Edited.takeError();
-  Image.Bytes = Link.Inputs.Memory.keep(*Edited);
-  return Error::success();
+  };
+  return Link.Inputs.rewrite(*Input.From, Input.Image,
+                             editBitcode(Input.Image.Bytes, Erase));
 }
 
 Error dropUnusedVariables(LinkContext &Link, Selection &Chosen) {
   StringSet<> Unused;
-  std::vector<std::pair<Carrier *, Strings>> Definers;
+  std::vector<std::pair<const Carrier *, Strings>> Definers;
   for (const Carrier *Object : Chosen.Linked) {
     if (!mayHaveUnusedVariables(*Object))
       continue;
@@ -91,8 +89,7 @@ Error dropUnusedVariables(LinkContext &Link, Selection &Chosen) {
           is_contained(Entry.Shadows, Entry.Name))
         Variables.push_back(Entry.Name);
     Unused.insert_range(Variables);
-    Definers.emplace_back(
-        &Link.Inputs.Carriers[Object - Link.Inputs.Carriers.data()], Variables);
+    Definers.emplace_back(Object, Variables);
   }
   keepUsedOnDevice(Link, Chosen, Unused);
   if (Unused.empty())
@@ -101,18 +98,15 @@ Error dropUnusedVariables(LinkContext &Link, Selection &Chosen) {
     return E;
 
   for (DeviceLink &Device : Chosen.Links)
-    for (auto &[From, Image] : Device.Inputs)
-      if (Error E = dropFromImage(Link, Image, Unused))
-        return createFileError(From->name(), std::move(E));
+    for (DeviceLinkInput &Input : Device.Inputs)
+      if (Error E = dropFromImage(Link, Input, Unused))
+        return E;
   for (auto &[Object, Variables] : Definers) {
     erase_if(Variables, [&](StringRef Name) { return !Unused.contains(Name); });
-    if (Variables.empty())
-      continue;
-    Expected<std::string> Edited = removeEntries(Object->Bytes, Variables);
-    if (!Edited)
-      return createFileError(Object->name(), Edited.takeError());
-    Object->Bytes = Link.Inputs.Memory.keep(*Edited);
-    Object->Rewritten = true;
+    if (!Variables.empty())
+      if (Error E = Link.Inputs.rewrite(
+              *Object, removeEntries(Object->Bytes, Variables)))
+        return E;
   }
   return Error::success();
 }

@@ -37,6 +37,7 @@ private:
   std::string planVerify(ArrayRef<LinkedImage> Images);
   std::string planWrap(ArrayRef<LinkedImage> Images,
                        const std::string &Verified);
+  bool linkerIs(StringRef Name) const;
   void keepEntries();
   void planHostLink();
   Job checkingStep(StringRef Step, StringRef Stamp = "") const;
@@ -81,6 +82,12 @@ void LinkPlanner::unwrap() {
     Command.pop_back();
 }
 
+bool LinkPlanner::linkerIs(StringRef Name) const {
+  SmallString<128> Linker;
+  std::ignore = sys::fs::real_path(Link.Command[0], Linker);
+  return sys::path::filename(Linker).contains(Name);
+}
+
 Job LinkPlanner::checkingStep(StringRef Step, StringRef Stamp) const {
   Job Work = stepJob(JobKind::Verify, Step, Output, Stamp);
   if (!Manifest.empty())
@@ -116,6 +123,11 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
     Select.Command.push_back("--arch=" + Arch);
   if (P.Line.DropsUnused)
     Select.Command.emplace_back("--drop-unused");
+  bool SplitsTable = linkerIs("mold") && none_of(Line->Args, [](StringRef Arg) {
+                       return is_contained({"-pie", "-shared", "-r"}, Arg);
+                     });
+  if (SplitsTable)
+    Select.Command.emplace_back("--writable-table");
 
   std::vector<const Carrier *> Carriers;
   StandIns Copies(*Line, Scratch);
@@ -125,7 +137,7 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
     if (!Object.Source.empty())
       Sources.push_back("--source=" + utostr(Object.File) + "," +
                         Object.Source);
-    if (Object.Rewritten ||
+    if (Object.Rewritten || (SplitsTable && Object.HasReadOnlyTable) ||
         (P.Line.DropsUnused && mayHaveUnusedVariables(Object)))
       Copies.add(Object.File);
   }
@@ -219,11 +231,8 @@ std::string LinkPlanner::planWrap(ArrayRef<LinkedImage> Images,
 /// Nothing refers to an entry but the table's bounds. Under --gc-sections that
 /// is enough for every linker except lld, and GNU ld when told otherwise.
 void LinkPlanner::keepEntries() {
-  SmallString<128> Linker;
-  std::ignore = sys::fs::real_path(Link.Command[0], Linker);
   if (Triple(Host.Target.Triple).isOSBinFormatELF() &&
-      (sys::path::filename(Linker).contains("lld") ||
-       any_of(Link.Command, [](StringRef Arg) {
+      (linkerIs("lld") || any_of(Link.Command, [](StringRef Arg) {
          return Arg == "start-stop-gc" || Arg == "-zstart-stop-gc";
        })))
     append_values(Link.Command, "-z", "nostart-stop-gc");

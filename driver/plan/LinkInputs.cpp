@@ -16,7 +16,7 @@ static Error addPlannedInput(Planner &P, LinkInputs &Inputs, size_t Index,
                                                        .File = Index,
                                                        .Lazy = File.Lazy,
                                                        .Source = Source.str()});
-    Object.HasEntries = Code.MayHaveEntries;
+    Object.HasReadOnlyTable = Object.HasEntries = Code.MayHaveEntries;
     for (const DeviceTarget &Target : Code.Targets) {
       Object.Images.push_back({Target});
       P.Runtimes.insert(Target.Kind);

@@ -8,6 +8,7 @@
 #include "wrapper/Duplicates.h"
 #include "wrapper/ResponseFile.h"
 #include "wrapper/StandIns.h"
+#include "wrapper/TableEdits.h"
 #include "wrapper/UnusedVariables.h"
 #include "wrapper/Verification.h"
 #include "llvm/ADT/StringExtras.h"
@@ -35,6 +36,12 @@ static Error editInputs(const StepArgs &Args, LinkContext &Link,
     for (DeviceLink &Device : Chosen.Links)
       if (Error E = keepFirstDefinitions(Link, Device))
         return E;
+  if (Args.has("writable-table"))
+    for (const Carrier *Object : Chosen.Linked)
+      if (Object->HasReadOnlyTable)
+        if (Error E =
+                Link.Inputs.rewrite(*Object, makeTableWritable(Object->Bytes)))
+          return E;
   return Args.has("drop-unused") ? dropUnusedVariables(Link, Chosen)
                                  : Error::success();
 }

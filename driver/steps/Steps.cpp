@@ -24,6 +24,7 @@ static constexpr Step Steps[] = {
     {"merge-dependencies", "!output !input phony", mergeDependenciesStep},
     {"select",
      "!scratch !manifest source target arch host-list stand-in drop-unused "
+     "writable-table "
      "warn",
      selectStep},
     {"verify", "!output !manifest image warn", verifyStep},

@@ -20,9 +20,16 @@ int cudaConfigureCall(dim3, dim3, __SIZE_TYPE__ = 0,
                       void * = 0) asm("__cudaPushCallConfiguration");
 int cudaLaunchKernel(const void *, dim3, dim3, void **, __SIZE_TYPE__, void *);
 int hipLaunchKernel(const void *, dim3, dim3, void **, __SIZE_TYPE__, void *);
-// The recording runtime takes this for HIP's variables too.
-int cudaMemcpyToSymbol(const void *, const void * = 0, __SIZE_TYPE__ = 0,
-                       __SIZE_TYPE__ = 0, int = 0);
+int cudaMemcpyToSymbol(const void *, const void *, __SIZE_TYPE__, __SIZE_TYPE__,
+                       int);
+int hipMemcpyToSymbol(const void *, const void *, __SIZE_TYPE__, __SIZE_TYPE__,
+                      int);
 }
+
+#ifdef __HIP__
+#define writeSymbol(symbol) hipMemcpyToSymbol(symbol, 0, 0, 0, 0)
+#else
+#define writeSymbol(symbol) cudaMemcpyToSymbol(symbol, 0, 0, 0, 0)
+#endif
 
 #endif

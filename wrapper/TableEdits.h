@@ -1,7 +1,7 @@
-// Takes variables out of the entry table of a host object or bitcode file.
+// Edits the entry table of a host object or bitcode file.
 
-#ifndef OFFLOAD_WRAPPER_ENTRYREMOVAL_H
-#define OFFLOAD_WRAPPER_ENTRYREMOVAL_H
+#ifndef OFFLOAD_WRAPPER_TABLEEDITS_H
+#define OFFLOAD_WRAPPER_TABLEEDITS_H
 
 #include "bundler/LLVM.h"
 
@@ -15,6 +15,10 @@ Expected<Strings> variablesInUse(StringRef Object);
 /// one fails to link.
 Expected<std::string> removeEntries(StringRef Object,
                                     ArrayRef<std::string> Variables);
+
+/// Without -fPIC the table is read-only. mold would keep that apart from the
+/// writable pieces, and set the bounds around only one of the two.
+Expected<std::string> makeTableWritable(StringRef Object);
 
 } // namespace offload
 

@@ -1,4 +1,4 @@
-#include "wrapper/EntryRemoval.h"
+#include "wrapper/TableEdits.h"
 #include "bundler/Bitcode.h"
 #include "bundler/ElfFile.h"
 #include "runtime-glue/EntryTable.h"
@@ -162,6 +162,23 @@ Expected<std::string> removeEntries(StringRef Object,
   compactTable(*File, StringSet<>(from_range, Variables));
   return copyObject(Bytes,
                     {.LocalSymbols = Symbols, .UnneededSymbols = Symbols});
+}
+
+Expected<std::string> makeTableWritable(StringRef Object) {
+  if (isBitcode(Object))
+    return editBitcode(Object, [](Module &M) {
+      for (GlobalVariable &Global : M.globals())
+        if (Global.getSection() == EntrySection)
+          Global.setConstant(false);
+    });
+  std::string Bytes = Object.str();
+  Expected<ElfFile> File = ElfFile::open(Bytes);
+  if (!File)
+    return File.takeError();
+  for (const Section &Header : File->sections())
+    if (File->name(Header) == EntrySection)
+      ElfFile::edit(Header).sh_flags |= ELF::SHF_WRITE;
+  return Bytes;
 }
 
 } // namespace offload
