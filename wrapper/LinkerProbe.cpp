@@ -20,6 +20,7 @@ public:
   Error run(const Strings &Command, bool HasBitcode, StringRef Scratch);
   /// How many files the linker had named before this one, if it named it.
   std::optional<size_t> rankOf(const InputObject &Object);
+  bool namesFiles() const { return !Named.empty(); }
 
   StringRef Output;
   bool IsOrdered = true;
@@ -76,14 +77,17 @@ Error Trial::run(const Strings &Command, bool HasBitcode, StringRef Scratch) {
   // registration code is not there yet, and the real link reports any error.
   append_values(Args, "-o", Linked, "--trace", "--trace", "-Map", Map,
                 "--no-gc-sections", "--noinhibit-exec",
-                "--unresolved-symbols=ignore-all", "--build-id=none",
-                "--strip-debug");
+                "--unresolved-symbols=ignore-all", "--build-id=none");
+  // mold crashes on this with -r.
+  bool IsPartial = is_contained(Args, "-r");
+  if (!IsPartial)
+    Args.emplace_back("--strip-debug");
   // Members are chosen before they are optimized.
   if (HasBitcode && any_of(Args, [](StringRef Arg) {
         return Arg.starts_with("-plugin-opt=");
       }))
     Args.emplace_back("-plugin-opt=O0");
-  if (HasBitcode && !is_contained(Args, "-r"))
+  if (HasBitcode && !IsPartial)
     Args.emplace_back("--export-dynamic");
   if (Error E = writeResponseFile(List, Args))
     return E;
@@ -130,14 +134,14 @@ std::optional<size_t> Trial::rankOf(const InputObject &Object) {
   return std::nullopt;
 }
 
-/// gold and mold do not name the members that went through their LTO plugin.
-/// Those are known by their entries, which outlive the optimizer, and by the
-/// symbols that no other object explains.
-static void takeUnnamedBitcode(ArrayRef<InputObject> Objects, StringRef Output,
-                               SymbolCache &Symbols, std::vector<bool> &Taken) {
+/// gold and mold do not name the members that went through their LTO plugin,
+/// and mold names none with -r. Those are known by their entries, which outlive
+/// the optimizer, and by the symbols that no other object explains.
+static void takeUnnamed(ArrayRef<InputObject> Objects, const Trial &Link,
+                        SymbolCache &Symbols, std::vector<bool> &Taken) {
   DenseSet<StringRef> Defined, Explained;
   SymbolCache Passing; // The output is gone before the next trial.
-  for (const Symbol &Sym : Passing.of(Output))
+  for (const Symbol &Sym : Passing.of(Link.Output))
     if (Sym.Defined)
       Defined.insert(Sym.Name);
   DenseMap<StringRef, unsigned> Definers;
@@ -159,7 +163,8 @@ static void takeUnnamedBitcode(ArrayRef<InputObject> Objects, StringRef Output,
 
   for (bool OnlyItsOwn : {true, false}) {
     for (size_t Index = 0; Index < Objects.size(); ++Index) {
-      if (Taken[Index] || !isBitcode(Objects[Index].Bytes))
+      if (Taken[Index] ||
+          (Link.namesFiles() && !isBitcode(Objects[Index].Bytes)))
         continue;
       bool Possible = true, Likely = false;
       for (const Symbol &Sym : Exports(Index)) {
@@ -197,8 +202,8 @@ Expected<std::vector<size_t>> probeLinker(const Strings &Command,
     Ranks.push_back(Rank.value_or(Ranks.empty() ? 0 : Ranks.back()));
     NamesBitcode |= Rank && !Object.Member.empty() && isBitcode(Object.Bytes);
   }
-  if (HasBitcode && !NamesBitcode)
-    takeUnnamedBitcode(Objects, Link.Output, Symbols, Taken);
+  if ((HasBitcode && !NamesBitcode) || !Link.namesFiles())
+    takeUnnamed(Objects, Link, Symbols, Taken);
 
   std::vector<size_t> Order;
   for (size_t Index = 0; Index < Objects.size(); ++Index)

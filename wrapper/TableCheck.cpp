@@ -17,10 +17,10 @@ static EntryKey keyOf(const HostEntry &Entry) {
 
 static std::string unexpected(const HostEntry &Entry, StringRef OutputName) {
   return (describe(Entry) + " is in '" + OutputName +
-          "', but the device link was not given its object, so it has no "
-          "device "
-          "code; name that object or its library on the command line, by its "
-          "path")
+          "', but the device link was not given its object; name that object "
+          "or its "
+          "library on the command line, and compile it without "
+          "--offload-host-only")
       .str();
 }
 
@@ -60,6 +60,18 @@ Strings verifyTable(const LinkManifest &Manifest, StringRef Output,
     }
   }
 
+  // A final link would fail on this by itself.
+  if (File->isRelocatable())
+    for (const ElfFile::Sym &Symbol : File->symbols())
+      if (Symbol.isUndefined() &&
+          File->name(Symbol).starts_with(HipHandlePrefix))
+        Problems.push_back(("'" + OutputName +
+                            "' has an object from Clang's older driver without "
+                            "its device code, which leaves '" +
+                            File->name(Symbol) +
+                            "' undefined; name that object on the command line")
+                               .str());
+
   DenseMap<uint64_t, const HostEntry *> Kernels;
   for (const HostEntry &Entry : *Table) {
     if (!Listed.contains(keyOf(Entry)) && !Manifest.HasOwnWrapper)
@@ -82,14 +94,18 @@ Strings verifyNoTable(StringRef Output, StringRef OutputName) {
   std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Output));
   if (!File || !File->findSection(EntrySection))
     return {};
+  std::vector<HostEntry> Table;
+  consumeError(readEntryTable(Output).moveInto(Table));
   Strings Problems;
-  for (const HostEntry &Entry : expectedToOptional(readEntryTable(Output))
-                                    .value_or(std::vector<HostEntry>())) {
-    // OpenMP can do without an image, and the program may bring its own.
-    const Runtime *Gpu = runtimeFor(Entry.Kind);
-    if (Gpu && Entry.Kind != object::OFK_OpenMP &&
-        !File->findSection(Gpu->DescriptorSection))
-      Problems.push_back(unexpected(Entry, OutputName));
+  for (const Runtime &Each : runtimes()) {
+    // The program may bring its own image, and register it.
+    if (any_of(File->symbols(), [&](const ElfFile::Sym &Symbol) {
+          return File->name(Symbol).starts_with(Each.RegisterImage);
+        }))
+      continue;
+    for (const HostEntry &Entry : Table)
+      if (Entry.Kind == Each.Kind)
+        Problems.push_back(unexpected(Entry, OutputName));
   }
   return Problems;
 }

@@ -142,8 +142,7 @@ Expected<std::string> removeEntries(StringRef Object,
                                     ArrayRef<std::string> Variables) {
   Strings Symbols;
   for (const std::string &Name : Variables)
-    append_values(Symbols, EntrySymbolPrefix.str() + Name, Name,
-                  Name + ManagedSuffix.str());
+    append_values(Symbols, EntrySymbolPrefix.str() + Name, Name);
   if (isBitcode(Object))
     return editBitcode(Object, [&](Module &M) {
       for (const std::string &Name : Symbols) {

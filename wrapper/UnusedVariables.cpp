@@ -1,6 +1,5 @@
 #include "wrapper/UnusedVariables.h"
 #include "bundler/Bitcode.h"
-#include "runtime-glue/EntryTable.h"
 #include "wrapper/TableEdits.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
@@ -14,14 +13,9 @@ bool mayHaveUnusedVariables(const Carrier &Object) {
          Object.has(object::OFK_HIP);
 }
 
-/// Both symbols of a managed variable stand for it.
-static StringRef variableOf(StringRef Symbol) {
-  Symbol.consume_back(ManagedSuffix);
-  return Symbol;
-}
-
 /// Clang marks a variable as used in the device code of its own source if
-/// either side uses it there. Any other source has it undefined.
+/// either side uses it there. Any other source has it undefined. It marks every
+/// managed variable, so those always stay.
 static void keepUsedOnDevice(LinkContext &Link, const Selection &Chosen,
                              StringSet<> &Unused) {
   for (const DeviceLink &Device : Chosen.Links)
@@ -29,7 +23,7 @@ static void keepUsedOnDevice(LinkContext &Link, const Selection &Chosen,
       for (const Symbol &Sym : Link.Symbols.of(Image.Bytes))
         if (Sym.Retained || !Sym.Defined || !Image.isBitcode() ||
             !mayHaveUnusedVariables(*From))
-          Unused.erase(variableOf(Sym.Name));
+          Unused.erase(Sym.Name);
 }
 
 /// The device pass does not see all host code: plain C++, for one.
@@ -39,7 +33,7 @@ static Error keepUsedOnHost(LinkContext &Link, const Selection &Chosen,
     SymbolCache Symbols;
     for (const Symbol &Sym : Symbols.of(Object.Bytes))
       if (!Sym.Defined)
-        Unused.erase(variableOf(Sym.Name));
+        Unused.erase(Sym.Name);
   };
   for_each(Link.Inputs.Others, KeepUndefined);
   for (const Carrier *Object : Chosen.Linked) {
@@ -50,7 +44,7 @@ static Error keepUsedOnHost(LinkContext &Link, const Selection &Chosen,
     if (!Used)
       return createFileError(Object->name(), Used.takeError());
     for (const std::string &Name : *Used)
-      Unused.erase(variableOf(Name));
+      Unused.erase(Name);
   }
   // As in -u name, or --export-dynamic-symbol=name.
   for (StringRef Arg : Link.Line.Args) {
@@ -67,7 +61,7 @@ static Error dropFromImage(LinkContext &Link, DeviceLinkInput &Input,
     return Error::success();
   auto Erase = [&](Module &M) {
     for (GlobalVariable &Global : make_early_inc_range(M.globals()))
-      if (Unused.contains(variableOf(Global.getName())) && Global.use_empty())
+      if (Unused.contains(Global.getName()) && Global.use_empty())
         Global.eraseFromParent();
   };
   return Link.Inputs.rewrite(*Input.From, Input.Image,

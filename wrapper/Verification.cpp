@@ -98,9 +98,8 @@ static void checkCoverage(const LinkManifest &Manifest,
       if (!is_contained(Lacking, Image.Target))
         Lacking.push_back(Image.Target);
     }
-    // Without any image, OpenMP runs its regions on the host.
-    if (Lacks || (!HasImage && Entry.Kind != object::OFK_OpenMP &&
-                  !Manifest.HasOwnWrapper))
+
+    if (Lacks || (!HasImage && !Manifest.HasOwnWrapper))
       Missing.push_back(&Entry);
   }
   if (Missing.empty())
