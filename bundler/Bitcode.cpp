@@ -21,8 +21,9 @@ Error inspectBitcode(StringRef Bytes, function_ref<Error(Module &)> Read) {
     return Modules.takeError();
   for (BitcodeModule &Each : *Modules) {
     LLVMContext Context;
+    // Only an importer is spared the debug information.
     auto M = Each.getLazyModule(Context, /*ShouldLazyLoadMetadata=*/true,
-                                /*IsImporting=*/false);
+                                /*IsImporting=*/true);
     if (Error E = M ? Read(**M) : M.takeError())
       return E;
   }

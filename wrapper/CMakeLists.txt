@@ -1,4 +1,5 @@
 add_library(offload-wrapper-lib STATIC
+  CodeObjectVersions.cpp
   CompilationIDs.cpp
   DeviceInputs.cpp
   Duplicates.cpp

@@ -105,7 +105,7 @@ Error Trial::run(const Strings &Command, bool HasBitcode, StringRef Scratch) {
   };
   Output = Read(Linked);
   // GNU ld gives up on an undefined hidden symbol, but has chosen by then.
-  if (Status != 0 && Output.empty() && !Read(Log).contains("isn't defined"))
+  if (Status != 0 && Output.empty() && !Read(Log).contains("final link failed"))
     return createStringError("the host linker failed:\n" + Problem +
                              Read(Log).rtrim());
   // mold traces the members that it merely looks at; its map is exact.
@@ -136,9 +136,12 @@ std::optional<size_t> Trial::rankOf(const InputObject &Object) {
 
 /// gold and mold do not name the members that went through their LTO plugin,
 /// and mold names none with -r. Those are known by their entries, which outlive
-/// the optimizer, and by the symbols that no other object explains.
+/// the optimizer, and by the symbols that no other object explains. Where the
+/// linker does name members, \p OnlyEntriesCount: GNU ld can let one in
+/// unnamed.
 static void takeUnnamed(ArrayRef<InputObject> Objects, const Trial &Link,
-                        SymbolCache &Symbols, std::vector<bool> &Taken) {
+                        bool OnlyEntriesCount, SymbolCache &Symbols,
+                        std::vector<bool> &Taken) {
   DenseSet<StringRef> Defined, Explained;
   SymbolCache Passing; // The output is gone before the next trial.
   for (const Symbol &Sym : Passing.of(Link.Output))
@@ -171,7 +174,7 @@ static void takeUnnamed(ArrayRef<InputObject> Objects, const Trial &Link,
         bool IsEntry = Sym.Name.starts_with(EntrySymbolPrefix);
         bool IsThere = Defined.contains(Sym.Name);
         Possible &= IsThere || !IsEntry;
-        Likely |= IsThere && (IsEntry || !Sym.Weak) &&
+        Likely |= IsThere && (IsEntry || (!Sym.Weak && !OnlyEntriesCount)) &&
                   !Explained.contains(Sym.Name) &&
                   (!OnlyItsOwn || Definers[Sym.Name] == 1);
       }
@@ -202,8 +205,8 @@ Expected<std::vector<size_t>> probeLinker(const Strings &Command,
     Ranks.push_back(Rank.value_or(Ranks.empty() ? 0 : Ranks.back()));
     NamesBitcode |= Rank && !Object.Member.empty() && isBitcode(Object.Bytes);
   }
-  if ((HasBitcode && !NamesBitcode) || !Link.namesFiles())
-    takeUnnamed(Objects, Link, Symbols, Taken);
+  if (HasBitcode || !Link.namesFiles())
+    takeUnnamed(Objects, Link, NamesBitcode, Symbols, Taken);
 
   std::vector<size_t> Order;
   for (size_t Index = 0; Index < Objects.size(); ++Index)

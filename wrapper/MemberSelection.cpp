@@ -20,8 +20,8 @@ public:
   Selector(LinkContext &Link, ArrayRef<std::string> RequestedArchs,
            StringRef Scratch)
       : Link(Link), All(Link.Inputs.Carriers), RequestedArchs(RequestedArchs),
-        Scratch(Scratch), Copies(Link.Line, Scratch + "-trial"), Outside(Link) {
-  }
+        Scratch(Scratch), Copies(Link.Line, All, Scratch + "-trial"),
+        Outside(Link) {}
 
   Expected<Selection> run();
 

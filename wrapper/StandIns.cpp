@@ -1,5 +1,6 @@
 #include "wrapper/StandIns.h"
 #include "bundler/Archives.h"
+#include "bundler/Bitcode.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -7,6 +8,16 @@
 using namespace llvm;
 
 namespace offload {
+
+StandIns::StandIns(const LinkLine &Line, ArrayRef<Carrier> Carriers,
+                   const Twine &Stem)
+    : Line(Line), Stem(Stem.str()) {
+  // When GNU ld searches for a library, it tries the first member. If that is
+  // bitcode, the LTO plugin keeps it, entries and all.
+  for (const Carrier &Object : Carriers)
+    if (!Object.Member.empty() && Object.Index == 0 && isBitcode(Object.Bytes))
+      Pinned.insert(Object.File);
+}
 
 void StandIns::add(size_t File) {
   File = Line.Files[File].First;
@@ -30,12 +41,12 @@ Strings StandIns::arguments(ArrayRef<std::string> Extra, size_t Before) const {
   for (const std::string &Arg : Line.Args)
     Words.push_back({Arg});
   for (const auto &[Index, Mention] : enumerate(Line.Files)) {
-    if (Mention.Script || !replaces(Index))
+    if (Mention.Script || (!replaces(Index) && !Pinned.contains(Mention.First)))
       continue;
     std::fill_n(&Words[Mention.At], Mention.Length, Strings());
     if (Mention.IsMainScript)
       Words[Mention.At].emplace_back("-T");
-    Words[Mention.At].push_back(pathOf(Index));
+    Words[Mention.At].push_back(replaces(Index) ? pathOf(Index) : Mention.Path);
   }
   Strings Args;
   for (const auto &[At, Each] : enumerate(Words)) {

@@ -11,8 +11,7 @@ namespace offload {
 class StandIns {
 public:
   /// The copies go into folders that start with \p Stem.
-  StandIns(const LinkLine &Line, const Twine &Stem)
-      : Line(Line), Stem(Stem.str()) {}
+  StandIns(const LinkLine &Line, ArrayRef<Carrier> Carriers, const Twine &Stem);
 
   /// \p File is an index into the line's files. The linker scripts that name it
   /// are replaced too.
@@ -40,6 +39,8 @@ private:
   const LinkLine &Line;
   std::string Stem;
   std::set<size_t> Replaced;
+  /// Libraries that are named by their paths in place of -l.
+  std::set<size_t> Pinned;
 };
 
 } // namespace offload

@@ -130,7 +130,7 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
     Select.Command.emplace_back("--writable-table");
 
   std::vector<const Carrier *> Carriers;
-  StandIns Copies(*Line, Scratch);
+  StandIns Copies(*Line, Inputs.Found.Carriers, Scratch);
   Strings Sources;
   for (const Carrier &Object : Inputs.Found.Carriers) {
     Carriers.push_back(&Object);

@@ -3,6 +3,7 @@
 
 #include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
+#include "wrapper/CodeObjectVersions.h"
 #include "wrapper/CompilationIDs.h"
 #include "wrapper/DeviceInputs.h"
 #include "wrapper/Duplicates.h"
@@ -32,10 +33,13 @@ Expected<LinkContext> readLink(const StepArgs &Args) {
 
 static Error editInputs(const StepArgs &Args, LinkContext &Link,
                         Selection &Chosen) {
-  if (Link.Line.AllowsDuplicates)
-    for (DeviceLink &Device : Chosen.Links)
+  for (DeviceLink &Device : Chosen.Links) {
+    if (Error E = reconcileCodeObjectVersions(Link, Device))
+      return E;
+    if (Link.Line.AllowsDuplicates)
       if (Error E = keepFirstDefinitions(Link, Device))
         return E;
+  }
   if (Args.has("writable-table"))
     for (const Carrier *Object : Chosen.Linked)
       if (Object->HasReadOnlyTable)
@@ -90,7 +94,7 @@ static Error writeDeviceLinks(const StepArgs &Args, const Selection &Chosen,
 static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
                              const Selection &Chosen) {
   std::string Scratch = Args.last("scratch");
-  StandIns Copies(Link.Line, Scratch);
+  StandIns Copies(Link.Line, Link.Inputs.Carriers, Scratch);
   for (StringRef Text : Args.all("stand-in")) {
     size_t File = 0;
     if (!to_integer(Text, File, 10) || File >= Link.Line.Files.size())

@@ -23,7 +23,10 @@ Strings rocmArguments(const CommandLine &Line, const RocmSdk &Rocm) {
   if (Rocm.UnknownToClang && Line.usesDeviceLibraries())
     Args.push_back("--rocm-device-lib-path=" + Rocm.DeviceLibraryDir);
   // Clang's default is version 6, which a ROCm without that library cannot run.
+  // Generic targets exist only in that version.
   if (!Rocm.DeviceLibraryDir.empty() &&
+      none_of(Line.Archs,
+              [](StringRef Arch) { return Arch.contains("-generic"); }) &&
       !Line.Args.hasArg(opt::OPT_mcode_object_version_EQ) &&
       !sys::fs::exists(Rocm.DeviceLibraryDir + "/oclc_abi_version_600.bc"))
     Args.emplace_back("-mcode-object-version=5");

@@ -146,7 +146,7 @@ def library(dice, linker, index, units):
     Path(f"{index}-inner.rsp").write_text(f"-l{index}")
     words = dice.choice([
         [path], [path.resolve()], [f"-l{index}"], [f"-l:{path}"], [f"-Wl,-l,{index}"],
-        ["-Xlinker", f"--library={index}"], [f"{index}.ld"], [f"@{index}.rsp"],
+        ["-Xlinker", f"-l{index}"], [f"{index}.ld"], [f"@{index}.rsp"],
         [f"-Wl,@{index}.rsp"], ["-Wl,-Bstatic", f"-l{index}", "-Wl,-Bdynamic"], [path, path]])
     if len(words) == 1 and dice.random() < 0.1:
         return ["-Wl,--whole-archive", *words, "-Wl,--no-whole-archive"]
@@ -159,7 +159,7 @@ def link_line(dice, program, linker):
     count = dice.randint(1, 3)
     libraries = [word for index in range(count)
                  for word in library(dice, linker, index, units[index::count])]
-    if dice.random() < 0.8 and not any(str(word).endswith(".ld") for word in libraries):
+    if dice.random() < 0.8 and not any(str(word).endswith((".ld", "-lib")) for word in libraries):
         libraries = ["-Wl,--start-group", *libraries, "-Wl,--end-group"]
     flags = [f"-fuse-ld={linker}", "-L.", *filter(None, [program.lto])]
     asked = [unit for unit in units if unit.on_host and dice.random() < 0.05]
