@@ -15,12 +15,13 @@ from functools import partial
 from pathlib import Path
 
 from compilers import BENCH, OURS, STOCK, Compiler, compilers
+from links import plain_links, project_rows, scale_rows
 from make_solver import write_project
-from measure import Contender, Cost, compare
+from measure import Contender, Cost, compare, measure
 from sdks import cuda_home, device_libraries
 from twins import same_code, worst_job_memory
 
-SCENARIOS = ["plain", "file", "library", "project", "rdc"]
+SCENARIOS = ["plain", "file", "library", "project", "rdc", "plain-link", "checks", "members"]
 LIBRARIES = {"cuda": "thrust.cu", "hip": "rocprim.hip"}
 
 
@@ -31,6 +32,8 @@ class Benchmark:
         self.long_runs: int = args.long_runs
         self.units: int = args.units
         self.checks: list[str] = []
+        self.shares: list[str] = []
+        self.scales: list[str] = []
 
     def report(self, scenario: str, costs: dict[str, Cost]) -> None:
         ours = costs["offload-clang"]
@@ -121,9 +124,20 @@ class Benchmark:
         if scenario == "plain":
             self.plain()
             return
+        if scenario == "plain-link":
+            for title, contenders in plain_links(self.folder("link")):
+                self.report(f"C++ link, {title}", compare(contenders, 10 * self.runs))
+            return
         for kind in kinds:
+            ours = compilers(kind, rdc=True)[0]
             if scenario in ("project", "rdc"):
                 self.project(kind, rdc=scenario == "rdc")
+            elif scenario == "checks":
+                project = self.build(ours, rdc=True)
+                measure(project)
+                self.shares += project_rows(kind, project.folder, self.runs)
+            elif scenario == "members":
+                self.scales += scale_rows(ours, kind, self.folder("members"), self.runs)
             elif scenario == "file":
                 self.one_file(kind, "unit0.cu", self.runs)
             else:
@@ -134,11 +148,16 @@ def cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
+def print_table(headings: list[str], rows: list[str]) -> None:
+    if rows:
+        print(f"\n| {' | '.join(headings)} |", "|---" * len(headings) + "|", *rows, sep="\n")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scenario", action="append", choices=SCENARIOS)
     parser.add_argument("--kind", action="append", choices=list(LIBRARIES))
-    parser.add_argument("--runs", type=int, default=5, help="of the one-file scenario")
+    parser.add_argument("--runs", type=int, default=5, help="of one file, and of links")
     parser.add_argument("--long-runs", type=int, default=1, help="of libraries and projects")
     parser.add_argument("--units", type=int, default=24)
     args = parser.parse_args()
@@ -160,8 +179,11 @@ def main() -> int:
         benchmark = Benchmark(Path(root), args)
         for scenario in args.scenario or SCENARIOS:
             benchmark.run(scenario, kinds)
-    print("\n| Scenario | Device code beside stock's | Worst job's memory over its twin's |")
-    print("|---|---|---|", *benchmark.checks, sep="\n")
+    print_table(["Scenario", "Device code beside stock's", "Worst job's memory over its twin's"],
+                benchmark.checks)
+    print_table(["RDC link", "Whole link", "Scanning and verifying", "Added"], benchmark.shares)
+    print_table(["Kind", "Members", "Whole link", "Largest process", "Scanning and verifying"],
+                benchmark.scales)
     return int(any("DIFFERENT" in check for check in benchmark.checks))
 
 

@@ -1,0 +1,102 @@
+"""The cost of finding and verifying device code in a link."""
+
+import json
+import shlex
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from compilers import OURS, STOCK, Compiler
+from measure import Contender, Cost, compare
+from sdks import ROOT
+
+MEMBER = """\
+__device__ int variableNNNNN;
+__device__ __attribute__((noinline)) int helperNNNNN(int x) { return x * variableNNNNN; }
+__global__ void kernelNNNNN(int *p) { *p = helperNNNNN(*p); }
+extern "C" void launchNNNNN() { kernelNNNNN<<<1, 1>>>(nullptr); }
+"""
+PLAIN_MEMBER = """\
+#include <vector>
+std::vector<int> listNNNNN;
+extern "C" void launchNNNNN() { listNNNNN.push_back(1); }
+"""
+
+
+def run(command: Sequence[str], folder: Path) -> str:
+    return subprocess.check_output(command, cwd=folder, text=True)
+
+
+def checking_share(link: list[str], folder: Path, runs: int) -> tuple[Cost, float]:
+    """The whole link, and the seconds of it that go into scanning and verifying.
+
+    Those are the planning, which scans, and the select and verify jobs, each run
+    by itself. Starting the driver is taken off, since a real job is a fork.
+    """
+    link = [*link, "-save-temps", "-o", "linked"]
+    plan = json.loads(run([*link, "--offload-plan=json"], folder))
+    run(link, folder)
+    (folder / plan["workspace"]).mkdir(exist_ok=True)
+    link.remove("-save-temps")
+    parts = [[*link, "-###"],
+             *(job["command"] for job in plan["jobs"] if job["kind"] in ("select", "verify"))]
+    idle = [OURS, "--offload-step=concatenate", "--output=/dev/null"]
+    costs = compare([Contender(shlex.join(each), each, folder) for each in [idle, *parts]],
+                    5 * runs)
+    start = costs.pop(shlex.join(idle)).wall
+    whole = compare([Contender("link", link, folder)], runs)["link"]
+    return whole, sum(cost.wall - start for cost in costs.values())
+
+
+def project_rows(kind: str, folder: Path, runs: int) -> Iterator[str]:
+    """For the project in folder, whose objects are built."""
+    objects = sorted(path.name for path in folder.glob("*.o") if path.name != "main.o")
+    run(["ar", "rc", "libsolver.a", *objects], folder)
+    for form, inputs in [("objects", objects), ("an archive", ["libsolver.a"])]:
+        whole, checks = checking_share([OURS, "-O3", "main.o", *inputs], folder, runs)
+        yield (f"| {kind.upper()}, from {form} | {whole.wall:.3f} s | {checks:.3f} s "
+               f"| {100 * checks / (whole.wall - checks):.1f}% |")
+
+
+def write_library(source: str, command: list[str], folder: Path, members: int,
+                  taken: int) -> None:
+    """Writes libmany.a, and a main.o that uses its first members.
+
+    One member is compiled. The others are copies with another number in their names.
+    """
+    (folder / "member.cu").write_text(source)
+    run([*command, "-c", "member.cu", "-o", "member.o"], folder)
+    model = (folder / "member.o").read_bytes()
+    names = [f"member{number}.o" for number in range(members)]
+    for number, name in enumerate(names):
+        (folder / name).write_bytes(model.replace(b"NNNNN", b"%05d" % number))
+    (folder / "libmany.a").unlink(missing_ok=True)
+    run(["llvm-ar-22", "rc", "libmany.a", *names], folder)
+    calls = [f"launch{number:05}()" for number in range(taken)]
+    (folder / "main.c").write_text(
+        "".join(f"void {call};\n" for call in calls) + f"int main() {{ {'; '.join(calls)}; }}\n")
+    run([OURS, "-x", "c", "-c", "main.c"], folder)
+
+
+def plain_links(folder: Path) -> Iterator[tuple[str, list[Contender]]]:
+    """Links with no device code in them."""
+    write_library(PLAIN_MEMBER, [OURS, "-O2", "-xc++"], folder, members=2000, taken=200)
+    run([OURS, "-O2", "-c", str(ROOT / "bench/sources/plain.cpp")], folder)
+    for title, inputs in [("one object", ["plain.o"]), ("`-static`", ["plain.o", "-static"]),
+                          ("200 of 2,000 members", ["main.o", "libmany.a"]),
+                          ("the same with lld", ["main.o", "libmany.a", "-fuse-ld=lld"])]:
+        yield title, [Contender(name, [program, *inputs], folder)
+                      for name, program in [("offload-clang", OURS), ("stock Clang", STOCK)]]
+
+
+def scale_rows(tool: Compiler, kind: str, folder: Path, runs: int) -> Iterator[str]:
+    """Half of each library is used. The members have one architecture."""
+    arch = next(word for word in tool.compile if word.startswith("--offload-arch"))
+    # Without an ID, the copies differ in nothing but their numbers.
+    command = [OURS, "-O2", "-fgpu-rdc", "-fuse-cuid=none", arch, "-x", kind]
+    command += ["-include", "hip/hip_runtime.h"] if kind == "hip" else []
+    for members in [200, 2000]:
+        write_library(MEMBER, command, folder, members, members // 2)
+        whole, checks = checking_share([OURS, "main.o", "libmany.a"], folder, runs)
+        yield (f"| {kind.upper()} | {members:,} | {whole.wall:.3f} s | {whole.mib:.0f} MiB "
+               f"| {checks:.3f} s |")
