@@ -1,6 +1,7 @@
 """The cost of finding and verifying device code in a link."""
 
 import json
+import re
 import shlex
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -69,7 +70,8 @@ def write_library(source: str, command: list[str], folder: Path, members: int,
     model = (folder / "member.o").read_bytes()
     names = [f"member{number}.o" for number in range(members)]
     for number, name in enumerate(names):
-        (folder / name).write_bytes(model.replace(b"NNNNN", b"%05d" % number))
+        (folder / name).write_bytes(
+            re.sub(b"NNNNN|(?<=__hip_cuid_).....", b"%05d" % number, model))
     (folder / "libmany.a").unlink(missing_ok=True)
     run(["llvm-ar-22", "rc", "libmany.a", *names], folder)
     calls = [f"launch{number:05}()" for number in range(taken)]
@@ -92,8 +94,7 @@ def plain_links(folder: Path) -> Iterator[tuple[str, list[Contender]]]:
 def scale_rows(tool: Compiler, kind: str, folder: Path, runs: int) -> Iterator[str]:
     """Half of each library is used. The members have one architecture."""
     arch = next(word for word in tool.compile if word.startswith("--offload-arch"))
-    # Without an ID, the copies differ in nothing but their numbers.
-    command = [OURS, "-O2", "-fgpu-rdc", "-fuse-cuid=none", arch, "-x", kind]
+    command = [OURS, "-O2", "-fgpu-rdc", arch, "-x", kind]
     command += ["-include", "hip/hip_runtime.h"] if kind == "hip" else []
     for members in [200, 2000]:
         write_library(MEMBER, command, folder, members, members // 2)

@@ -15,6 +15,7 @@ add_library(offload-wrapper-lib STATIC
   NvptxLto.cpp
   ObjectCopy.cpp
   ObjectSections.cpp
+  ObviousMembers.cpp
   ResponseFile.cpp
   Sever.cpp
   StandIns.cpp

@@ -39,6 +39,22 @@ static constexpr StringLiteral NotInputs[] = {"R",
                                               "dependency-file",
                                               "retain-symbols-file"};
 
+/// Options that neither need nor define a symbol.
+static constexpr StringLiteral Harmless =
+    "m z h r s S E x X O0 O1 O2 O3 EL ( ) pie no-pie shared static Bstatic "
+    "Bdynamic "
+    "Bsymbolic Bsymbolic-functions dynamic-linker no-dynamic-linker hash-style "
+    "build-id "
+    "eh-frame-hdr rpath rpath-link soname sysroot as-needed no-as-needed "
+    "push-state pop-state "
+    "start-group end-group start-lib end-lib whole-archive no-whole-archive "
+    "gc-sections "
+    "no-gc-sections export-dynamic no-undefined enable-new-dtags "
+    "disable-new-dtags "
+    "dependency-file version-script exclude-libs Map fatal-warnings strip-all "
+    "strip-debug "
+    "compress-debug-sections gdb-index icf threads sort-common relax no-relax";
+
 /// GNU ld looks here after every -L. The compiler names the other defaults.
 static constexpr StringLiteral LinkerDefaultPaths[] = {"=/usr/local/lib64",
                                                        "=/usr/local/lib"};
@@ -131,11 +147,15 @@ void LineReader::addLibrary(StringRef Name, const LinkFile &Mention) {
     Names.erase(Names.begin());
   if (std::optional<std::string> Path = search(Names))
     addFile(*Path, Mention);
+  else
+    Line.IsOrdinary = false;
 }
 
 void LineReader::followScript(size_t Index, StringRef Text) {
   std::string Folder = sys::path::parent_path(Line.Files[Index].Path).str();
-  for (const auto &[Kind, Name, At, Length] : namesInScript(Text)) {
+  LinkerScript Script = LinkerScript::read(Text);
+  Line.IsOrdinary &= Script.OnlyNamesInputs;
+  for (const auto &[Kind, Name, At, Length] : Script.Names) {
     LinkFile Mention{.Script = Index, .At = At, .Length = Length};
     std::string Named = underSysroot(Name);
     std::string Beside = sys::path::is_absolute(Name) ? Sysroot + Named
@@ -168,6 +188,7 @@ void LineReader::addFile(StringRef Path, LinkFile Mention) {
     Mention.First =
         FirstMentions.try_emplace(Status.getUniqueID(), Index).first->second;
   Line.Files.push_back(Mention);
+  Line.IsOrdinary &= Exists;
   if (!Exists || Mention.First != Index)
     return;
   // What the linker does not recognize, it reads as a script.
@@ -210,6 +231,7 @@ void LineReader::readInput(ArrayRef<std::string> &Args) {
   } else if (auto Script = consumeOption(Args, "-T", "--script")) {
     LinkFile Main = Mention();
     Main.IsMainScript = true;
+    Line.IsOrdinary = false;
     // -Ttext and its like name no file.
     if (auto Path =
             sys::fs::exists(*Script) ? Script->str() : search({Script->str()}))
@@ -218,8 +240,11 @@ void LineReader::readInput(ArrayRef<std::string> &Args) {
     Line.Output = *Output;
   } else if (auto Format = consumeOption(Args, IfExactly("-b"), "--format")) {
     RawData = *Format == "binary";
+    Line.IsOrdinary = false;
   } else if (!consumeOption(Args, "-L", "--library-path")) {
     readFlag(Name);
+    Line.IsOrdinary &=
+        is_contained(split(Harmless, ' '), Name.split('=').first);
     Args = Args.drop_front(
         is_contained(NotInputs, Name) && Args.size() > 1 ? 2 : 1);
   }

@@ -41,6 +41,9 @@ struct LinkLine {
   bool Static = false;
   /// Whether the first of several definitions wins, with no error.
   bool AllowsDuplicates = false;
+  /// Whether its files' symbols alone decide which members are taken: every
+  /// file is there, and we know each option and script to have no say.
+  bool IsOrdinary = true;
 
   /// \p Args does not include the linker's own name.
   static Expected<LinkLine> parse(ArrayRef<std::string> Args);

@@ -16,8 +16,8 @@ static StringRef consumeToken(StringRef &Text) {
   return Token;
 }
 
-std::vector<ScriptName> namesInScript(StringRef Script) {
-  std::vector<ScriptName> Names;
+LinkerScript LinkerScript::read(StringRef Script) {
+  LinkerScript Read;
   auto Add = [&](StringRef Token, bool IsFolder) {
     ScriptName Found{IsFolder ? ScriptName::Folder : ScriptName::File,
                      Token.trim('"'), size_t(Token.data() - Script.data()),
@@ -26,7 +26,7 @@ std::vector<ScriptName> namesInScript(StringRef Script) {
       Found.Kind = ScriptName::Library;
       Found.Name = Token.drop_front(2);
     }
-    Names.push_back(Found);
+    Read.Names.push_back(Found);
   };
 
   StringRef Text = Script, Command, Previous;
@@ -37,6 +37,9 @@ std::vector<ScriptName> namesInScript(StringRef Script) {
       Add(Token, /*IsFolder=*/false);
     } else if (Depth == 0) {
       Command = Previous;
+      Read.OnlyNamesInputs &=
+          is_contained({"INPUT", "GROUP", "OUTPUT_FORMAT", "(", ")"}, Token) ||
+          Token.trim('"').starts_with("elf64-");
       Depth =
           Token == "(" &&
           is_contained({"INPUT", "GROUP", "STARTUP", "SEARCH_DIR"}, Command);
@@ -46,7 +49,7 @@ std::vector<ScriptName> namesInScript(StringRef Script) {
       Add(Token, Command == "SEARCH_DIR");
     }
   }
-  return Names;
+  return Read;
 }
 
 } // namespace offload

@@ -15,7 +15,13 @@ struct ScriptName {
   size_t At, Length;
 };
 
-std::vector<ScriptName> namesInScript(StringRef Script);
+struct LinkerScript {
+  std::vector<ScriptName> Names;
+  /// Whether it does nothing else, as with libc.so.
+  bool OnlyNamesInputs = true;
+
+  static LinkerScript read(StringRef Script);
+};
 
 } // namespace offload
 

@@ -2,6 +2,7 @@
 #include "runtime-glue/Runtime.h"
 #include "wrapper/HostReferences.h"
 #include "wrapper/LinkerProbe.h"
+#include "wrapper/ObviousMembers.h"
 #include "wrapper/StandIns.h"
 #include "wrapper/TargetChoice.h"
 #include "llvm/ADT/SetVector.h"
@@ -28,6 +29,8 @@ public:
 private:
   bool mattersToHost(const Carrier &Object) const;
   Error askHostLinker();
+  Expected<std::vector<size_t>> runTrial(ArrayRef<InputObject> Places,
+                                         size_t ForcedPlace);
   Expected<DeviceLink> gatherInputs(const DeviceTarget &Target);
 
   LinkContext &Link;
@@ -35,6 +38,7 @@ private:
   ArrayRef<std::string> RequestedArchs;
   StringRef Scratch;
   StandIns Copies;
+  bool CopiesAreWritten = false;
   HostReferences Outside;
   CarrierSet Linked, Forced;
   /// Those that device code needs for a target which they have only a special
@@ -102,6 +106,7 @@ Error Selector::askHostLinker() {
       for (const Carrier *Member : Forced) {
         Candidates.push_back(Member);
         Places.push_back({.Path = forcedMemberPath(*Member, Scratch),
+                          .File = Place,
                           .Bytes = Member->Bytes});
       }
     }
@@ -113,25 +118,35 @@ Error Selector::askHostLinker() {
         Uncertain || (Object.Lazy && !Object.Whole && mattersToHost(Object));
   }
 
-  Linked.clear();
-  if (!Uncertain) {
-    for (auto [Object, Where] : zip(Candidates, Places))
+  std::optional<std::vector<size_t>> Taken;
+  if (Uncertain) {
+    Taken = obviousMembers(Link.Line, Places, Link.Inputs.Others);
+  } else {
+    Taken.emplace();
+    for (const auto &[Index, Where] : enumerate(Places))
       if (!Where.Lazy || Where.Whole)
-        Linked.insert(Object);
-    return Error::success();
+        Taken->push_back(Index);
   }
+  if (!Taken)
+    if (Error E = runTrial(Places, Place).moveInto(Taken))
+      return E;
+  Linked.clear();
+  for (size_t Index : *Taken)
+    Linked.insert(Candidates[Index]);
+  return Error::success();
+}
+
+Expected<std::vector<size_t>> Selector::runTrial(ArrayRef<InputObject> Places,
+                                                 size_t ForcedPlace) {
+  if (!std::exchange(CopiesAreWritten, true))
+    if (Error E = Copies.write(Link.Inputs))
+      return E;
   Expected<Strings> Extra = writeForcedMembers(Forced.getArrayRef(), Scratch);
   if (!Extra)
     return Extra.takeError();
   Strings Command = {Link.Linker};
-  append_range(Command, Copies.arguments(*Extra, Place));
-  auto Taken =
-      probeLinker(Command, Places, Link.Symbols, (Scratch + "-trial").str());
-  if (!Taken)
-    return Taken.takeError();
-  for (size_t Index : *Taken)
-    Linked.insert(Candidates[Index]);
-  return Error::success();
+  append_range(Command, Copies.arguments(*Extra, ForcedPlace));
+  return probeLinker(Command, Places, Link.Symbols, (Scratch + "-trial").str());
 }
 
 /// The images of the linked objects, and those of other objects that define
@@ -182,8 +197,6 @@ Expected<Selection> Selector::run() {
   for (const Carrier &Object : All)
     if (Object.Rewritten || Object.HasNamesake)
       Copies.add(Object.File);
-  if (Error E = Copies.write(Link.Inputs))
-    return E;
 
   // A member that device code pulls in may pull in others on the host.
   for (bool AskAgain = true;;) {

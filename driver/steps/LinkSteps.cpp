@@ -89,7 +89,10 @@ Error ifSelectedStep(const StepArgs &Args) {
     Wanted |= Present.value_or(false);
     Present.reset();
   }
-  return Wanted && !Command.empty() ? execute(Command) : Error::success();
+  if (!Wanted || Command.empty())
+    return Error::success();
+  bool IsStep = Command.size() > 1 && Command[1].starts_with(StepFlag);
+  return IsStep ? runStep(Command) : execute(Command);
 }
 
 } // namespace offload

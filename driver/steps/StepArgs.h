@@ -35,6 +35,9 @@ private:
   Strings Command;
 };
 
+/// \p Command starts with the program and --offload-step. (Steps.cpp)
+Error runStep(ArrayRef<std::string> Command);
+
 // The steps, by the file that holds them.
 
 // ContainerSteps.cpp

@@ -50,25 +50,26 @@ bool isOwnJob(ArrayRef<std::string> Command) {
          (Command[1] == "-cc1" || Command[1].starts_with(StepFlag));
 }
 
-static Error runStep(StringRef Name, ArrayRef<std::string> Args) {
+Error runStep(ArrayRef<std::string> Command) {
+  StringRef Name = StringRef(Command[1]).drop_front(StepFlag.size());
   for (const Step &Each : Steps) {
     if (Each.Name != Name)
       continue;
-    Expected<StepArgs> Parsed = StepArgs::parse(Args, Each.Options);
+    Expected<StepArgs> Parsed =
+        StepArgs::parse(Command.drop_front(2), Each.Options);
     return Parsed ? Each.Run(*Parsed) : Parsed.takeError();
   }
   return createStringError("there is no step '" + Name + "'");
 }
 
 int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await) {
-  StringRef Name = Command[1];
-  if (!Name.consume_front(StepFlag)) {
+  if (!Command[1].starts_with(StepFlag)) {
     std::vector<const char *> Args;
     for (const std::string &Arg : Command.drop_front(2))
       Args.push_back(Arg.c_str());
     return runFrontend(Args, Await);
   }
-  if (Error E = runStep(Name, Command.drop_front(2))) {
+  if (Error E = runStep(Command)) {
     handleAllErrors(std::move(E), [](const ErrorInfoBase &Problem) {
       WithColor::error(errs(), "offload-clang") << Problem.message() << '\n';
     });
