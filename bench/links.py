@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -31,22 +30,26 @@ def run(command: Sequence[str], folder: Path) -> str:
 def checking_share(link: list[str], folder: Path, runs: int) -> tuple[Cost, float]:
     """The whole link, and the seconds of it that go into scanning and verifying.
 
-    Those are the planning, which scans, and the select and verify jobs, each run
-    by itself. Starting the driver is taken off, since a real job is a fork.
+    Those are what the inputs add to the planning, and the select and verify jobs,
+    each run by itself. Starting the driver is taken off, since a real job is a fork.
+    So is writing out the device code, which any link has to do.
     """
-    link = [*link, "-save-temps", "-o", "linked"]
-    plan = json.loads(run([*link, "--offload-plan=json"], folder))
-    run(link, folder)
-    (folder / plan["workspace"]).mkdir(exist_ok=True)
-    link.remove("-save-temps")
-    parts = [[*link, "-###"],
-             *(job["command"] for job in plan["jobs"] if job["kind"] in ("select", "verify"))]
+    kept = [*link, "-save-temps", "-o", "linked"]
+    jobs = json.loads(run([*kept, "--offload-plan=json"], folder))["jobs"]
+    run(kept, folder)
+
     idle = [OURS, "--offload-step=concatenate", "--output=/dev/null"]
-    costs = compare([Contender(shlex.join(each), each, folder) for each in [idle, *parts]],
-                    5 * runs)
-    start = costs.pop(shlex.join(idle)).wall
-    whole = compare([Contender("link", link, folder)], runs)["link"]
-    return whole, sum(cost.wall - start for cost in costs.values())
+    for job in jobs:
+        if job["kind"] == "select":
+            job["command"].insert(2, "--dry-run")
+    steps = [Contender(str(job["id"]), job["command"], folder)
+             for job in jobs if job["kind"] in ("select", "verify")]
+    costs = compare([Contender("idle", idle, folder),
+                     Contender("no plan", [OURS, "main.o", "-###"], folder),
+                     Contender("plan", [*link, "-###"], folder), *steps], 10 * runs)
+    seconds = costs["plan"].wall - costs["no plan"].wall
+    seconds += sum(costs[step.name].wall - costs["idle"].wall for step in steps)
+    return compare([Contender("link", link, folder)], runs)["link"], seconds
 
 
 def project_rows(kind: str, folder: Path, runs: int) -> Iterator[str]:

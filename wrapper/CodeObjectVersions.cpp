@@ -1,7 +1,10 @@
 #include "wrapper/CodeObjectVersions.h"
 #include "bundler/Bitcode.h"
+#include "llvm/Bitcode/LLVMBitCodes.h"
+#include "llvm/Bitstream/BitstreamReader.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
+#include <set>
 
 using namespace llvm;
 
@@ -9,6 +12,46 @@ namespace offload {
 
 static constexpr StringLiteral VersionFlag = "amdhsa_code_object_version";
 static constexpr uint32_t Version5 = 500, Version6 = 600;
+
+/// Adds the integers among the module's constants, of which its version is one.
+/// Skipping to those takes a small part of the time that opening it would.
+static Error findPossibleVersions(StringRef Bitcode,
+                                  std::set<uint64_t> &Versions) {
+  constexpr unsigned MagicBits = 32;
+  BitstreamCursor Stream(Bitcode);
+  std::optional<BitstreamBlockInfo> Abbreviations;
+  if (Error E = Stream.JumpToBit(MagicBits))
+    return E;
+  SmallVector<uint64_t> Record;
+  for (bool InConstants = false;;) {
+    BitstreamEntry Entry{};
+    if (Error E = Stream.advance().moveInto(Entry))
+      return E;
+    if (Entry.Kind == BitstreamEntry::Record) {
+      Record.clear();
+      Expected<unsigned> Code = InConstants
+                                    ? Stream.readRecord(Entry.ID, Record)
+                                    : Stream.skipRecord(Entry.ID);
+      if (!Code)
+        return Code.takeError();
+      // The lowest bit is the sign.
+      if (*Code == bitc::CST_CODE_INTEGER && !Record.empty())
+        Versions.insert(Record.front() / 2);
+    } else if (Entry.Kind != BitstreamEntry::SubBlock) {
+      return Error::success();
+    } else if (Entry.ID == bitc::BLOCKINFO_BLOCK_ID) {
+      if (Error E = Stream.ReadBlockInfoBlock().moveInto(Abbreviations))
+        return E;
+      Stream.setBlockInfo(Abbreviations ? &*Abbreviations : nullptr);
+    } else {
+      InConstants = Entry.ID == bitc::CONSTANTS_BLOCK_ID;
+      if (Error E = InConstants || Entry.ID == bitc::MODULE_BLOCK_ID
+                        ? Stream.EnterSubBlock(Entry.ID)
+                        : Stream.SkipBlock())
+        return E;
+    }
+  }
+}
 
 /// Zero if it has none. A damaged file is left for the linker.
 static uint64_t versionOf(const DeviceImage &Image) {
@@ -27,6 +70,13 @@ static uint64_t versionOf(const DeviceImage &Image) {
 Error reconcileCodeObjectVersions(LinkContext &Link, DeviceLink &Device) {
   if (!Device.Target.isAMDGPU())
     return Error::success();
+  std::set<uint64_t> Possible;
+  for (const DeviceLinkInput &Input : Device.Inputs)
+    if (Input.Image.isBitcode())
+      consumeError(findPossibleVersions(Input.Image.Bytes, Possible));
+  if (!Possible.contains(Version5) || !Possible.contains(Version6))
+    return Error::success();
+
   std::vector<uint64_t> Versions;
   uint32_t Wanted = Version5;
   for (const DeviceLinkInput &Input : Device.Inputs) {

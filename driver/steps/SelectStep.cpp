@@ -127,6 +127,8 @@ Error selectStep(const StepArgs &Args) {
     return Manifest.takeError();
   if (Error E = verifyEarly(Args, *Link, *Chosen, *Manifest))
     return E;
+  if (Args.has("dry-run")) // The benchmark times the step up to here.
+    return Error::success();
   if (Error E = writeDeviceLinks(Args, *Chosen, *Manifest))
     return E;
   if (Error E = writeHostInputs(Args, *Link, *Chosen))

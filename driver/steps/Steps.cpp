@@ -24,7 +24,7 @@ static constexpr Step Steps[] = {
     {"merge-dependencies", "!output !input phony", mergeDependenciesStep},
     {"select",
      "!scratch !manifest source target arch host-list stand-in drop-unused "
-     "writable-table "
+     "writable-table dry-run "
      "warn",
      selectStep},
     {"verify", "!output !manifest image warn", verifyStep},
