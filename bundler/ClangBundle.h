@@ -12,6 +12,8 @@ struct BundleEntry {
   /// kind-arch-vendor-os-env-targetid, as in hipv4-amdgcn-amd-amdhsa--gfx90a.
   std::string ID;
   StringRef Bytes;
+
+  bool isHost() const { return ID.starts_with("host-"); }
 };
 
 inline constexpr llvm::StringLiteral BundleMagic = "__CLANG_OFFLOAD_BUNDLE__";

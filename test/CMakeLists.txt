@@ -3,6 +3,8 @@ find_package(GTest REQUIRED)
 add_executable(offload-unit-tests
   unit/BundleTest.cpp
   unit/DependencyFileTest.cpp
+  unit/DeviceNamesTest.cpp
+  unit/DeviceTargetTest.cpp
   unit/DiagnosticsTest.cpp
   unit/GraphTest.cpp
   unit/LinkLineTest.cpp

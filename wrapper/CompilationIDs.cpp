@@ -76,13 +76,11 @@ Strings findIDCollisions(ArrayRef<const Carrier *> Linked,
           (AllowsDuplicates && Owner->Bytes == Object->Bytes))
         return;
       Reported = true;
-      Problems.push_back(
-          ("'" + Owner->name() + "' and '" + Object->name() +
-           "' have the same compilation ID (-cuid), so " + Effect + " on " +
-           labels(Listed.Targets) +
-           "; compile each with a -cuid of its own, or with neither -cuid nor "
-           "-fuse-cuid, and link no object twice")
-              .str());
+      Problems.push_back(("'" + Owner->name() + "' and '" + Object->name() +
+                          "' have the same compilation ID (-cuid), so " +
+                          Effect + " on " + labels(Listed.Targets) + "; " +
+                          IDCollisionCure)
+                             .str());
     };
     for (const HostEntry &Entry : Listed.Entries)
       if (!compilationIDIn(Entry.Name).empty())

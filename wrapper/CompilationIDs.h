@@ -10,6 +10,9 @@
 
 namespace offload {
 
+inline constexpr llvm::StringLiteral IDCollisionCure =
+    "compile each with a -cuid of its own, and link no object twice";
+
 /// One source that is compiled twice, or that a cache delivers twice, gives
 /// equal objects. If the host linker can take both, the later gets a new ID.
 void separateCopies(ScannedInputs &Inputs);

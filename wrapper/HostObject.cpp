@@ -1,6 +1,7 @@
 #include "wrapper/HostObject.h"
 #include "bundler/OffloadPackage.h"
 #include "runtime-glue/Registration.h"
+#include "wrapper/ObjectCopy.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -85,6 +86,16 @@ Expected<std::string> embedImages(ArrayRef<DeviceImage> Images,
                         Align(object::OffloadBinary::getAlignment()));
     return Error::success();
   });
+}
+
+Expected<std::string> bundleIntoObject(StringRef Host,
+                                       ArrayRef<BundleEntry> Entries) {
+  ObjectEdits Edits;
+  for (const BundleEntry &Entry : Entries)
+    Edits.ExcludedSections.emplace_back(BundleMagic.str() + Entry.ID,
+                                        Entry.isHost() ? StringRef("", 1)
+                                                       : Entry.Bytes);
+  return copyObject(Host, Edits);
 }
 
 } // namespace offload

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_WRAPPER_HOSTOBJECT_H
 #define OFFLOAD_WRAPPER_HOSTOBJECT_H
 
-#include "bundler/DeviceTarget.h"
+#include "bundler/ClangBundle.h"
 
 namespace offload {
 
@@ -25,6 +25,11 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
 /// An object with nothing in it but the relocatable \p Images.
 Expected<std::string> embedImages(ArrayRef<DeviceImage> Images,
                                   StringRef HostTriple);
+
+/// The object that Clang's older driver makes of the \p Entries: the host's,
+/// with a section for each.
+Expected<std::string> bundleIntoObject(StringRef Host,
+                                       ArrayRef<BundleEntry> Entries);
 
 } // namespace offload
 

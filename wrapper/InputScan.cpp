@@ -96,16 +96,14 @@ static Error openBundleFile(Carrier &Object, ObjectSections &Sections,
   Object.Bytes = "";
   Object.Rewritten = true;
   for (const BundleEntry &Entry : *Entries)
-    if (Entry.ID.starts_with("host-"))
+    if (Entry.isHost())
       Object.Bytes = Entry.Bytes;
   if (isArchive(Object.Bytes))
     return createStringError(
         "it is a bundle with a host archive in it; archive "
         "the bundled objects instead");
   Sections = readObjectSections(Object.Bytes, Memory);
-  erase_if(*Entries, [](const BundleEntry &Entry) {
-    return Entry.ID.starts_with("host-");
-  });
+  erase_if(*Entries, std::mem_fn(&BundleEntry::isHost));
   Sections.Bundled = std::move(*Entries);
   return Error::success();
 }
@@ -117,14 +115,14 @@ static Error readImages(Carrier &Object, const ObjectSections &Sections) {
       return Images.takeError();
     append_range(Object.Images, *Images);
   }
-  for (const auto &[ID, Bytes] : Sections.Bundled) {
+  for (const BundleEntry &Entry : Sections.Bundled) {
+    const auto &[ID, Bytes] = Entry;
     // The host's entry stands for the object itself, with one byte.
-    bool IsHost = ID.starts_with("host-");
-    if (IsHost && Bytes.size() > 1)
+    if (Entry.isHost() && Bytes.size() > 1)
       return createStringError(
           "it is a partial link of objects from Clang's older driver, which "
           "ran their device code together; link those objects themselves");
-    if (IsHost || Bytes.empty())
+    if (Entry.isHost() || Bytes.empty())
       continue;
     DeviceTarget Target = bundleTarget(ID);
     if (Target.Kind != object::OFK_HIP ||

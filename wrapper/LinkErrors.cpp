@@ -2,6 +2,7 @@
 #include "bundler/ElfFile.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
+#include "wrapper/CompilationIDs.h"
 #include "wrapper/HostReferences.h"
 #include "wrapper/ResponseFile.h"
 #include "llvm/ADT/DenseSet.h"
@@ -225,8 +226,28 @@ Strings refuseNvccObjects(LinkContext &Link, StringRef Symbols) {
   return Problems;
 }
 
+/// The select step sees only the objects with relocatable code.
+static void explainIDCollisions(LinkContext &Link, StringRef Messages,
+                                Strings &Problems) {
+  if (!Messages.contains(HipIDPrefix))
+    return;
+  std::map<std::string, Strings> Definers;
+  for (const OtherInput &Input : Link.Inputs.Others)
+    for (const Symbol &Sym : Link.Symbols.of(Input.Bytes))
+      if (Sym.isExported() && Sym.Name.starts_with(HipIDPrefix) &&
+          hasWord(Messages, Sym.Name))
+        Definers[Sym.Name].push_back(Input.name());
+  for (const auto &[Name, Objects] : Definers)
+    if (Objects.size() > 1)
+      Problems.push_back(quoteSome(Objects) +
+                         " have the same compilation ID (-cuid), so each "
+                         "defines '" +
+                         Name + "'; " + IDCollisionCure.str());
+}
+
 Strings explainHostLink(LinkContext &Link, StringRef Messages) {
   Strings Problems = refuseNvccObjects(Link, Messages);
+  explainIDCollisions(Link, Messages, Problems);
   // x86-64 code reaches 2 GiB, and linkers put the images between it and its
   // data.
   constexpr uint64_t MiB = 1 << 20, Large = 1024 * MiB;

@@ -13,7 +13,8 @@ Expected<Strings> explainDeviceLink(LinkContext &Link,
                                     const LinkManifest &Manifest,
                                     StringRef Messages);
 
-/// Relocatable code from nvcc, and images that push host code and data apart.
+/// Relocatable code from nvcc, objects with one -cuid, and images that push
+/// host code and data apart.
 Strings explainHostLink(LinkContext &Link, StringRef Messages);
 
 /// nvcc's objects leave a function undefined until nvlink has run on them,

@@ -2,7 +2,6 @@
 #include "bundler/Archives.h"
 #include "bundler/Bitcode.h"
 #include "bundler/Symbols.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -23,7 +22,7 @@ public:
 private:
   void addFile(StringRef Name, StringRef Bytes, bool Lazy);
   Expected<std::unique_ptr<lto::InputFile>> openBitcode(size_t Index);
-  Error resolveSymbols(lto::LTO &Link);
+  Error resolveSymbols(lto::LTO &Link, StringSet<> Kept);
 
   FileBytes Memory;
   std::deque<std::string> Rewritten;
@@ -76,14 +75,13 @@ Expected<std::unique_ptr<lto::InputFile>> Optimizer::openBitcode(size_t Index) {
   return lto::InputFile::create(Bitcode);
 }
 
-Error Optimizer::resolveSymbols(lto::LTO &Link) {
+Error Optimizer::resolveSymbols(lto::LTO &Link, StringSet<> Kept) {
   // The first strong definition prevails, or else the first weak one.
   struct Definition {
     size_t File;
     bool Weak;
   };
   StringMap<Definition> Prevailing;
-  StringSet<> InCubins;
   for (size_t Index = 0; Index < Files.size(); ++Index) {
     if (!Taken[Index])
       continue;
@@ -92,7 +90,7 @@ Error Optimizer::resolveSymbols(lto::LTO &Link) {
       return createFileError(Names[Index], Symbols.takeError());
     for (const Symbol &Sym : *Symbols) {
       if (!isBitcode(Files[Index]))
-        InCubins.insert(Sym.Name);
+        Kept.insert(Sym.Name);
       if (!Sym.isExported())
         continue;
       auto [At, IsNew] = Prevailing.try_emplace(Sym.Name, Index, Sym.Weak);
@@ -120,7 +118,7 @@ Error Optimizer::resolveSymbols(lto::LTO &Link) {
       bool Exported = Sym.getVisibility() != GlobalValue::HiddenVisibility &&
                       !Sym.canBeOmittedFromSymbolTable();
       R.VisibleToRegularObj =
-          R.Prevailing && (Exported || InCubins.contains(Sym.getName()));
+          R.Prevailing && (Exported || Kept.contains(Sym.getName()));
       R.FinalDefinitionInLinkageUnit =
           Sym.getVisibility() != GlobalValue::DefaultVisibility &&
           !Sym.isUndefined() && !Sym.isCommon();
@@ -160,7 +158,7 @@ Expected<std::string> Optimizer::run(const NvptxLtoOptions &Options) {
   };
 
   lto::LTO Link(std::move(Config));
-  if (Error E = resolveSymbols(Link))
+  if (Error E = resolveSymbols(Link, Options.Registered))
     return E;
   SmallString<0> Ptx;
   if (Error E = Link.run([&](unsigned, const Twine &) {

@@ -4,6 +4,7 @@
 #define OFFLOAD_WRAPPER_NVPTXLTO_H
 
 #include "bundler/LLVM.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace offload {
 
@@ -11,6 +12,8 @@ struct NvptxLtoOptions {
   std::string Triple, Arch;
   Strings Features;
   unsigned OptLevel = 2;
+  /// What the host registers, which must stay even if it is hidden.
+  llvm::StringSet<> Registered;
 };
 
 /// Compiles the bitcode among \p Paths into one PTX module. Cubins only say

@@ -24,6 +24,13 @@ Expected<std::string> copyObject(StringRef Object, const ObjectEdits &Edits) {
     Config.SectionsToRename[Old] = {Old, New, {}};
   for (const auto &[Old, New] : Edits.RenamedSymbols)
     Config.SymbolsToRename[Old] = New;
+  for (const auto &[Name, Bytes] : Edits.ExcludedSections) {
+    Config.AddSection.emplace_back(
+        Name, MemoryBuffer::getMemBuffer(Bytes, "",
+                                         /*RequiresNullTerminator=*/false));
+    Config.SetSectionFlags[Name] = {Name, SectionFlag::SecReadonly |
+                                              SectionFlag::SecExclude};
+  }
   match(Config.ToRemove, Edits.RemovedSections);
   match(Config.SymbolsToLocalize, Edits.LocalSymbols);
   match(Config.UnneededSymbolsToRemove, Edits.UnneededSymbols);

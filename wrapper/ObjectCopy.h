@@ -12,6 +12,8 @@ struct ObjectEdits {
   std::vector<std::pair<std::string, std::string>> RenamedSections,
       RenamedSymbols;
   Strings RemovedSections;
+  /// Names and contents of sections that a link is to leave out.
+  std::vector<std::pair<std::string, StringRef>> ExcludedSections;
   /// A section group that is named after one of these is no longer merged with
   /// other objects' groups.
   Strings LocalSymbols;

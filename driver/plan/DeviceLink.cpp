@@ -155,7 +155,7 @@ DeviceLinkPlanner::optimizeNVPTX(ArrayRef<std::string> Libraries) {
       job(JobKind::Optimize,
           stepJob(JobKind::Optimize, "optimize", "", Ptx).Command, Ptx);
   append_values(Optimize.Command, "--target=" + Target.str(),
-                "--level=" + Level);
+                "--level=" + Level, "--manifest=" + Request.Manifest);
   for (const std::string &Features :
        Clangs->valuesJoinedTo("--plugin-opt=-mattr="))
     Optimize.Command.push_back("--feature=" + Features);

@@ -19,6 +19,8 @@ struct DeviceLinkRequest {
   bool HasBitcode = false;
   /// For a device that is a CPU: the libraries that host code may call.
   Strings HostLibraries;
+  /// The select step's, if there is one.
+  std::string Manifest;
   /// For each of its jobs.
   Strings Explainer;
 };

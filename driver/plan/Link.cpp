@@ -170,6 +170,7 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
                         .Optional = !Certain,
                         .HasBitcode = Inputs.hasBitcodeFor(Target),
                         .HostLibraries = Inputs.libraries(),
+                        .Manifest = Manifest,
                         .Explainer = explainer(Sources)});
   }
   Select.Command.emplace_back("--");

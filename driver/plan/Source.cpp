@@ -107,14 +107,14 @@ void SourcePlanner::addPass(ClangCommand &Pass) {
 Error SourcePlanner::addBundler(const ClangCommand &Bundler) {
   std::string Type = Bundler.valuesJoinedTo("-type=").front();
   Strings Alignment = Bundler.valuesJoinedTo("-bundle-align=");
-  if (Type == "o" && Alignment.empty())
+  bool Unbundles = Bundler.Work.Kind == JobKind::Unbundle;
+  if (Type == "o" && Unbundles)
     return createStringError(
-        "cannot make or read objects in the bundle format of Clang's older "
-        "driver; give -fgpu-rdc on the command line itself");
+        "cannot link in the manner of Clang's older driver; "
+        "give -fgpu-rdc on the command line itself");
 
   Strings Ins = Bundler.valuesJoinedTo("-input=");
   Strings Outs = Bundler.valuesJoinedTo("-output=");
-  bool Unbundles = Bundler.Work.Kind == JobKind::Unbundle;
   Job Step = stepJob(Bundler.Work.Kind, Unbundles ? "unbundle" : "bundle",
                      Source, Unbundles ? "" : Outs.front());
   Step.Inputs = Ins;

@@ -3,6 +3,8 @@
 #include "bundler/ClangBundle.h"
 #include "bundler/OffloadPackage.h"
 #include "driver/steps/StepArgs.h"
+#include "wrapper/HostObject.h"
+#include "llvm/BinaryFormat/Magic.h"
 
 using namespace llvm;
 
@@ -26,6 +28,11 @@ Error bundleStep(const StepArgs &Args) {
   }
   if (Args.has("comment"))
     return Args.write(writeTextBundle(Entries, Args.last("comment")));
+  for (const BundleEntry &Entry : Entries)
+    if (Entry.isHost() &&
+        is_contained({file_magic::elf_relocatable, file_magic::coff_object},
+                     identify_magic(Entry.Bytes)))
+      return Args.write(bundleIntoObject(Entry.Bytes, Entries));
 
   std::optional<int> Alignment, Level;
   if (Error E = Args.number("align").moveInto(Alignment))

@@ -14,6 +14,12 @@ using namespace llvm;
 
 namespace offload {
 
+/// Empty if there is none.
+static Expected<LinkManifest> readManifest(const StepArgs &Args) {
+  return Args.has("manifest") ? LinkManifest::read(Args.last("manifest"))
+                              : LinkManifest();
+}
+
 Error optimizeStep(const StepArgs &Args) {
   std::string Spec = Args.last("target");
   StringRef Rest = Spec;
@@ -39,6 +45,12 @@ Error optimizeStep(const StepArgs &Args) {
 
   NvptxLtoOptions Options{Target.Triple, Target.Arch, Args.all("feature")};
   Options.OptLevel = Level.value_or(Options.OptLevel);
+  Expected<LinkManifest> Manifest = readManifest(Args);
+  if (!Manifest)
+    return Manifest.takeError();
+  for (const LinkedObject &Object : Manifest->Objects)
+    for (const HostEntry &Entry : Object.Entries)
+      Options.Registered.insert(Entry.Name);
   return Args.write(compileToPtx(Inputs, Options));
 }
 
@@ -47,14 +59,13 @@ Error wrapStep(const StepArgs &Args) {
   auto Images = Args.images(Files);
   if (!Images)
     return Images.takeError();
-  LinkManifest Manifest;
-  if (Args.has("manifest"))
-    if (Error E = LinkManifest::read(Args.last("manifest")).moveInto(Manifest))
-      return E;
+  Expected<LinkManifest> Manifest = readManifest(Args);
+  if (!Manifest)
+    return Manifest.takeError();
   initializeTargets();
   return Args.write(
       wrapImages(*Images, {Args.last("host"), Args.has("relocatable"),
-                           Args.has("emit-llvm"), Manifest.SharedSymbols}));
+                           Args.has("emit-llvm"), Manifest->SharedSymbols}));
 }
 
 Error embedStep(const StepArgs &Args) {

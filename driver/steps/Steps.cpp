@@ -30,7 +30,7 @@ static constexpr Step Steps[] = {
     {"verify", "!output !manifest image warn", verifyStep},
     {"verify-table", "!linked name manifest warn", verifyTableStep},
     {"explain", "manifest source", explainStep},
-    {"optimize", "!output !inputs !target library feature level mllvm",
+    {"optimize", "!output !inputs !target manifest library feature level mllvm",
      optimizeStep},
     {"wrap", "!output !host image manifest relocatable emit-llvm", wrapStep},
     {"embed", "!output !host image", embedStep},

@@ -38,9 +38,9 @@ static bool stopsBeforeCodeGen(const CommandLine &Line) {
                           opt::OPT_fsyntax_only);
 }
 
-/// Which of Clang's two drivers plans the passes. Relocatable objects are
-/// always in the new one's format. Otherwise we follow Clang's default, so that
-/// the code is the same.
+/// Which of Clang's two drivers plans the passes. Relocatable objects are in
+/// the new one's format unless the user asks for the other. Otherwise we follow
+/// Clang's default, so that the code is the same.
 static bool usesNewDriver(const CommandLine &Line) {
   const Arg *Side = Line.Args.getLastArg(opt::OPT_offload_device_only,
                                          opt::OPT_offload_host_only,
@@ -50,7 +50,9 @@ static bool usesNewDriver(const CommandLine &Line) {
   if (Line.HasHipSource && stopsBeforeCodeGen(Line))
     return false;
   if (Line.HasHipSource && Line.relocatable() && !DeviceOnly)
-    return true;
+    return !Line.Args.hasArg(opt::OPT_c) ||
+           Line.Args.hasFlag(opt::OPT_offload_new_driver,
+                             opt::OPT_no_offload_new_driver, true);
   return Line.Args.hasFlag(opt::OPT_offload_new_driver,
                            opt::OPT_no_offload_new_driver, !Line.HasHipSource);
 }
@@ -61,6 +63,8 @@ static bool isUsedByUs(const Arg &Option, const CommandLine &Line) {
     return any_of(IDs,
                   [&](opt::ID ID) { return Option.getOption().matches(ID); });
   };
+  if (Line.Args.hasArg(opt::OPT_emit_static_lib) && IsAny({opt::OPT_L}))
+    return true;
   if (Line.HasCudaSource || Line.HasHipSource)
     return IsAny(
         {opt::OPT_offload_compress, opt::OPT_no_offload_compress, opt::OPT_MF});

@@ -172,6 +172,9 @@ static ClangCommand toValue(Command &Original) {
     if (Value.Source.empty() && Input.getBaseInput())
       Value.Source = Input.getBaseInput();
   }
+  // Clang does not record what a bundler reads.
+  if (Work.Inputs.empty() && Value.runs("clang-offload-bundler"))
+    Work.Inputs = Value.valuesJoinedTo("-input=");
   Work.Outputs = Original.getOutputFilenames();
   Work.TakesResponseFile = Original.getResponseFileSupport().ResponseKind ==
                            ResponseFileSupport::RF_Full;

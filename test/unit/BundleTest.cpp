@@ -74,14 +74,20 @@ TEST(FatBinary, RefusesAPayloadPastTheEnd) {
             "the fat binary is truncated");
 }
 
-TEST(DeviceTarget, UnsetFeaturesServeEitherSetting) {
-  auto Serves = [](const char *Code, const char *Image) {
-    return DeviceTarget{OffloadKind::OFK_HIP, "amdgcn", Code}.serves(
-        {OffloadKind::OFK_HIP, "amdgcn", Image});
-  };
-  EXPECT_TRUE(Serves("gfx90a", "gfx90a:xnack+"));
-  EXPECT_TRUE(Serves("gfx90a:xnack+", "gfx90a:sramecc-:xnack+"));
-  EXPECT_FALSE(Serves("gfx90a:xnack+", "gfx90a"));
-  EXPECT_FALSE(Serves("gfx90a:xnack-", "gfx90a:xnack+"));
-  EXPECT_FALSE(Serves("gfx908", "gfx90a"));
+TEST(Package, RefusesEveryTruncation) {
+  std::string Bytes =
+      writePackage({{{OffloadKind::OFK_HIP, "amdgcn", "gfx90a"}, "code"}});
+  for (size_t Size = 1; Size < Bytes.size(); ++Size)
+    EXPECT_TRUE(llvm::errorToBool(
+        readPackage(StringRef(Bytes).take_front(Size)).takeError()))
+        << Size;
+}
+
+TEST(Bundle, ReadsTheTargetInAnID) {
+  for (const char *ID :
+       {"hip-amdgcn-amd-amdhsa--gfx9-4-generic:xnack+",
+        "hipv4-amdgcn-amd-amdhsa-unknown-gfx9-4-generic:xnack+",
+        "hip-amdgcn-amd-amdhsa-gfx9-4-generic:xnack+"})
+    EXPECT_EQ(bundleTarget(ID).str(),
+              "hip,amdgcn-amd-amdhsa,gfx9-4-generic:xnack+");
 }

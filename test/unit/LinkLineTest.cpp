@@ -65,6 +65,19 @@ TEST_F(LinkLineTest, FollowsScriptsOnce) {
               ElementsAre("s.ld", "x y.o", "a/libk.a", "s.ld"));
 }
 
+TEST_F(LinkLineTest, IsOrdinaryOnlyIfNothingElseCanTakeAMember) {
+  cantFail(writeFile("libc.so", "OUTPUT_FORMAT(elf64-x86-64) GROUP(a/libk.a)"));
+  cantFail(writeFile("extern.ld", "EXTERN(wanted) GROUP(a/libk.a)"));
+  auto IsOrdinary = [](const Strings &Args) {
+    return cantFail(LinkLine::parse(Args)).IsOrdinary;
+  };
+  EXPECT_TRUE(IsOrdinary({"-pie", "-z", "now", "-o", "out", "-L.", "-lc"}));
+  for (const char *Arg :
+       {"-uwanted", "--wrap=wanted", "--defsym=a=wanted", "--entry=wanted",
+        "extern.ld", "-lmissing", "--new-option"})
+    EXPECT_FALSE(IsOrdinary({"a/libk.a", Arg})) << Arg;
+}
+
 TEST_F(LinkLineTest, KnowsALibraryByAnyName) {
   for (const char *Arg : {"-lcudart", "-lcudart_static", "-l:libcudart.so.13",
                           "/x/libcudart_static.a"})

@@ -164,7 +164,7 @@ def link_line(dice, program, linker):
     flags = [f"-fuse-ld={linker}", "-L.", *filter(None, [program.lto])]
     asked = [unit for unit in units if unit.on_host and dice.random() < 0.05]
     flags += [f"-Wl,-u,host{unit.defines}" for unit in asked]
-    flags += [flag for flag in ["-Wl,--gc-sections", "-s"] if dice.random() < 0.3]
+    flags += [flag for flag in ["-Wl,--gc-sections", "-s", "-Wl,-u,main"] if dice.random() < 0.3]
     return [*flags, *(unit.object for unit in direct), *libraries]
 
 
