@@ -34,7 +34,7 @@ static bool readRecord(StringRef Bytes, uint64_t Offset, Record &Into) {
   Bytes = Bytes.substr(Offset);
   if (Bytes.size() < sizeof(Record))
     return false;
-  std::memcpy(&Into, Bytes.data(), sizeof(Record));
+  std::memcpy(&Into, Bytes.bytes_begin(), sizeof(Record));
   return true;
 }
 

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Links seeded random programs, and holds what registers against the linkers' maps.
 
 Each unit has a section of its own, so a map shows whether it was taken, whatever
