@@ -108,6 +108,13 @@ static std::string cureForUndefined(LinkContext &Link, StringRef Name,
              " too, or name the common architectures with --offload-arch";
   }
 
+  Strings Absent = Link.Line.Missing;
+  for (const OtherInput &Input : Link.Inputs.Others)
+    if (!Input.MemberPath.empty() && Input.Bytes.empty())
+      Absent.push_back(Input.name());
+  if (!Absent.empty())
+    return "it may be in " + quoteSome(Absent) + ", which cannot be found";
+
   // A finished image seldom keeps the names of its functions.
   std::vector<const OtherInput *> Closed;
   for (const OtherInput &Input : Link.Inputs.Others)

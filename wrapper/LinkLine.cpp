@@ -148,7 +148,7 @@ void LineReader::addLibrary(StringRef Name, const LinkFile &Mention) {
   if (std::optional<std::string> Path = search(Names))
     addFile(*Path, Mention);
   else
-    Line.IsOrdinary = false;
+    Line.Missing.push_back("-l" + Line.Libraries.back());
 }
 
 void LineReader::followScript(size_t Index, StringRef Text) {
@@ -188,7 +188,8 @@ void LineReader::addFile(StringRef Path, LinkFile Mention) {
     Mention.First =
         FirstMentions.try_emplace(Status.getUniqueID(), Index).first->second;
   Line.Files.push_back(Mention);
-  Line.IsOrdinary &= Exists;
+  if (!Exists)
+    Line.Missing.push_back(Mention.Path);
   if (!Exists || Mention.First != Index)
     return;
   // What the linker does not recognize, it reads as a script.
@@ -263,6 +264,7 @@ LinkLine LineReader::read(ArrayRef<std::string> Args) {
   }
   while (!Args.empty())
     readInput(Args);
+  Line.IsOrdinary &= Line.Missing.empty();
   return std::move(Line);
 }
 

@@ -34,6 +34,8 @@ struct LinkLine {
   std::vector<LinkFile> Files;
   /// What follows each -l, found or not.
   Strings Libraries;
+  /// The libraries and files that are not there, as the line spells them.
+  Strings Missing;
   Strings SearchPaths;
   std::string Output = "a.out";
 

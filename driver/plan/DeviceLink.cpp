@@ -206,10 +206,10 @@ Error DeviceLinkPlanner::linkNVPTX(const std::string &Output) {
 
 /// libomptarget's host plugin loads the image as a shared library.
 Error DeviceLinkPlanner::linkCPU(const std::string &Output) {
-  Strings Query =
-      Options.render({opt::OPT_fuse_ld_EQ, opt::OPT_ld_path_EQ, opt::OPT_B,
-                      opt::OPT__sysroot_EQ, opt::OPT_gcc_toolchain,
-                      opt::OPT_gcc_install_dir_EQ, opt::OPT_stdlib_EQ});
+  Strings Query = Options.render(
+      {opt::OPT_fuse_ld_EQ, opt::OPT_ld_path_EQ, opt::OPT_B,
+       opt::OPT__sysroot_EQ, opt::OPT_gcc_toolchain,
+       opt::OPT_gcc_install_dir_EQ, opt::OPT_stdlib_EQ, opt::OPT_flto_EQ});
   append_values(Query, "-shared", "-o", Output);
   if (Request.HasBitcode)
     Query.emplace_back("-flto");

@@ -158,8 +158,9 @@ def link_line(dice, program, linker):
     units = dice.sample(program.units[1:], UNITS - 1)
     direct = [program.units[0]] + [units.pop() for _ in range(dice.randrange(3))]
     count = dice.randint(1, 3)
-    libraries = [word for index in range(count)
-                 for word in library(dice, linker, index, units[index::count])]
+    program.libraries = [units[index::count] for index in range(count)]
+    libraries = [word for index, members in enumerate(program.libraries)
+                 for word in library(dice, linker, index, members)]
     if dice.random() < 0.8 and not any(str(word).endswith((".ld", "-lib")) for word in libraries):
         libraries = ["-Wl,--start-group", *libraries, "-Wl,--end-group"]
     flags = [f"-fuse-ld={linker}", "-L.", *filter(None, [program.lto])]
@@ -211,7 +212,11 @@ def check_link(program, line, mode, recorder):
         return "linked, though the host linker alone would not"
     pure = {unit.number for unit in program.units if not unit.on_host}
     if closed and not any(program.units[n].device_calls for n in pure):
-        assert taken == by_host, (taken, by_host)
+        # GNU ld's LTO plugin lets in the first member of a library that is searched
+        # for, which the driver prevents.
+        leaks = {units[0].number for units in program.libraries
+                 if program.lto and "-fuse-ld=bfd" in line}
+        assert by_host - leaks <= taken <= by_host, (taken, by_host)
     assert taken <= program.reachable(by_host | pure), (taken, by_host)
     return "linked the host's choice" if taken == by_host else "linked more for the device"
 
