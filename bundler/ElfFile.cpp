@@ -142,4 +142,27 @@ Error ElfFile::forEachRelocation(
   return Error::success();
 }
 
+void ElfFile::editRelocations(const Section &Target,
+                              function_ref<bool(Relocation &)> Keep) const {
+  for (const Section &Header : Sections) {
+    if ((Header.sh_type != SHT_RELA && Header.sh_type != SHT_REL) ||
+        Header.sh_info != &Target - Sections.data())
+      continue;
+    // The short form is the long one without its last field.
+    size_t Size = Header.sh_type == SHT_RELA ? sizeof(Relocation)
+                                             : sizeof(object::ELF64LE::Rel);
+    StringRef Bytes = contents(Header);
+    size_t Kept = 0;
+    for (size_t At = 0; At + Size <= Bytes.size(); At += Size) {
+      Relocation Place = {};
+      std::memcpy(static_cast<void *>(&Place), Bytes.bytes_begin() + At, Size);
+      if (!Keep(Place))
+        continue;
+      std::memcpy(&edit(Bytes.bytes_begin()[Kept]), &Place, Size);
+      Kept += Size;
+    }
+    edit(Header).sh_size = Kept;
+  }
+}
+
 } // namespace offload

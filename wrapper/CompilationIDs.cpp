@@ -45,20 +45,19 @@ static void replaceID(Carrier &Object, StringRef Old, size_t Copy,
 void separateCopies(ScannedInputs &Inputs) {
   // Shorter ones might occur by chance.
   constexpr size_t ShortestID = 10;
-  // ELF files end in their section headers, which seldom agree.
+  // ELF files end in their section headers, which seldom agree. That spares
+  // reading the rest.
   constexpr size_t Sample = 2048;
-  DenseMap<uint64_t, std::vector<StringRef>> Similar;
+  DenseMap<StringRef, unsigned> Ends, Copies;
+  for (const Carrier &Object : Inputs.Carriers)
+    ++Ends[Object.Bytes.take_back(Sample)];
   for (Carrier &Object : Inputs.Carriers) {
-    if (Object.Rewritten || !ElfFile::recognizes(Object.Bytes))
+    if (Object.Rewritten || !ElfFile::recognizes(Object.Bytes) ||
+        Ends[Object.Bytes.take_back(Sample)] == 1)
       continue;
-    std::vector<StringRef> &Earlier =
-        Similar[xxh3_64bits(Object.Bytes.take_back(Sample)) >> 1];
-    size_t Copy = count(Earlier, Object.Bytes);
-    Earlier.push_back(Object.Bytes);
-    if (Copy == 0)
-      continue;
-    if (std::string ID = replaceableID(Object.Bytes); ID.size() >= ShortestID)
-      replaceID(Object, ID, Copy, Inputs.Memory);
+    if (unsigned Copy = Copies[Object.Bytes]++)
+      if (std::string ID = replaceableID(Object.Bytes); ID.size() >= ShortestID)
+        replaceID(Object, ID, Copy, Inputs.Memory);
   }
 }
 

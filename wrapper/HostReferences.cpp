@@ -61,7 +61,9 @@ static void releaseInModule(Module &M, const StringSet<> &Names) {
   }
 }
 
-/// In an object, the symbols that only the list refers to become weak.
+/// In an object, the symbols that only the list refers to become weak, and lose
+/// their relocations, which nvlink would pass on to the loader. A function
+/// stays, since a cubin lists it in other places too.
 static Expected<std::string> releaseInObject(std::string Bytes,
                                              const StringSet<> &Names) {
   Expected<ElfFile> File = ElfFile::open(Bytes);
@@ -71,7 +73,7 @@ static Expected<std::string> releaseInObject(std::string Bytes,
       find_if(File->symbols(), [&](const ElfFile::Sym &Sym) {
         return File->name(Sym) == ReferenceList;
       });
-  if (List == File->symbols().end())
+  if (List == File->symbols().end() || !File->sectionOf(*List))
     return Bytes;
   DenseMap<const ElfFile::Sym *, bool> OnlyListed;
   if (Error E = File->forEachRelocation(
@@ -79,7 +81,8 @@ static Expected<std::string> releaseInObject(std::string Bytes,
           [&](const ElfFile::Section *Target,
               const ElfFile::Relocation &Place) {
             const ElfFile::Sym &Sym = File->symbolOf(Place);
-            if (Names.contains(File->name(Sym)))
+            if (Sym.getType() != ELF::STT_FUNC &&
+                Names.contains(File->name(Sym)))
               OnlyListed.try_emplace(&Sym, true).first->second &=
                   Target == File->sectionOf(*List) &&
                   Place.r_offset - List->st_value < List->st_size;
@@ -88,6 +91,10 @@ static Expected<std::string> releaseInObject(std::string Bytes,
   for (auto [Sym, Unused] : OnlyListed)
     if (Unused)
       ElfFile::edit(*Sym).setBinding(ELF::STB_WEAK);
+  File->editRelocations(*File->sectionOf(*List),
+                        [&](ElfFile::Relocation &Place) {
+                          return !OnlyListed.lookup(&File->symbolOf(Place));
+                        });
   return Bytes;
 }
 

@@ -124,18 +124,15 @@ static void compactTable(const ElfFile &File, const StringSet<> &Variables) {
     return std::min<size_t>(Offset / sizeof(StoredEntry), Entries.size());
   };
   Dropped.push_back(true);
-  size_t Kept = 0;
-  for (ElfFile::Relocation Place : Relocations) {
-    if (Dropped[IndexAt(Place.r_offset)])
-      continue;
-    Place.r_offset -= Shift[IndexAt(Place.r_offset)];
-    Relocations[Kept++] = Place;
-  }
+  File.editRelocations(Table, [&](ElfFile::Relocation &Place) {
+    size_t Index = IndexAt(Place.r_offset);
+    Place.r_offset -= Shift[Index];
+    return !Dropped[Index];
+  });
   for (const ElfFile::Sym &Symbol : File.symbols())
     if (File.sectionOf(Symbol) == &Table)
       ElfFile::edit(Symbol).st_value -= Shift[IndexAt(Symbol.st_value)];
   ElfFile::edit(Table).sh_size -= Shift.back();
-  ElfFile::edit(Places).sh_size = Kept * sizeof(ElfFile::Relocation);
 }
 
 Expected<std::string> removeEntries(StringRef Object,

@@ -147,7 +147,7 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
     Select.Command.push_back("--stand-in=" + utostr(File));
   Strings Forced;
   std::optional<size_t> Place = forcedMembersPlace(Inputs.Found.Carriers);
-  if (Place) {
+  if (Place || any_of(Carriers, std::mem_fn(&Carrier::RegistersItself))) {
     Select.Outputs.push_back(file("host.rsp"));
     Select.Command.push_back("--host-list=" + Select.Outputs.back());
     Forced = {"@" + Select.Outputs.back()};
@@ -298,8 +298,6 @@ Error LinkPlanner::planOffloadLink() {
   Link.Inputs.push_back(Wrapper);
   Link.Command.resize(1);
   append_range(Link.Command, *Args);
-  if (any_of(Inputs.Found.Carriers, std::mem_fn(&Carrier::RegistersItself)))
-    Link.Command.push_back(("--wrap=" + HipUnregister).str());
   planHostLink();
   return Error::success();
 }

@@ -29,14 +29,25 @@ static bool reuniteStaticVariables(Module &M) {
 
 /// A kernel that the host launches and another file defines is declared as a
 /// plain function, which nvlink refuses. Clang lists those kernels, and no
-/// other function, in one array.
+/// other function, in one array. They leave it too: their file's device code
+/// may be finished, and a cubin's reference could not be taken back at the
+/// link.
 static bool declareExternalKernels(Module &M) {
   GlobalVariable *List = M.getNamedGlobal("__clang_gpu_used_external");
-  if (!M.getTargetTriple().isNVPTX() || !List || !List->hasInitializer())
+  if (!M.getTargetTriple().isNVPTX() || !List || !List->hasInitializer() ||
+      !isa<ConstantArray>(List->getInitializer()))
     return false;
-  for (Value *Element : List->getInitializer()->operand_values())
-    if (auto *Kernel = dyn_cast<Function>(Element->stripPointerCasts()))
+  SmallVector<Constant *> Elements;
+  for (Value *Element : List->getInitializer()->operand_values()) {
+    auto *Kernel = dyn_cast<Function>(Element->stripPointerCasts());
+    if (Kernel)
       Kernel->setCallingConv(CallingConv::PTX_Kernel);
+    Elements.push_back(Kernel && Kernel->isDeclaration()
+                           ? Constant::getNullValue(Element->getType())
+                           : cast<Constant>(Element));
+  }
+  List->setInitializer(
+      ConstantArray::get(cast<ArrayType>(List->getValueType()), Elements));
   return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
+#include "runtime-glue/Runtime.h"
 #include "wrapper/CodeObjectVersions.h"
 #include "wrapper/CompilationIDs.h"
 #include "wrapper/DeviceInputs.h"
@@ -92,7 +93,8 @@ static Error writeDeviceLinks(const StepArgs &Args, const Selection &Chosen,
 }
 
 static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
-                             const Selection &Chosen) {
+                             const Selection &Chosen,
+                             const LinkManifest &Manifest) {
   std::string Scratch = Args.last("scratch");
   StandIns Copies(Link.Line, Link.Inputs.Carriers, Scratch);
   for (StringRef Text : Args.all("stand-in")) {
@@ -105,9 +107,12 @@ static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
     return E;
   if (!Args.has("host-list"))
     return Error::success();
-  Expected<Strings> Forced = writeForcedMembers(Chosen.Forced, Scratch);
-  return Forced ? writeResponseFile(Args.last("host-list"), *Forced)
-                : Forced.takeError();
+  Expected<Strings> Added = writeForcedMembers(Chosen.Forced, Scratch);
+  if (!Added)
+    return Added.takeError();
+  if (!Manifest.SharedSymbols.empty())
+    Added->push_back(("--wrap=" + HipUnregister).str());
+  return writeResponseFile(Args.last("host-list"), *Added);
 }
 
 Error selectStep(const StepArgs &Args) {
@@ -131,7 +136,7 @@ Error selectStep(const StepArgs &Args) {
     return Error::success();
   if (Error E = writeDeviceLinks(Args, *Chosen, *Manifest))
     return E;
-  if (Error E = writeHostInputs(Args, *Link, *Chosen))
+  if (Error E = writeHostInputs(Args, *Link, *Chosen, *Manifest))
     return E;
   return Manifest->write(Args.last("manifest"));
 }
