@@ -193,7 +193,12 @@ def check_link(program, line, mode, recorder):
     ours = run("offload-clang++", mode, *line, recorder, "-Wl,--no-undefined,-Map=ours.map",
                "-o", "ours", check=False)
     by_host = set() if plain.returncode else numbers("unit", Path("plain.map").read_text())
-    closed = not plain.returncode and program.is_closed_on_device(by_host)
+    # GNU ld's LTO plugin lets in the first member of a library that is searched for,
+    # which the driver prevents.
+    leaks = {units[0].number for units in program.libraries
+             if program.lto and "-fuse-ld=bfd" in line}
+    closed = not plain.returncode and all(
+        program.is_closed_on_device(each) for each in [by_host, by_host - leaks])
     if ours.returncode:
         # Only the order of the libraries can be at fault, and only for the host.
         assert not closed and "offload-clang:" not in ours.stderr, ours.stderr
@@ -212,10 +217,6 @@ def check_link(program, line, mode, recorder):
         return "linked, though the host linker alone would not"
     pure = {unit.number for unit in program.units if not unit.on_host}
     if closed and not any(program.units[n].device_calls for n in pure):
-        # GNU ld's LTO plugin lets in the first member of a library that is searched
-        # for, which the driver prevents.
-        leaks = {units[0].number for units in program.libraries
-                 if program.lto and "-fuse-ld=bfd" in line}
         assert by_host - leaks <= taken <= by_host, (taken, by_host)
     assert taken <= program.reachable(by_host | pure), (taken, by_host)
     return "linked the host's choice" if taken == by_host else "linked more for the device"
