@@ -197,8 +197,10 @@ def check_link(program, line, mode, recorder):
     # which the driver prevents.
     leaks = {units[0].number for units in program.libraries
              if program.lto and "-fuse-ld=bfd" in line}
-    closed = not plain.returncode and all(
-        program.is_closed_on_device(each) for each in [by_host, by_host - leaks])
+    # No map shows whether a unit with nothing but device code is on the line.
+    pure = {unit.number for unit in program.units if not unit.on_host}
+    closed = (not plain.returncode and not any(program.units[n].device_calls for n in pure)
+              and all(program.is_closed_on_device(each) for each in [by_host, by_host - leaks]))
     if ours.returncode:
         # Only the order of the libraries can be at fault, and only for the host.
         assert not closed and "offload-clang:" not in ours.stderr, ours.stderr
@@ -215,8 +217,7 @@ def check_link(program, line, mode, recorder):
     assert log.count("recorder: image") <= 1, log
     if plain.returncode:
         return "linked, though the host linker alone would not"
-    pure = {unit.number for unit in program.units if not unit.on_host}
-    if closed and not any(program.units[n].device_calls for n in pure):
+    if closed:
         assert by_host - leaks <= taken <= by_host, (taken, by_host)
     assert taken <= program.reachable(by_host | pure), (taken, by_host)
     return "linked the host's choice" if taken == by_host else "linked more for the device"
