@@ -5,8 +5,10 @@ add_library(offload-driver STATIC
   exec/JobSlots.cpp
   exec/Jobserver.cpp
   exec/MachineLoad.cpp
+  exec/ProgressLine.cpp
   exec/Report.cpp
   exec/SignalWatch.cpp
+  exec/Timeline.cpp
   graph/Graph.cpp
   graph/Print.cpp
   options/CommandLine.cpp

@@ -1,5 +1,6 @@
 // offload-clang and offload-clang++: parse, plan, then run or print.
 
+#include "bundler/FileBytes.h"
 #include "driver/exec/Executor.h"
 #include "driver/graph/Print.h"
 #include "driver/plan/Planner.h"
@@ -38,6 +39,7 @@ static int runPlain(ClangDriver &Clang, JobSlots &Slots) {
 
 static Expected<int> drive(ArrayRef<const char *> Argv) {
   JobSlots Slots;
+  Timeline Times;
   auto Parsed = CommandLine::parse(Argv);
   if (!Parsed)
     return Parsed.takeError();
@@ -65,7 +67,8 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
       return Status;
     return runOwnJob(Planned->FinalCheck, awaitNothing);
   };
-  if (Planned->IsPlain && Line.Print == PlanFormat::None)
+  if (Planned->IsPlain && Line.Print == PlanFormat::None &&
+      Line.TraceFile.empty())
     return Checked(runPlain(**Clang, Slots));
   if (Planned->IsPlain && Line.Print == PlanFormat::Script) {
     (*Clang)->print();
@@ -76,9 +79,13 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
     printPlan(Planned->Jobs, Line.Print);
     return 0;
   }
-  return Checked(
+  Expected<int> Status = Checked(
       runGraph(Planned->Jobs, {ownPath(), runOwnJob}, Slots,
-               {Line.Program, Line.Args.hasArg(clang::options::OPT_v)}));
+               {Line.Program, Line.Args.hasArg(clang::options::OPT_v)}, Times));
+  if (Status && !Line.TraceFile.empty())
+    if (Error E = writeFile(Line.TraceFile, Times.toJson(Planned->Jobs)))
+      return E;
+  return Status;
 }
 
 static Expected<int> dispatch(ArrayRef<const char *> Argv) {

@@ -1,5 +1,6 @@
 #include "driver/exec/Executor.h"
 #include "bundler/FileBytes.h"
+#include "driver/exec/ProgressLine.h"
 #include "driver/exec/SignalWatch.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -32,7 +33,7 @@ enum class State : uint8_t {
 class Executor {
 public:
   Executor(const Graph &Plan, const OwnProgram &Self, JobSlots &Slots,
-           const Reporter &Messages, SignalWatch &Signals);
+           const Reporter &Messages, SignalWatch &Signals, Timeline &Times);
   /// Ends the jobs that are still running, and removes unfinished outputs.
   ~Executor();
 
@@ -49,11 +50,14 @@ private:
   Error explainFailures(ArrayRef<FinishedJob> Unit) const;
   void removeUnfinishedOutputs() const;
 
+  const Graph &Plan;
   ArrayRef<Graph::Node> Jobs;
   const OwnProgram &Self;
   JobSlots &Slots;
   const Reporter &Messages;
   SignalWatch &Signals;
+  Timeline &Times;
+  ProgressLine Progress;
 
   std::vector<State> States;
   std::vector<std::optional<JobResult>> Results;
@@ -67,10 +71,11 @@ private:
 } // namespace
 
 Executor::Executor(const Graph &Plan, const OwnProgram &Self, JobSlots &Slots,
-                   const Reporter &Messages, SignalWatch &Signals)
-    : Jobs(Plan.jobs()), Self(Self), Slots(Slots), Messages(Messages),
-      Signals(Signals), States(Jobs.size(), State::Pending),
-      Results(Jobs.size()) {
+                   const Reporter &Messages, SignalWatch &Signals,
+                   Timeline &Times)
+    : Plan(Plan), Jobs(Plan.jobs()), Self(Self), Slots(Slots),
+      Messages(Messages), Signals(Signals), Times(Times),
+      States(Jobs.size(), State::Pending), Results(Jobs.size()) {
   for (auto [ID, Each] : enumerate(Jobs))
     Units[Each.Unit].push_back(ID);
   // Unit by unit, so that paused jobs do not pile up. Within one, compiles go
@@ -130,14 +135,14 @@ Error Executor::shareStdin() {
 
 /// Failed if any has, Succeeded if all have, and Pending otherwise.
 State Executor::progressOf(ArrayRef<JobID> IDs) const {
-  State Progress = State::Succeeded;
+  State Sum = State::Succeeded;
   for (JobID ID : IDs) {
     if (States[ID] == State::Failed)
       return State::Failed;
     if (States[ID] != State::Succeeded)
-      Progress = State::Pending;
+      Sum = State::Pending;
   }
-  return Progress;
+  return Sum;
 }
 
 /// Passes successes and failures down the graph. Edges point backwards, so one
@@ -180,6 +185,7 @@ Expected<bool> Executor::startJobs() {
       Children.emplace(ID, std::move(*Process));
     }
     States[ID] = State::Running;
+    Times.start(ID);
   }
   return false;
 }
@@ -191,17 +197,24 @@ void Executor::waitForEvent(bool WantsSlot) {
     Watched.push_back({Process.lateChannel(), POLLIN});
   Watched.push_back({Signals.descriptor(), POLLIN});
   Watched.push_back({Slot.Descriptor, POLLIN});
-  ::poll(Watched.data(), Watched.size(), Slot.Milliseconds);
+  int Redraw = Progress.update(Plan, Times, count_if(States, [](State Now) {
+                                 return Now >= State::Exited;
+                               }));
+  // As an unsigned number, the -1 for no limit is the largest.
+  ::poll(Watched.data(), Watched.size(),
+         static_cast<int>(std::min<unsigned>(Slot.Milliseconds, Redraw)));
 
   for (auto [Entry, Event] : zip_first(Children, Watched)) {
     if (Event.revents && Entry.second.asksForLateInputs()) {
       States[Entry.first] = State::Paused;
+      Times.stop(Entry.first);
       Slots.release();
     }
   }
 }
 
 void Executor::finish(JobID ID, JobResult Result) {
+  Times.stop(ID);
   if (States[ID] == State::Running)
     Slots.release();
   States[ID] = Result.succeeded() ? State::Exited : State::Failed;
@@ -242,6 +255,7 @@ void Executor::reportFinishedUnits() {
     for (JobID ID : Members)
       if (const std::optional<JobResult> &Result = Results[ID])
         Finished.push_back({Jobs[ID], *Result});
+    Progress.erase();
     Messages.report(Finished);
     // The failure itself has been reported.
     consumeError(explainFailures(Finished));
@@ -288,7 +302,8 @@ static Error checkTools(const Graph &Plan) {
 }
 
 Expected<int> runGraph(const Graph &Plan, const OwnProgram &Self,
-                       JobSlots &Slots, const Reporter &Messages) {
+                       JobSlots &Slots, const Reporter &Messages,
+                       Timeline &Times) {
   if (Error E = checkTools(Plan))
     return E;
   SignalWatch Signals;
@@ -300,7 +315,7 @@ Expected<int> runGraph(const Graph &Plan, const OwnProgram &Self,
     if (!Plan.Workspace.empty())
       std::ignore = sys::fs::remove_directories(Plan.Workspace);
   });
-  return Executor(Plan, Self, Slots, Messages, Signals).run();
+  return Executor(Plan, Self, Slots, Messages, Signals, Times).run();
 }
 
 } // namespace offload

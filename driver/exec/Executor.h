@@ -5,13 +5,15 @@
 
 #include "driver/exec/JobSlots.h"
 #include "driver/exec/Report.h"
+#include "driver/exec/Timeline.h"
 
 namespace offload {
 
 /// Returns the exit status. After a failure, every job that does not depend on
 /// it still runs, so that what is printed does not depend on timing.
 Expected<int> runGraph(const Graph &Plan, const OwnProgram &Self,
-                       JobSlots &Slots, const Reporter &Messages);
+                       JobSlots &Slots, const Reporter &Messages,
+                       Timeline &Times);
 
 } // namespace offload
 

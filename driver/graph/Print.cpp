@@ -37,7 +37,7 @@ void printScript(raw_ostream &Out, const Graph &Plan) {
     printCommand(Out, {"/bin/rm", "-r", Plan.Workspace}, true);
 }
 
-static std::string toUTF8(StringRef Text) {
+std::string toUTF8(StringRef Text) {
   return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
 }
 
@@ -71,14 +71,16 @@ void printJson(raw_ostream &Out, const Graph &Plan) {
   Out << '\n';
 }
 
+std::string title(const Job &Work) {
+  return (kindName(Work.Kind) + (Work.Arch.empty() ? "" : " ") + Work.Arch +
+          ": " + Work.Unit)
+      .str();
+}
+
 void printDot(raw_ostream &Out, const Graph &Plan) {
   Out << "digraph plan {\n  rankdir=LR;\n  node [shape=box];\n";
   for (auto [ID, Each] : enumerate(Plan.jobs())) {
-    std::string Label = kindName(Each.Kind).str();
-    if (!Each.Arch.empty())
-      Label += " " + Each.Arch;
-    Label += ": " + Each.Unit;
-    Out << "  job" << ID << " [label=" << quoted(toUTF8(Label), "\"\\")
+    Out << "  job" << ID << " [label=" << quoted(toUTF8(title(Each)), "\"\\")
         << "];\n";
     for (JobID Earlier : Each.After)
       Out << "  job" << Earlier << " -> job" << ID << ";\n";

@@ -15,6 +15,12 @@ void printScript(llvm::raw_ostream &Out, const Graph &Plan);
 void printJson(llvm::raw_ostream &Out, const Graph &Plan);
 void printDot(llvm::raw_ostream &Out, const Graph &Plan);
 
+/// "compile sm_80: k.cu"
+std::string title(const Job &Work);
+
+/// Paths need not be UTF-8, which JSON and DOT must be.
+std::string toUTF8(StringRef Text);
+
 } // namespace offload
 
 #endif

@@ -15,6 +15,7 @@ const char *const OwnOptionsHelp =
     R"(OFFLOAD-CLANG OPTIONS:
   --offload-jobs=<n>      Run at most <n> jobs at once (also -parallel-jobs=<n>)
   --offload-plan=<format> Print the graph of jobs as json or dot, and run none
+  --offload-trace=<file>  Write a timeline of the jobs, which Perfetto opens
   --offload-verify=<mode> Make a kernel or variable that would not register an
                           error (the default), or only warn
   --offload-drop-unused   Link no HIP variable that neither side uses
@@ -24,6 +25,7 @@ const char *const OwnOptionsHelp =
 )";
 
 static constexpr StringLiteral PlanFlag = "--offload-plan";
+static constexpr StringLiteral TraceFlag = "--offload-trace";
 static constexpr StringLiteral VerifyFlag = "--offload-verify";
 static constexpr StringLiteral DropFlag = "--offload-drop-unused";
 static constexpr StringLiteral JobsFlags[] = {"--offload-jobs",
@@ -76,7 +78,7 @@ Strings CommandLine::words(const Arg &Option) const {
 bool CommandLine::isOurs(const Arg &Option) const {
   StringRef Name =
       StringRef(Args.getArgString(Option.getIndex())).split('=').first;
-  return is_contained({PlanFlag, VerifyFlag, DropFlag}, Name) ||
+  return is_contained({PlanFlag, TraceFlag, VerifyFlag, DropFlag}, Name) ||
          is_contained(JobsFlags, Name) ||
          Option.getOption().matches(opt::OPT__HASH_HASH_HASH) ||
          Option.getOption().matches(opt::OPT_offload_link) ||
@@ -96,6 +98,11 @@ Error CommandLine::readOption(const Arg &Option) {
     if (Print == PlanFormat::None)
       return createStringError("invalid value in '" + Text +
                                "'; the formats are json and dot");
+  } else if (Name == TraceFlag) {
+    if (Value.empty())
+      return createStringError("'" + Text + "' names no file; write " + Name +
+                               "=FILE");
+    TraceFile = Value;
   } else if (Name == VerifyFlag) {
     if (Value != "error" && Value != "warn")
       return createStringError("invalid value in '" + Text +

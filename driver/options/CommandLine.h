@@ -26,6 +26,8 @@ public:
 
   std::optional<unsigned> Jobs;
   PlanFormat Print = PlanFormat::None;
+  /// Empty if no timeline is wanted.
+  std::string TraceFile;
   /// --offload-verify=warn and --offload-drop-unused.
   bool OnlyWarns = false, DropsUnused = false;
   /// What --offload-arch and --no-offload-arch leave, in order.
