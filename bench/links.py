@@ -56,7 +56,8 @@ def project_rows(kind: str, folder: Path, runs: int) -> Iterator[str]:
     """For the project in folder, whose objects are built."""
     objects = sorted(path.name for path in folder.glob("*.o") if path.name != "main.o")
     run(["ar", "rc", "libsolver.a", *objects], folder)
-    for form, inputs in [("objects", objects), ("an archive", ["libsolver.a"])]:
+    for form, inputs in [("objects", objects), ("an archive", ["libsolver.a"]),
+                         ("an archive, with a trial link", ["libsolver.a", "-Wl,-u,main"])]:
         whole, checks = checking_share([OURS, "-O3", "main.o", *inputs], folder, runs)
         yield (f"| {kind.upper()}, from {form} | {whole.wall:.3f} s | {checks:.3f} s "
                f"| {100 * checks / (whole.wall - checks):.1f}% |")

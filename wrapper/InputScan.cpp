@@ -207,15 +207,18 @@ static Error scanArchive(const InputObject &Library, ScannedInputs &Found) {
   if (!Members)
     return Members.takeError();
   size_t Before = Found.Carriers.size();
-  StringMap<unsigned> Uses;
   for (const auto &[Index, Member] : enumerate(*Members)) {
-    ++Uses[Member.Name];
     if (Error E =
             scanObject({Library.Path, Member.Name, Member.Path, Library.File,
                         Index, /*Lazy=*/true, Library.Whole, Member.Bytes},
                        Found))
       return E;
   }
+  if (Found.Carriers.size() == Before)
+    return Error::success();
+  StringMap<unsigned> Uses;
+  for (const ArchiveMember &Member : *Members)
+    ++Uses[Member.Name];
   for (Carrier &Object : drop_begin(Found.Carriers, Before))
     Object.HasNamesake = Uses[Object.Member] > 1;
   return Error::success();
