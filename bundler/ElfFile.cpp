@@ -93,6 +93,13 @@ const ElfFile::Sym &ElfFile::symbolOf(const Relocation &Place) const {
   return Index < Symbols.size() ? Symbols[Index] : None;
 }
 
+StringRef ElfFile::stringOf(const Relocation &Pointer) const {
+  const Sym &Symbol = symbolOf(Pointer);
+  const Section *Text = sectionOf(Symbol);
+  return Text ? stringAt(contents(*Text), Symbol.st_value + Pointer.r_addend)
+              : "";
+}
+
 Expected<std::vector<ElfFile::Relocation>>
 ElfFile::relocations(const Section &Header) const {
   if (Header.sh_type == SHT_ANDROID_RELA)

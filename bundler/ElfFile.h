@@ -33,6 +33,9 @@ public:
   /// The extended section index of \p Symbol, or null if there are none.
   const llvm::object::ELF64LE::Word *extendedIndex(const Sym &Symbol) const;
   const Sym &symbolOf(const Relocation &Place) const;
+  /// The string that a pointer in an object refers to. Empty if it is
+  /// elsewhere.
+  StringRef stringOf(const Relocation &Pointer) const;
 
   /// Calls \p Visit with each relocation that \p Wanted accepts the target
   /// section of. That is null for the dynamic relocations of a linked file.

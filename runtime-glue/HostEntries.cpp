@@ -54,14 +54,10 @@ static Error readObjectTable(const ElfFile &File, Entries &Found) {
         HostEntry &Entry =
             Found[First[Target] + Place.r_offset / sizeof(StoredEntry)];
         const ElfFile::Sym &Symbol = File.symbolOf(Place);
-        if (Place.r_offset % sizeof(StoredEntry) !=
-            offsetof(StoredEntry, Name)) {
-          if (Symbol.isExternal())
-            Entry.Shadows.push_back(File.name(Symbol).str());
-        } else if (const Section *Text = File.sectionOf(Symbol)) {
-          Entry.Name =
-              stringAt(File.contents(*Text), Symbol.st_value + Place.r_addend);
-        }
+        if (Place.r_offset % sizeof(StoredEntry) == offsetof(StoredEntry, Name))
+          Entry.Name = File.stringOf(Place);
+        else if (Symbol.isExternal())
+          Entry.Shadows.push_back(File.name(Symbol).str());
       });
 }
 

@@ -39,19 +39,26 @@ const StringSet<> &HostReferences::registeredElsewhere() {
   return *Names;
 }
 
-static void releaseInModule(Module &M, const StringSet<> &Names) {
+bool dropHostReferences(Module &M, function_ref<bool(Value &)> Drops) {
   GlobalVariable *List = M.getNamedGlobal(ReferenceList);
   auto *Array = List && List->hasInitializer()
                     ? dyn_cast<ConstantArray>(List->getInitializer())
                     : nullptr;
   if (!Array)
-    return;
+    return false;
   SmallVector<Constant *> Elements;
   for (Value *Element : Array->operand_values())
-    Elements.push_back(Names.contains(Element->stripPointerCasts()->getName())
+    Elements.push_back(Drops(*Element->stripPointerCasts())
                            ? Constant::getNullValue(Element->getType())
                            : cast<Constant>(Element));
   List->setInitializer(ConstantArray::get(Array->getType(), Elements));
+  return true;
+}
+
+static void releaseInModule(Module &M, const StringSet<> &Names) {
+  if (!dropHostReferences(
+          M, [&](Value &Listed) { return Names.contains(Listed.getName()); }))
+    return;
   for (StringRef Name : Names.keys()) {
     if (GlobalValue *Declared = M.getNamedValue(Name)) {
       Declared->removeDeadConstantUsers();

@@ -9,6 +9,11 @@
 #include "wrapper/MemberSelection.h"
 #include "llvm/ADT/StringSet.h"
 
+namespace llvm {
+class Module;
+class Value;
+} // namespace llvm
+
 namespace offload {
 
 class HostReferences {
@@ -24,6 +29,11 @@ private:
   LinkContext &Link;
   std::optional<llvm::StringSet<>> Names;
 };
+
+/// Nulls the references in a device module's list that \p Drops accepts. False
+/// if it has no such list.
+bool dropHostReferences(llvm::Module &M,
+                        llvm::function_ref<bool(llvm::Value &)> Drops);
 
 /// Whether \p Input registers device code of its own.
 bool hasFinishedCode(const OtherInput &Input);

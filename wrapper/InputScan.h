@@ -31,6 +31,8 @@ struct InputObject {
 
   /// "k.o", "libk.a(k.o)" or "k.cu".
   std::string name() const;
+  /// Whether the linker takes it only if something refers to it.
+  bool isOptional() const { return Lazy && !Whole; }
 };
 
 /// An object with relocatable device code, or with entries that need some.

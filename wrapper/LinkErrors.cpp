@@ -60,12 +60,10 @@ static bool complainsOf(StringRef Messages, ArrayRef<StringRef> Complaints,
   return false;
 }
 
-static std::string quoteSome(ArrayRef<std::string> Names) {
-  constexpr size_t Shown = 3;
-  return "'" + join(Names.take_front(Shown), "', '") + "'" +
-         (Names.size() > Shown
-              ? " and " + utostr(Names.size() - Shown) + " more"
-              : "");
+static std::string quoteSome(Strings Names) {
+  for (std::string &Name : Names)
+    Name = "'" + Name + "'";
+  return listSome(Names);
 }
 
 static std::string whyNotLinkable(const OtherInput &Input) {

@@ -201,7 +201,7 @@ Expected<std::vector<size_t>> probeLinker(const Strings &Command,
   bool NamesBitcode = false;
   for (const InputObject &Object : Objects) {
     std::optional<size_t> Rank = Link.rankOf(Object);
-    Taken.push_back(!Object.Lazy || Object.Whole || Rank);
+    Taken.push_back(!Object.isOptional() || Rank);
     Ranks.push_back(Rank.value_or(Ranks.empty() ? 0 : Ranks.back()));
     NamesBitcode |= Rank && !Object.Member.empty() && isBitcode(Object.Bytes);
   }

@@ -132,6 +132,14 @@ std::string describe(const HostEntry &Entry) {
   return (Entry.Size ? "variable " : "kernel ") + quotedName(Entry.Name);
 }
 
+std::string listSome(ArrayRef<std::string> Items) {
+  constexpr size_t Shown = 3;
+  return join(Items.take_front(Shown), ", ") +
+         (Items.size() > Shown
+              ? " and " + utostr(Items.size() - Shown) + " more"
+              : "");
+}
+
 std::string labels(ArrayRef<DeviceTarget> Targets) {
   SetVector<StringRef> Names;
   for (const DeviceTarget &Target : Targets)

@@ -42,6 +42,8 @@ struct LinkManifest {
 
 /// For messages: "kernel 'k(int)'".
 std::string describe(const HostEntry &Entry);
+/// For messages: "a, b, c and 2 more".
+std::string listSome(ArrayRef<std::string> Items);
 /// For messages: "sm_80, sm_90".
 std::string labels(ArrayRef<DeviceTarget> Targets);
 

@@ -114,8 +114,7 @@ Error Selector::askHostLinker() {
       continue;
     Candidates.push_back(&Object);
     Places.push_back(Copies.placeOf(Object));
-    Uncertain =
-        Uncertain || (Object.Lazy && !Object.Whole && mattersToHost(Object));
+    Uncertain = Uncertain || (Object.isOptional() && mattersToHost(Object));
   }
 
   std::optional<std::vector<size_t>> Taken;
@@ -124,7 +123,7 @@ Error Selector::askHostLinker() {
   } else {
     Taken.emplace();
     for (const auto &[Index, Where] : enumerate(Places))
-      if (!Where.Lazy || Where.Whole)
+      if (!Where.isOptional())
         Taken->push_back(Index);
   }
   if (!Taken)

@@ -41,10 +41,6 @@ private:
 
 } // namespace
 
-static bool isOptional(const InputObject &Object) {
-  return Object.Lazy && !Object.Whole;
-}
-
 /// Without its version.
 static StringRef nameOf(const ElfFile &File, const ElfFile::Sym &Symbol) {
   return File.name(Symbol).split('@').first;
@@ -67,7 +63,7 @@ bool Proof::add(const InputObject &Object) {
 
 void Proof::findSupplies() {
   for (Input &Each : Inputs)
-    if (isOptional(Each.Object))
+    if (Each.Object.isOptional())
       for (const ElfFile::Sym &Symbol : globalsOf(Each.File))
         if (Symbol.isDefined()) {
           Supply &Found = Supplies[nameOf(Each.File, Symbol)];
@@ -77,7 +73,7 @@ void Proof::findSupplies() {
               Symbol.isCommon() || Each.File.name(Symbol).contains('@');
         }
   for (const Input &Each : Inputs) {
-    if (isOptional(Each.Object))
+    if (Each.Object.isOptional())
       continue;
     for (const ElfFile::Sym &Symbol : globalsOf(Each.File)) {
       auto Found = Supplies.find(nameOf(Each.File, Symbol));
@@ -119,7 +115,7 @@ void Proof::solve() {
   findSupplies();
   std::vector<Input *> Changed;
   for (Input &Each : Inputs)
-    if (!isOptional(Each.Object)) {
+    if (!Each.Object.isOptional()) {
       Each.Certain = Each.Possible = true;
       Changed.push_back(&Each);
     }
@@ -181,7 +177,7 @@ std::optional<std::vector<size_t>> obviousMembers(const LinkLine &Line,
     const Input *Found = Object.Bytes.empty() ? nullptr : Next++;
     if (Found && Found->Possible != Found->Certain)
       return std::nullopt;
-    if (Found ? Found->Certain : !isOptional(Object))
+    if (Found ? Found->Certain : !Object.isOptional())
       Taken.push_back(Index);
   }
   return Taken;

@@ -101,14 +101,11 @@ static void compactTable(const ElfFile &File, const StringSet<> &Variables) {
 
   std::vector<bool> Dropped(Entries.size());
   for (const ElfFile::Relocation &Place : Relocations) {
-    const ElfFile::Sym &Symbol = File.symbolOf(Place);
-    const Section *Text = File.sectionOf(Symbol);
     size_t Index = Place.r_offset / sizeof(StoredEntry);
     if (Place.r_offset % sizeof(StoredEntry) != offsetof(StoredEntry, Name) ||
-        !Text || Index >= Entries.size())
+        Index >= Entries.size())
       continue;
-    StringRef Name =
-        stringAt(File.contents(*Text), Symbol.st_value + Place.r_addend);
+    StringRef Name = File.stringOf(Place);
     Dropped[Index] = Variables.contains(Name);
     if (Dropped[Index])
       fill(partsOf<char>(Name), 0);

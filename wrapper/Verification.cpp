@@ -69,22 +69,11 @@ static bool covers(const LinkedObject &Object, const DeviceTarget &Target) {
                 [&](const DeviceTarget &Own) { return Own.serves(Target); });
 }
 
-static std::string describeSome(ArrayRef<const HostEntry *> Entries) {
-  constexpr size_t Shown = 3;
-  Strings Names;
-  for (const HostEntry *Entry : Entries.take_front(Shown))
-    Names.push_back(describe(*Entry));
-  return join(Names, ", ") +
-         (Entries.size() > Shown
-              ? " and " + utostr(Entries.size() - Shown) + " more"
-              : "");
-}
-
 /// What is missing because \p Object has no code for an image, or none at all.
 static void checkCoverage(const LinkManifest &Manifest,
                           const LinkedObject &Object,
                           ArrayRef<ImageSymbols> Images, Strings &Problems) {
-  std::vector<const HostEntry *> Missing;
+  Strings Missing;
   Targets Lacking;
   for (const HostEntry &Entry : Object.Entries) {
     bool HasImage = false, Lacks = false;
@@ -100,13 +89,13 @@ static void checkCoverage(const LinkManifest &Manifest,
     }
 
     if (Lacks || (!HasImage && !Manifest.HasOwnWrapper))
-      Missing.push_back(&Entry);
+      Missing.push_back(describe(Entry));
   }
   if (Missing.empty())
     return;
   std::string Start = "'" + Object.Name + "' has no device code" +
                       (Lacking.empty() ? "" : " for " + labels(Lacking));
-  std::string Effect = ", so the program would lack " + describeSome(Missing);
+  std::string Effect = ", so the program would lack " + listSome(Missing);
   if (Object.Targets.empty() || Lacking.empty())
     Problems.push_back(Start + Effect +
                        "; compile it without --offload-host-only, and keep its "

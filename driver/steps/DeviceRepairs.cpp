@@ -1,6 +1,6 @@
 #include "driver/steps/DeviceRepairs.h"
+#include "wrapper/HostReferences.h"
 #include "llvm/IR/AutoUpgrade.h"
-#include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 
@@ -33,22 +33,13 @@ static bool reuniteStaticVariables(Module &M) {
 /// may be finished, and a cubin's reference could not be taken back at the
 /// link.
 static bool declareExternalKernels(Module &M) {
-  GlobalVariable *List = M.getNamedGlobal("__clang_gpu_used_external");
-  if (!M.getTargetTriple().isNVPTX() || !List || !List->hasInitializer() ||
-      !isa<ConstantArray>(List->getInitializer()))
-    return false;
-  SmallVector<Constant *> Elements;
-  for (Value *Element : List->getInitializer()->operand_values()) {
-    auto *Kernel = dyn_cast<Function>(Element->stripPointerCasts());
-    if (Kernel)
-      Kernel->setCallingConv(CallingConv::PTX_Kernel);
-    Elements.push_back(Kernel && Kernel->isDeclaration()
-                           ? Constant::getNullValue(Element->getType())
-                           : cast<Constant>(Element));
-  }
-  List->setInitializer(
-      ConstantArray::get(cast<ArrayType>(List->getValueType()), Elements));
-  return true;
+  return M.getTargetTriple().isNVPTX() &&
+         dropHostReferences(M, [](Value &Listed) {
+           auto *Kernel = dyn_cast<Function>(&Listed);
+           if (Kernel)
+             Kernel->setCallingConv(CallingConv::PTX_Kernel);
+           return Kernel && Kernel->isDeclaration();
+         });
 }
 
 /// HIP 5's atomicInc and atomicDec name intrinsics that have since become plain

@@ -28,7 +28,7 @@ static constexpr Step Steps[] = {
      "warn",
      selectStep},
     {"verify", "!output !manifest image warn", verifyStep},
-    {"verify-table", "!linked name manifest warn", verifyTableStep},
+    {"verify-table", "!linked !name manifest warn", verifyTableStep},
     {"explain", "manifest source", explainStep},
     {"optimize", "!output !inputs !target manifest library feature level mllvm",
      optimizeStep},

@@ -83,8 +83,7 @@ Error verifyTableStep(const StepArgs &Args) {
   Expected<StringRef> Output = Files.read(Path);
   if (!Output)
     return Output.takeError();
-  Error Failure =
-      verifyOutput(Args, *Output, Args.has("name") ? Args.last("name") : Path);
+  Error Failure = verifyOutput(Args, *Output, Args.last("name"));
   if (Failure)
     std::ignore = sys::fs::remove(Path);
   return Failure;
