@@ -1,4 +1,11 @@
 add_library(offload-driver STATIC
+  cache/FileFacts.cpp
+  cache/Identity.cpp
+  cache/Record.cpp
+  cache/RecordingFileSystem.cpp
+  cache/Settings.cpp
+  cache/Store.cpp
+  exec/Apart.cpp
   exec/Child.cpp
   exec/Diagnostics.cpp
   exec/Executor.cpp
@@ -8,7 +15,21 @@ add_library(offload-driver STATIC
   exec/ProgressLine.cpp
   exec/Report.cpp
   exec/SignalWatch.cpp
+  exec/Supervisor.cpp
   exec/Timeline.cpp
+  frontend/ArchWatch.cpp
+  frontend/BackendWatch.cpp
+  frontend/DeviceRepairs.cpp
+  frontend/Frontend.cpp
+  frontend/LeadingIncludes.cpp
+  frontend/ModuleBytes.cpp
+  frontend/ObservedCompile.cpp
+  frontend/Preamble.cpp
+  frontend/PreambleBuild.cpp
+  frontend/Screening.cpp
+  frontend/SharedBackend.cpp
+  frontend/Sharing.cpp
+  frontend/SourceWatch.cpp
   graph/Graph.cpp
   graph/Print.cpp
   options/CommandLine.cpp
@@ -25,10 +46,13 @@ add_library(offload-driver STATIC
   plan/RuntimeLibraries.cpp
   plan/Source.cpp
   plan/Workspace.cpp
+  reuse/CompileJob.cpp
+  reuse/CompileKeys.cpp
+  reuse/PreambleChoice.cpp
+  reuse/Reuse.cpp
+  reuse/ToolJob.cpp
   steps/ContainerSteps.cpp
   steps/DependencyFile.cpp
-  steps/DeviceRepairs.cpp
-  steps/Frontend.cpp
   steps/LinkSteps.cpp
   steps/SelectStep.cpp
   steps/StepArgs.cpp
@@ -46,6 +70,8 @@ target_compile_definitions(offload-driver PUBLIC
 
 add_executable(offload-clang main.cpp)
 target_link_libraries(offload-clang PRIVATE offload-driver)
+# The cache tells builds of the driver apart by this.
+target_link_options(offload-clang PRIVATE LINKER:--build-id)
 set_target_properties(offload-clang PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_custom_command(TARGET offload-clang POST_BUILD

@@ -1,9 +1,11 @@
 // offload-clang and offload-clang++: parse, plan, then run or print.
 
 #include "bundler/FileBytes.h"
+#include "driver/cache/Settings.h"
 #include "driver/exec/Executor.h"
 #include "driver/graph/Print.h"
 #include "driver/plan/Planner.h"
+#include "driver/reuse/Reuse.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
@@ -16,6 +18,9 @@
 
 using namespace llvm;
 using namespace offload;
+
+static constexpr char NoCacheFolder[] =
+    "there is no home folder for the cache; set OFFLOAD_CLANG_CACHE_DIR";
 
 static void awaitNothing(StringRef) {}
 
@@ -33,8 +38,47 @@ static int runPlain(ClangDriver &Clang, JobSlots &Slots) {
   Slots.tryAcquire(); // Only so that other drivers can count us.
   sys::SetOneShotPipeSignalFunction(sys::DefaultOneShotPipeSignalHandler);
   return Clang.run([](ArrayRef<const char *> Args) {
-    return runFrontend(Args, awaitNothing);
+    return runFrontend(Strings(Args.begin(), Args.end()), awaitNothing);
   });
+}
+
+static Expected<int> manageCache(const CommandLine &Line) {
+  Expected<std::optional<Store>> Cache = usersStore();
+  if (!Cache)
+    return Cache.takeError();
+  if (!*Cache)
+    return createStringError(NoCacheFolder);
+  if (Line.ClearsCache)
+    if (Error E = (*Cache)->clear())
+      return E;
+  if (Line.ShowsCache)
+    printStatistics(outs(), **Cache);
+  return 0;
+}
+
+static Expected<int> runJobs(const CommandLine &Line, const Graph &Jobs,
+                             JobSlots &Slots, Timeline &Times) {
+  // -save-temps asks to see each stage's work.
+  bool ShowsWork = Line.Args.hasArg(clang::options::OPT_save_temps_EQ);
+  Shortcuts Allowed = ShowsWork ? Shortcuts{false, false, false} : Line.Allowed;
+  Reuse Runner{
+      Jobs,          nullptr,
+      Allowed.Cache, Allowed.Preamble,
+      Allowed.Parse, ShowsWork ? "-save-temps is given" : "the cache is off"};
+  Expected<bool> IsOn = cacheIsOn();
+  if (!IsOn)
+    return IsOn.takeError();
+  Expected<std::optional<Store>> Cache = usersStore();
+  if (!Cache)
+    return Cache.takeError();
+  if (!*Cache)
+    Runner.NoCache = NoCacheFolder;
+  else if (*IsOn && (Allowed.Cache || Allowed.Preamble))
+    Runner.Cache = &**Cache;
+  return runGraph(
+      Jobs, Runner, Slots,
+      {Line.Program, Line.Args.hasArg(clang::options::OPT_v), Line.Explains},
+      Times);
 }
 
 static Expected<int> drive(ArrayRef<const char *> Argv) {
@@ -44,6 +88,8 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   if (!Parsed)
     return Parsed.takeError();
   const CommandLine &Line = **Parsed;
+  if (Line.ShowsCache || Line.ClearsCache)
+    return manageCache(Line);
   if (Line.Jobs)
     Slots.setLimit(*Line.Jobs);
   if (Line.Args.hasArg(clang::options::OPT_help))
@@ -68,7 +114,7 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
     return runOwnJob(Planned->FinalCheck, awaitNothing);
   };
   if (Planned->IsPlain && Line.Print == PlanFormat::None &&
-      Line.TraceFile.empty())
+      Line.TraceFile.empty() && !Line.Explains)
     return Checked(runPlain(**Clang, Slots));
   if (Planned->IsPlain && Line.Print == PlanFormat::Script) {
     (*Clang)->print();
@@ -79,9 +125,7 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
     printPlan(Planned->Jobs, Line.Print);
     return 0;
   }
-  Expected<int> Status = Checked(
-      runGraph(Planned->Jobs, {ownPath(), runOwnJob}, Slots,
-               {Line.Program, Line.Args.hasArg(clang::options::OPT_v)}, Times));
+  Expected<int> Status = Checked(runJobs(Line, Planned->Jobs, Slots, Times));
   if (Status && !Line.TraceFile.empty())
     if (Error E = writeFile(Line.TraceFile, Times.toJson(Planned->Jobs)))
       return E;

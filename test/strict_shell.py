@@ -40,12 +40,17 @@ class StrictShellTest(lit.formats.FileBasedTest):
         if "\n#--- " in Path(source).read_text(encoding="utf-8"):
             script.insert(0, 'split-file "$0" "$PWD"; cd "$PWD"')
 
+        # And with an empty cache of its own.
+        cache = base + ".cache"
+        shutil.rmtree(cache, ignore_errors=True)
+        environment = {**test.config.environment, "OFFLOAD_CLANG_CACHE_DIR": cache}
+
         log = Path(base + ".log")
         with log.open("w") as output:
             status = subprocess.call(
                 ["timeout", str(SECONDS), "bash", "-eux", "-o", "pipefail",
                  "-O", "inherit_errexit", "-c", "\n".join(script), source],
-                cwd=folder, env=test.config.environment,
+                cwd=folder, env=environment,
                 stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         return lit.Test.Result(lit.Test.FAIL if status else lit.Test.PASS,
                                log.read_text(errors="replace"))

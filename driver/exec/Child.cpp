@@ -1,9 +1,8 @@
 #include "driver/exec/Child.h"
 #include "bundler/FileBytes.h"
+#include "driver/exec/Apart.h"
 #include "wrapper/ResponseFile.h"
-#include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/Signals.h"
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -29,6 +28,13 @@ std::string pathOf(const Descriptor &File) {
   return "/proc/self/fd/" + std::to_string(File.get());
 }
 
+std::string contentOf(int File) {
+  FileBytes Memory;
+  return expectedToOptional(Memory.read("/proc/self/fd/" + Twine(File)))
+      .value_or("")
+      .str();
+}
+
 Error execute(ArrayRef<std::string> Command) {
   std::vector<char *> Argv;
   for (const std::string &Arg : Command)
@@ -38,7 +44,7 @@ Error execute(ArrayRef<std::string> Command) {
   return systemError("cannot run '" + Command[0] + "'");
 }
 
-static Error executeTool(const Job &Work) {
+static Error executeWithResponseFile(const Job &Work) {
   std::vector<StringRef> Args(Work.Command.begin(), Work.Command.end());
   if (!Work.TakesResponseFile ||
       sys::commandLineFitsWithinSystemLimits(Args[0], Args))
@@ -50,37 +56,21 @@ static Error executeTool(const Job &Work) {
   return execute({Work.Command[0], "@" + pathOf(List)});
 }
 
-[[noreturn]] static void runJob(const Job &Work, const OwnProgram &Self,
-                                Descriptor Channel) {
-  if (Work.Command[0] != Self.Path) {
-    std::string Problem = toString(executeTool(Work));
-    errs() << "error: " << Problem << '\n';
-    ::_exit(CannotRun);
-  }
-  int Status = Self.Main(Work.Command, [&](StringRef Path) {
-    if (!Channel || !is_contained(Work.LateInputs, Path))
-      return;
-    char Ready = 0;
-    if (::write(Channel.get(), &Ready, 1) != 1 ||
-        ::read(Channel.get(), &Ready, 1) != 1 || !Ready) {
-      sys::RunInterruptHandlers(); // Removes half-written outputs.
-      ::_exit(0);
-    }
-    Channel = Descriptor();
-  });
-  llvm_shutdown(); // Prints statistics, if they were asked for.
-  std::exit(Status);
+int executeTool(const Job &Work) {
+  std::string Problem = toString(executeWithResponseFile(Work));
+  errs() << "error: " << Problem << '\n';
+  return CannotRun;
 }
 
-Expected<Child> Child::start(const Job &Work, const OwnProgram &Self,
-                             StringRef Stdin, const sigset_t &Mask) {
+Expected<Child> Child::start(const Job &Work, JobRunner Run, StringRef Stdin,
+                             const sigset_t &Mask) {
   Child Started;
   Started.Out = memoryFile();
   Started.Err = memoryFile();
+  Started.Notes = memoryFile();
   int Ends[2] = {-1, -1};
-  if (!Started.Out || !Started.Err ||
-      (!Work.LateInputs.empty() &&
-       ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0))
+  if (!Started.Out || !Started.Err || !Started.Notes ||
+      ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
     return systemError("cannot start a job");
   Started.Channel = Descriptor(Ends[0]);
   Descriptor FarEnd(Ends[1]);
@@ -99,21 +89,21 @@ Expected<Child> Child::start(const Job &Work, const OwnProgram &Self,
   if (!Stdin.empty())
     ::dup2(::open(Stdin.str().c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   Started.Channel = Descriptor();
-  runJob(Work, Self, std::move(FarEnd));
+  leave(
+      Run(Work, Supervisor(Work, std::move(FarEnd), std::move(Started.Notes))));
 }
 
-bool Child::asksForLateInputs() {
-  char Byte = 0;
-  if (::read(Channel.get(), &Byte, 1) == 1)
-    return true;
+std::optional<Request> Child::readRequest() {
+  Request What{};
+  if (::read(Channel.get(), &What, 1) == 1)
+    return What;
   Channel = Descriptor();
-  return false;
+  return std::nullopt;
 }
 
-void Child::answer(bool InputsAreReady) {
-  char Byte = InputsAreReady ? 1 : 0;
+void Child::answer(bool GoOn) const {
+  char Byte = GoOn ? 1 : 0;
   ::send(Channel.get(), &Byte, 1, MSG_NOSIGNAL);
-  Channel = Descriptor();
 }
 
 void Child::terminate() const { ::kill(Pid, SIGTERM); }
@@ -122,13 +112,10 @@ std::optional<JobResult> Child::reap(bool Wait) {
   int Status = 0;
   if (::waitpid(Pid, &Status, Wait ? 0 : WNOHANG) == 0)
     return std::nullopt;
-  FileBytes Files;
-  auto Read = [&](const Descriptor &File) {
-    return expectedToOptional(Files.read(pathOf(File))).value_or("").str();
-  };
   return JobResult{WIFEXITED(Status) ? WEXITSTATUS(Status) : 0,
-                   WIFSIGNALED(Status) ? WTERMSIG(Status) : 0, Read(Out),
-                   Read(Err)};
+                   WIFSIGNALED(Status) ? WTERMSIG(Status) : 0,
+                   contentOf(Out.get()), contentOf(Err.get()),
+                   contentOf(Notes.get())};
 }
 
 } // namespace offload

@@ -19,9 +19,9 @@ namespace {
 enum class State : uint8_t {
   Pending,
   Running,
-  /// It waits for its late inputs, and holds no slot.
+  /// It has made a request, and holds no slot.
   Paused,
-  /// It has been told to give up on them, and holds no slot.
+  /// It has been told to give up on its late inputs, and holds no slot.
   Dismissed,
   /// It has ended well, but the makers of its late inputs have not yet.
   Exited,
@@ -32,7 +32,7 @@ enum class State : uint8_t {
 
 class Executor {
 public:
-  Executor(const Graph &Plan, const OwnProgram &Self, JobSlots &Slots,
+  Executor(const Graph &Plan, JobRunner Run, JobSlots &Slots,
            const Reporter &Messages, SignalWatch &Signals, Timeline &Times);
   /// Ends the jobs that are still running, and removes unfinished outputs.
   ~Executor();
@@ -42,6 +42,7 @@ public:
 private:
   Error shareStdin();
   State progressOf(ArrayRef<JobID> Jobs) const;
+  bool isReady(JobID ID) const;
   void settle();
   Expected<bool> startJobs();
   void waitForEvent(bool WantsSlot);
@@ -52,7 +53,7 @@ private:
 
   const Graph &Plan;
   ArrayRef<Graph::Node> Jobs;
-  const OwnProgram &Self;
+  JobRunner Run;
   JobSlots &Slots;
   const Reporter &Messages;
   SignalWatch &Signals;
@@ -60,6 +61,8 @@ private:
   ProgressLine Progress;
 
   std::vector<State> States;
+  /// Of the jobs that are paused.
+  std::vector<Request> Requests;
   std::vector<std::optional<JobResult>> Results;
   std::map<JobID, Child> Children;
   MapVector<StringRef, std::vector<JobID>> Units;
@@ -70,21 +73,26 @@ private:
 
 } // namespace
 
-Executor::Executor(const Graph &Plan, const OwnProgram &Self, JobSlots &Slots,
+Executor::Executor(const Graph &Plan, JobRunner Run, JobSlots &Slots,
                    const Reporter &Messages, SignalWatch &Signals,
                    Timeline &Times)
-    : Plan(Plan), Jobs(Plan.jobs()), Self(Self), Slots(Slots),
-      Messages(Messages), Signals(Signals), Times(Times),
-      States(Jobs.size(), State::Pending), Results(Jobs.size()) {
+    : Plan(Plan), Jobs(Plan.jobs()), Run(Run), Slots(Slots), Messages(Messages),
+      Signals(Signals), Times(Times), States(Jobs.size(), State::Pending),
+      Requests(Jobs.size()), Results(Jobs.size()) {
   for (auto [ID, Each] : enumerate(Jobs))
     Units[Each.Unit].push_back(ID);
   // Unit by unit, so that paused jobs do not pile up. Within one, compiles go
   // first: they are the longest, and the rest can fill in beside the last.
-  for (const auto &[Name, Members] : Units)
-    for (bool Compiles : {true, false})
-      copy_if(Members, std::back_inserter(ByPriority), [&](JobID ID) {
-        return (Jobs[ID].Kind == JobKind::Compile) == Compiles;
-      });
+  // Those that may be handed another's parse give it a head start.
+  auto Rank = [&](JobID ID) {
+    return Jobs[ID].Kind != JobKind::Compile ? 2 : Jobs[ID].Leader ? 1 : 0;
+  };
+  for (auto [Name, Members] : Units) {
+    sort(Members, [&](JobID A, JobID B) {
+      return std::pair(Rank(A), A) < std::pair(Rank(B), B);
+    });
+    append_range(ByPriority, Members);
+  }
 }
 
 Executor::~Executor() {
@@ -145,6 +153,20 @@ State Executor::progressOf(ArrayRef<JobID> IDs) const {
   return Sum;
 }
 
+/// Whether a job can start or go on, given a slot.
+bool Executor::isReady(JobID ID) const {
+  const Graph::Node &Work = Jobs[ID];
+  if (States[ID] == State::Pending)
+    return progressOf(Work.After) == State::Succeeded;
+  if (States[ID] != State::Paused)
+    return false;
+  if (Requests[ID] == Request::LateInputs)
+    return progressOf(Work.LateAfter) == State::Succeeded;
+  if (Requests[ID] == Request::Leader)
+    return !Work.Leader || States[*Work.Leader] >= State::Exited;
+  return Requests[ID] == Request::Slot;
+}
+
 /// Passes successes and failures down the graph. Edges point backwards, so one
 /// sweep does it.
 void Executor::settle() {
@@ -152,9 +174,9 @@ void Executor::settle() {
     State &Now = States[ID];
     if (Now == State::Pending && progressOf(Each.After) == State::Failed) {
       Now = State::Failed;
-    } else if (Now == State::Paused &&
+    } else if (Now == State::Paused && Requests[ID] == Request::LateInputs &&
                progressOf(Each.LateAfter) == State::Failed) {
-      Children.at(ID).answer(/*InputsAreReady=*/false);
+      Children.at(ID).answer(/*GoOn=*/false);
       Now = State::Dismissed;
     } else if (Now == State::Exited &&
                progressOf(Each.LateAfter) != State::Pending) {
@@ -166,18 +188,15 @@ void Executor::settle() {
 /// Returns whether a job is ready and lacks only a slot.
 Expected<bool> Executor::startJobs() {
   for (JobID ID : ByPriority) {
-    const Graph::Node &Work = Jobs[ID];
-    bool Resumes = States[ID] == State::Paused;
-    if ((!Resumes && States[ID] != State::Pending) ||
-        progressOf(Resumes ? Work.LateAfter : Work.After) != State::Succeeded)
+    if (!isReady(ID))
       continue;
     if (!Slots.tryAcquire())
       return true;
-    if (Resumes) {
-      Children.at(ID).answer(/*InputsAreReady=*/true);
+    if (States[ID] == State::Paused) {
+      Children.at(ID).answer(/*GoOn=*/true);
     } else {
       Expected<Child> Process = Child::start(
-          Work, Self, Stdin ? pathOf(Stdin) : "", Signals.originalMask());
+          Jobs[ID], Run, Stdin ? pathOf(Stdin) : "", Signals.originalMask());
       if (!Process) {
         Slots.release();
         return Process.takeError();
@@ -194,7 +213,7 @@ void Executor::waitForEvent(bool WantsSlot) {
   JobSlots::Wakeup Slot = WantsSlot ? Slots.wakeup() : JobSlots::Wakeup();
   std::vector<pollfd> Watched;
   for (auto &[ID, Process] : Children)
-    Watched.push_back({Process.lateChannel(), POLLIN});
+    Watched.push_back({Process.channel(), POLLIN});
   Watched.push_back({Signals.descriptor(), POLLIN});
   Watched.push_back({Slot.Descriptor, POLLIN});
   int Redraw = Progress.update(Plan, Times, count_if(States, [](State Now) {
@@ -205,11 +224,17 @@ void Executor::waitForEvent(bool WantsSlot) {
          static_cast<int>(std::min<unsigned>(Slot.Milliseconds, Redraw)));
 
   for (auto [Entry, Event] : zip_first(Children, Watched)) {
-    if (Event.revents && Entry.second.asksForLateInputs()) {
-      States[Entry.first] = State::Paused;
-      Times.stop(Entry.first);
+    auto &[ID, Process] = Entry;
+    std::optional<Request> Asked =
+        Event.revents ? Process.readRequest() : std::nullopt;
+    if (!Asked)
+      continue;
+    if (States[ID] == State::Running) {
+      Times.stop(ID);
       Slots.release();
     }
+    States[ID] = State::Paused;
+    Requests[ID] = *Asked;
   }
 }
 
@@ -238,7 +263,7 @@ Error Executor::explainFailures(ArrayRef<FinishedJob> Unit) const {
   if (Error E = writeFile(pathOf(Input), Said))
     return E;
   Expected<Child> Process =
-      Child::start(Explain, Self, pathOf(Input), Signals.originalMask());
+      Child::start(Explain, Run, pathOf(Input), Signals.originalMask());
   if (!Process)
     return Process.takeError();
   errs() << Process->reap(/*Wait=*/true)->Err;
@@ -301,9 +326,8 @@ static Error checkTools(const Graph &Plan) {
   return Error::success();
 }
 
-Expected<int> runGraph(const Graph &Plan, const OwnProgram &Self,
-                       JobSlots &Slots, const Reporter &Messages,
-                       Timeline &Times) {
+Expected<int> runGraph(const Graph &Plan, JobRunner Run, JobSlots &Slots,
+                       const Reporter &Messages, Timeline &Times) {
   if (Error E = checkTools(Plan))
     return E;
   SignalWatch Signals;
@@ -315,7 +339,7 @@ Expected<int> runGraph(const Graph &Plan, const OwnProgram &Self,
     if (!Plan.Workspace.empty())
       std::ignore = sys::fs::remove_directories(Plan.Workspace);
   });
-  return Executor(Plan, Self, Slots, Messages, Signals, Times).run();
+  return Executor(Plan, Run, Slots, Messages, Signals, Times).run();
 }
 
 } // namespace offload

@@ -11,9 +11,8 @@ namespace offload {
 
 /// Returns the exit status. After a failure, every job that does not depend on
 /// it still runs, so that what is printed does not depend on timing.
-Expected<int> runGraph(const Graph &Plan, const OwnProgram &Self,
-                       JobSlots &Slots, const Reporter &Messages,
-                       Timeline &Times);
+Expected<int> runGraph(const Graph &Plan, JobRunner Run, JobSlots &Slots,
+                       const Reporter &Messages, Timeline &Times);
 
 } // namespace offload
 

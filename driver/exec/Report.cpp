@@ -1,6 +1,7 @@
 #include "driver/exec/Report.h"
 #include "driver/exec/Diagnostics.h"
 #include "driver/graph/Print.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 #include <cstring>
@@ -29,6 +30,14 @@ static void explainFailure(const FinishedJob &Failed, StringRef Program) {
     WithColor::note(errs(), Program) << Work.Hint << '\n';
 }
 
+static void printNotes(const FinishedJob &Finished) {
+  const auto &[Work, Result] = Finished;
+  for (StringRef Line : split(Result.Notes, '\n'))
+    if (!Line.empty())
+      errs() << Work.Unit << (Work.Arch.empty() ? "" : " (" + Work.Arch + ")")
+             << ": " << Line << '\n';
+}
+
 void Reporter::report(ArrayRef<FinishedJob> Unit) const {
   std::vector<PassOutput> Passes;
   for (const auto &[Work, Result] : Unit) {
@@ -42,6 +51,9 @@ void Reporter::report(ArrayRef<FinishedJob> Unit) const {
     outs().flush();
   }
   errs() << mergeDiagnostics(Passes);
+  if (Explains)
+    for (const FinishedJob &Each : Unit)
+      printNotes(Each);
 
   const auto *Failed = find_if(
       Unit, [](const FinishedJob &Each) { return !Each.Result.succeeded(); });

@@ -17,6 +17,8 @@ struct Reporter {
   std::string Program;
   /// Whether to print each command, and its output unmerged.
   bool Verbose = false;
+  /// Whether to print the jobs' notes.
+  bool Explains = false;
 
   void report(ArrayRef<FinishedJob> Unit) const;
 };

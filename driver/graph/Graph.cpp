@@ -44,6 +44,11 @@ void Graph::add(Job Added) {
   JobID ID = Nodes.size();
   Node &New = Nodes.emplace_back(Node{std::move(Added)});
 
+  for (JobID Earlier = ID;
+       !New.Family.empty() && Earlier-- > 0 && Nodes[Earlier].Unit == New.Unit;)
+    if (Nodes[Earlier].Family == New.Family)
+      New.Leader = Earlier;
+
   auto Read = [&](ArrayRef<std::string> Paths, std::vector<JobID> &Edges) {
     for (const std::string &Path : Paths) {
       FileUse &Use = Files[Path];

@@ -36,6 +36,9 @@ struct Job {
   std::string Unit;
   /// The architecture or "host", if the unit has such passes.
   std::string Arch;
+  /// Compiles of one unit and family may turn out to see the same program.
+  /// Empty if it has none.
+  std::string Family;
   Strings Command;
   /// "-" is standard input.
   Strings Inputs;
@@ -61,6 +64,8 @@ public:
     std::vector<JobID> After;
     /// The jobs that make its late inputs.
     std::vector<JobID> LateAfter;
+    /// The first job of its family, unless that is itself.
+    std::optional<JobID> Leader;
   };
 
   /// Jobs are added in an order in which they could run one by one. Any order

@@ -16,6 +16,12 @@ const char *const OwnOptionsHelp =
   --offload-jobs=<n>      Run at most <n> jobs at once (also -parallel-jobs=<n>)
   --offload-plan=<format> Print the graph of jobs as json or dot, and run none
   --offload-trace=<file>  Write a timeline of the jobs, which Perfetto opens
+  --offload-explain       Say for each job whether it was reused, or why not
+  --offload-shortcuts=<list>
+                          Allow only these of cache, preamble and parse; none
+                          gives the plain path
+  --offload-cache-stats   Print the cache's size and counts, and compile nothing
+  --offload-cache-clear   Empty the cache, and compile nothing
   --offload-verify=<mode> Make a kernel or variable that would not register an
                           error (the default), or only warn
   --offload-drop-unused   Link no HIP variable that neither side uses
@@ -27,9 +33,35 @@ const char *const OwnOptionsHelp =
 static constexpr StringLiteral PlanFlag = "--offload-plan";
 static constexpr StringLiteral TraceFlag = "--offload-trace";
 static constexpr StringLiteral VerifyFlag = "--offload-verify";
-static constexpr StringLiteral DropFlag = "--offload-drop-unused";
+static constexpr StringLiteral ShortcutsFlag = "--offload-shortcuts";
 static constexpr StringLiteral JobsFlags[] = {"--offload-jobs",
                                               "-parallel-jobs"};
+
+/// The member that an option without a value sets, or null.
+static bool CommandLine::*switchNamed(StringRef Name) {
+  return StringSwitch<bool CommandLine::*>(Name)
+      .Case("--offload-drop-unused", &CommandLine::DropsUnused)
+      .Case("--offload-explain", &CommandLine::Explains)
+      .Case("--offload-cache-stats", &CommandLine::ShowsCache)
+      .Case("--offload-cache-clear", &CommandLine::ClearsCache)
+      .Default(nullptr);
+}
+
+static Expected<Shortcuts> parseShortcuts(StringRef Text) {
+  SmallVector<StringRef> Names;
+  SplitString(Text.split('=').second, Names, ",; \t\r\n");
+  if (Names.empty() || !all_of(Names, [](StringRef Name) {
+        return is_contained({"all", "none", "cache", "preamble", "parse"},
+                            Name);
+      }))
+    return createStringError(
+        "invalid value in '" + Text +
+        "'; it takes all, none, or some of cache, preamble and parse");
+  auto Has = [&](StringRef Name) {
+    return is_contained(Names, Name) || is_contained(Names, "all");
+  };
+  return Shortcuts{Has("cache"), Has("preamble"), Has("parse")};
+}
 
 Strings architecturesIn(const Arg &Option) {
   Strings Archs;
@@ -78,8 +110,8 @@ Strings CommandLine::words(const Arg &Option) const {
 bool CommandLine::isOurs(const Arg &Option) const {
   StringRef Name =
       StringRef(Args.getArgString(Option.getIndex())).split('=').first;
-  return is_contained({PlanFlag, TraceFlag, VerifyFlag, DropFlag}, Name) ||
-         is_contained(JobsFlags, Name) ||
+  return is_contained({PlanFlag, TraceFlag, VerifyFlag, ShortcutsFlag}, Name) ||
+         switchNamed(Name) || is_contained(JobsFlags, Name) ||
          Option.getOption().matches(opt::OPT__HASH_HASH_HASH) ||
          Option.getOption().matches(opt::OPT_offload_link) ||
          Option.getOption().matches(opt::OPT_hip_link);
@@ -108,10 +140,12 @@ Error CommandLine::readOption(const Arg &Option) {
       return createStringError("invalid value in '" + Text +
                                "'; the modes are error and warn");
     OnlyWarns = Value == "warn";
-  } else if (Name == DropFlag) {
+  } else if (Name == ShortcutsFlag) {
+    return parseShortcuts(Text).moveInto(Allowed);
+  } else if (bool CommandLine::*Switch = switchNamed(Name)) {
     if (Text != Name)
       return createStringError("'" + Name + "' takes no value");
-    DropsUnused = true;
+    this->*Switch = true;
   } else if (is_contained(JobsFlags, Name)) {
     // Clang's "jobserver" asks for what we do anyway.
     unsigned Count = 0;

@@ -14,6 +14,11 @@ namespace opt = clang::options;
 
 enum class PlanFormat : uint8_t { None, Script, Json, Dot };
 
+/// The ways to skip work that --offload-shortcuts leaves on.
+struct Shortcuts {
+  bool Cache = true, Preamble = true, Parse = true;
+};
+
 class CommandLine {
 public:
   /// \p Argv starts with the program. Response files are expanded.
@@ -30,6 +35,9 @@ public:
   std::string TraceFile;
   /// --offload-verify=warn and --offload-drop-unused.
   bool OnlyWarns = false, DropsUnused = false;
+  Shortcuts Allowed;
+  /// --offload-explain, --offload-cache-stats and --offload-cache-clear.
+  bool Explains = false, ShowsCache = false, ClearsCache = false;
   /// What --offload-arch and --no-offload-arch leave, in order.
   Strings Archs;
   bool HasCudaSource = false, HasHipSource = false;

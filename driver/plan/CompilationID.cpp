@@ -1,5 +1,6 @@
-// Clang's default -cuid is a hash of every argument. A compiler cache leaves -o
-// and -MF out of its key, and would hand out an object with another's ID. Ours
+// Clang's default -cuid is a hash of every argument, so that adding an
+// architecture changes the code of the others. A compiler cache leaves -o and
+// -MF out of its key, and would hand out an object with another's ID. Ours
 // covers only what says which code is compiled.
 
 #include "driver/plan/Planner.h"
@@ -30,11 +31,14 @@ void assignCompilationID(const CommandLine &Line, StringRef Source,
   // Sources that come through a pipe have only their outputs to tell them
   // apart.
   SmallString<128> Path;
-  if (!Line.relocatable() ||
-      Line.Args.hasArg(opt::OPT_cuid_EQ, opt::OPT_fuse_cuid_EQ) ||
+  if (Line.Args.hasArg(opt::OPT_cuid_EQ, opt::OPT_fuse_cuid_EQ) ||
       !sys::fs::is_regular_file(Source) || sys::fs::real_path(Source, Path))
     return;
   Strings Facts = {Path.str().str()};
+  // The link renames equal relocatable objects. Finished HIP objects keep a
+  // symbol with their ID, and would collide.
+  if (!Line.relocatable())
+    Facts.emplace_back(Line.Args.getLastArgValue(opt::OPT_o));
   for (const llvm::opt::Arg *Option : Line.Args) {
     if (Line.isOurs(*Option) || leavesCodeAlone(*Option))
       continue;

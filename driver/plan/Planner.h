@@ -59,7 +59,7 @@ void addImage(Job &Step, const DeviceTarget &Target, StringRef Path);
 /// Plans the jobs of one source file. (Source.cpp)
 Error planSource(Planner &P, StringRef Source, Commands Passes);
 
-/// Gives relocatable code a -cuid that does not depend on the output's name.
+/// Gives the passes a -cuid that does not depend on the architectures.
 /// (CompilationID.cpp)
 void assignCompilationID(const CommandLine &Line, StringRef Source,
                          Commands &Passes);

@@ -72,9 +72,24 @@ packagedImages(ArrayRef<ClangCommand> Passes) {
   return Images;
 }
 
+/// Clang treats some attributes differently from sm_70 and from sm_90 on, and
+/// some builtins from one AMD generation to the next.
+static std::string familyOf(const DeviceTarget &Target) {
+  if (Target.Kind != object::OFK_Cuda && Target.Kind != object::OFK_HIP)
+    return "";
+  StringRef Arch = StringRef(Target.Arch).split(':').first;
+  if (unsigned Number = 0;
+      Arch.consume_front("sm_") && !Arch.consumeInteger(10, Number))
+    return Number >= 90 ? "sm_90" : Number >= 70 ? "sm_70" : "sm_20";
+  if (Arch.starts_with("gfx") && !Arch.contains('-'))
+    return Arch.drop_back(2).str();
+  return "";
+}
+
 void SourcePlanner::addPass(ClangCommand &Pass) {
   Job &Work = Pass.Work;
   Work.Command[0] = ownPath();
+  Work.Family = familyOf(Pass.Target);
   adaptPass(Pass, P.Installed);
   // With -save-temps, Clang's new driver packages HIP bitcode unoptimized.
   if (Pass.WritesBitcode && P.Line.Args.hasArg(opt::OPT_save_temps_EQ) &&

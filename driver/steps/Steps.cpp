@@ -1,6 +1,5 @@
 #include "driver/steps/Steps.h"
 #include "driver/steps/StepArgs.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -38,13 +37,6 @@ static constexpr Step Steps[] = {
     {"if-selected", "always", ifSelectedStep},
 };
 
-void initializeTargets() {
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
-  InitializeAllAsmPrinters();
-  InitializeAllAsmParsers();
-}
-
 bool isOwnJob(ArrayRef<std::string> Command) {
   return Command.size() > 1 &&
          (Command[1] == "-cc1" || Command[1].starts_with(StepFlag));
@@ -63,12 +55,8 @@ Error runStep(ArrayRef<std::string> Command) {
 }
 
 int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await) {
-  if (!Command[1].starts_with(StepFlag)) {
-    std::vector<const char *> Args;
-    for (const std::string &Arg : Command.drop_front(2))
-      Args.push_back(Arg.c_str());
-    return runFrontend(Args, Await);
-  }
+  if (!Command[1].starts_with(StepFlag))
+    return runFrontend(Command.drop_front(2), Await);
   if (Error E = runStep(Command)) {
     handleAllErrors(std::move(E), [](const ErrorInfoBase &Problem) {
       WithColor::error(errs(), "offload-clang") << Problem.message() << '\n';

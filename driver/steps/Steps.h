@@ -5,6 +5,7 @@
 #define OFFLOAD_DRIVER_STEPS_STEPS_H
 
 #include "driver/exec/Child.h"
+#include "driver/frontend/Frontend.h"
 
 namespace offload {
 
@@ -15,11 +16,6 @@ bool isOwnJob(ArrayRef<std::string> Command);
 
 /// Runs it, and returns its exit status.
 int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await);
-
-/// \p Args follow -cc1.
-int runFrontend(ArrayRef<const char *> Args, AwaitFile Await);
-
-void initializeTargets();
 
 } // namespace offload
 

@@ -1,4 +1,4 @@
-#include "driver/steps/DeviceRepairs.h"
+#include "driver/frontend/DeviceRepairs.h"
 #include "wrapper/HostReferences.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/Module.h"

@@ -1,8 +1,8 @@
 // Repairs faults in the device code that Clang 22 emits. Each makes the device
 // link of a valid program fail, and no repair touches other code.
 
-#ifndef OFFLOAD_DRIVER_STEPS_DEVICEREPAIRS_H
-#define OFFLOAD_DRIVER_STEPS_DEVICEREPAIRS_H
+#ifndef OFFLOAD_DRIVER_FRONTEND_DEVICEREPAIRS_H
+#define OFFLOAD_DRIVER_FRONTEND_DEVICEREPAIRS_H
 
 namespace llvm {
 class PassBuilder;

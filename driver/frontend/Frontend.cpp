@@ -1,7 +1,7 @@
-// Runs Clang's front end in this process, as clang -cc1 would.
-
-#include "driver/steps/DeviceRepairs.h"
-#include "driver/steps/Steps.h"
+#include "driver/frontend/Frontend.h"
+#include "driver/exec/Child.h"
+#include "driver/frontend/DeviceRepairs.h"
+#include "driver/frontend/ModuleBytes.h"
 #include "driver/toolchain/Installation.h"
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Basic/Stack.h"
@@ -12,10 +12,13 @@
 #include "clang/Options/OptionUtils.h"
 #include "clang/Serialization/ObjectFilePCHContainerReader.h"
 #include "llvm/ADT/Statistic.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
+#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/Timer.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -26,8 +29,6 @@ using namespace clang;
 namespace offload {
 namespace {
 
-/// The host pass opens the device image only once it has parsed the source, so
-/// it can run beside the device passes and wait here.
 class WaitingFileSystem : public llvm::vfs::ProxyFileSystem {
 public:
   explicit WaitingFileSystem(AwaitFile Await)
@@ -100,10 +101,45 @@ static bool compile(CompilerInstance &Compiler) {
   return Succeeded;
 }
 
-int runFrontend(ArrayRef<const char *> Args, AwaitFile Await) {
+void initializeTargets() {
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
+}
+
+FileSystem waitingFileSystem(AwaitFile Await) {
+  return llvm::makeIntrusiveRefCnt<WaitingFileSystem>(Await);
+}
+
+void beforePasses(CompilerInstance &Compiler,
+                  std::function<void(llvm::Module &)> Visit) {
+  // A pass of our own would come after those that the target adds.
+  Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+      [Visit = std::move(Visit)](llvm::PassBuilder &Builder) {
+        Builder.getPassInstrumentationCallbacks()
+            ->registerBeforeNonSkippedPassCallback(
+                [Visit, Done = false](StringRef,
+                                      const llvm::Any &Unit) mutable {
+                  if (const auto *M =
+                          llvm::any_cast<const llvm::Module *>(&Unit);
+                      M && !std::exchange(Done, true))
+                    Visit(const_cast<llvm::Module &>(**M));
+                });
+      });
+}
+
+static std::vector<const char *> pointersTo(ArrayRef<std::string> Args) {
+  std::vector<const char *> Pointers;
+  for (const std::string &Arg : Args)
+    Pointers.push_back(Arg.c_str());
+  return Pointers;
+}
+
+std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
+                                               FileSystem Files,
+                                               DiagnosticConsumer *Listener) {
   growStackLimit();
-  llvm::sys::PrintStackTraceOnErrorSignal(ClangPath);
-  llvm::EnablePrettyStackTrace();
   initializeTargets();
 
   // The options say how to print diagnostics, so their own have to wait.
@@ -112,11 +148,60 @@ int runFrontend(ArrayRef<const char *> Args, AwaitFile Await) {
   DiagnosticsEngine EarlyDiags(DiagnosticIDs::create(), EarlyOptions, &Early,
                                /*ShouldOwnClient=*/false);
   auto Invocation = std::make_shared<CompilerInvocation>();
-  bool Parsed = CompilerInvocation::CreateFromArgs(*Invocation, Args,
-                                                   EarlyDiags, ClangProgram);
+  bool Parsed = CompilerInvocation::CreateFromArgs(
+      *Invocation, pointersTo(Args), EarlyDiags, ClangProgram);
+  HeaderSearchOptions &Headers = Invocation->getHeaderSearchOpts();
+  if (Headers.UseBuiltinIncludes && Headers.ResourceDir.empty())
+    Headers.ResourceDir = GetResourcesPath(ClangPath);
+
+  auto Containers = std::make_shared<PCHContainerOperations>();
+  Containers->registerWriter(std::make_unique<ObjectFilePCHContainerWriter>());
+  Containers->registerReader(std::make_unique<ObjectFilePCHContainerReader>());
+  auto Compiler = std::make_unique<CompilerInstance>(Invocation, Containers);
+  Compiler->createVirtualFileSystem(std::move(Files), &Early);
+  Compiler->createDiagnostics(Listener, /*ShouldOwnClient=*/!Listener);
+  Early.FlushDiagnostics(Compiler->getDiagnostics());
+  if (Listener)
+    Compiler->setVerboseOutputStream(llvm::nulls());
+
+  if (llvm::Triple(Compiler->getTargetOpts().Triple).isGPU())
+    Compiler->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+        registerDeviceRepairs);
+  if (Compiler->getLangOpts().CUDA &&
+      Compiler->getFrontendOpts().ProgramAction == frontend::EmitBC)
+    beforePasses(*Compiler, dropSourceOffsets);
+  return Parsed ? std::move(Compiler) : nullptr;
+}
+
+static bool withHandlers(CompilerInstance &Compiler,
+                         llvm::function_ref<bool()> Work) {
+  llvm::sys::PrintStackTraceOnErrorSignal(ClangPath);
+  llvm::EnablePrettyStackTrace();
+  llvm::ScopedFatalErrorHandler OnFatal(reportBackendError,
+                                        &Compiler.getDiagnostics());
+  return Work();
+}
+
+bool runGuarded(CompilerInstance &Compiler, llvm::function_ref<bool()> Work) {
+  return withHandlers(Compiler, [&] {
+    std::vector<const char *> Tuning =
+        pointersTo(Compiler.getFrontendOpts().LLVMArgs);
+    Tuning.insert(Tuning.begin(), "clang (LLVM option parsing)");
+    if (Tuning.size() > 1)
+      llvm::cl::ParseCommandLineOptions(static_cast<int>(Tuning.size()),
+                                        Tuning.data());
+    return !Compiler.getDiagnostics().hasErrorOccurred() && Work();
+  });
+}
+
+int runFrontend(ArrayRef<std::string> Args, AwaitFile Await) {
+  std::unique_ptr<CompilerInstance> Compiler =
+      makeCompiler(Args, waitingFileSystem(Await));
+  if (!Compiler)
+    return 1;
 
   // These listings live in the clang program, and not in its libraries.
-  const FrontendOptions &Options = Invocation->getFrontendOpts();
+  const FrontendOptions &Options = Compiler->getFrontendOpts();
   if (Options.PrintSupportedCPUs || Options.PrintSupportedExtensions ||
       Options.PrintEnabledExtensions) {
     Strings Command = {ClangPath.str(), "-cc1"};
@@ -125,28 +210,7 @@ int runFrontend(ArrayRef<const char *> Args, AwaitFile Await) {
     llvm::errs() << "error: " << Problem << '\n';
     return 1;
   }
-  HeaderSearchOptions &Headers = Invocation->getHeaderSearchOpts();
-  if (Headers.UseBuiltinIncludes && Headers.ResourceDir.empty())
-    Headers.ResourceDir = GetResourcesPath(ClangPath);
-
-  if (llvm::Triple(Invocation->getTargetOpts().Triple).isGPU())
-    Invocation->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-        registerDeviceRepairs);
-
-  auto Containers = std::make_shared<PCHContainerOperations>();
-  Containers->registerWriter(std::make_unique<ObjectFilePCHContainerWriter>());
-  Containers->registerReader(std::make_unique<ObjectFilePCHContainerReader>());
-  auto Compiler = std::make_unique<CompilerInstance>(Invocation, Containers);
-  Compiler->createVirtualFileSystem(
-      llvm::makeIntrusiveRefCnt<WaitingFileSystem>(Await), &Early);
-  Compiler->createDiagnostics();
-  Early.FlushDiagnostics(Compiler->getDiagnostics());
-  if (!Parsed)
-    return 1;
-
-  llvm::ScopedFatalErrorHandler OnFatal(reportBackendError,
-                                        &Compiler->getDiagnostics());
-  bool Succeeded = compile(*Compiler);
+  bool Succeeded = withHandlers(*Compiler, [&] { return compile(*Compiler); });
   if (Options.DisableFree)
     llvm::BuryPointer(std::move(Compiler));
   return Succeeded ? 0 : 1;

@@ -1,0 +1,71 @@
+#include "driver/cache/Identity.h"
+#include "driver/cache/FileFacts.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include <link.h>
+
+using namespace llvm;
+
+namespace offload {
+
+/// Clang's driver turns the other variables, such as CPATH and
+/// SOURCE_DATE_EPOCH, into arguments.
+static constexpr StringLiteral Variables[] = {
+    "LLVM_OVERRIDE_PRODUCER", "LLD_VERSION", "LLD_REPRODUCE", "NO_COLOR"};
+
+/// The linker's hash of a loaded file, or empty.
+static StringRef buildID(const dl_phdr_info &File) {
+  for (const ElfW(Phdr) &Segment : ArrayRef(File.dlpi_phdr, File.dlpi_phnum)) {
+    if (Segment.p_type != PT_NOTE)
+      continue;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    StringRef Notes(reinterpret_cast<char *>(File.dlpi_addr + Segment.p_vaddr),
+                    Segment.p_memsz);
+    while (Notes.size() >= sizeof(ElfW(Nhdr))) {
+      const auto &Note = *reinterpret_cast<const ElfW(Nhdr) *>(Notes.begin());
+      Notes = Notes.substr(sizeof(Note) + alignTo(Note.n_namesz, 4));
+      if (Note.n_type == NT_GNU_BUILD_ID)
+        return Notes.take_front(Note.n_descsz);
+      Notes = Notes.substr(alignTo(Note.n_descsz, 4));
+    }
+  }
+  return "";
+}
+
+static int addLoadedFile(dl_phdr_info *File, size_t, void *Fields) {
+  StringRef Path = File->dlpi_name, Name = sys::path::filename(Path);
+  if (!Path.empty() && !Name.starts_with("libLLVM") &&
+      !Name.starts_with("libclang"))
+    return 0;
+  std::string ID = buildID(*File).str();
+  if (ID.empty())
+    ID = FileStamp::of(Path.empty() ? "/proc/self/exe" : Path).bytes();
+  static_cast<Strings *>(Fields)->push_back(ID);
+  return 0;
+}
+
+Digest ownIdentity() {
+  Strings Fields;
+  ::dl_iterate_phdr(addLoadedFile, &Fields);
+  for (StringRef Name : Variables)
+    Fields.push_back(sys::Process::GetEnv(Name).value_or(""));
+  return digestOf(packStrings(Fields));
+}
+
+Digest programIdentity(const Store &Cache, StringRef Program) {
+  ErrorOr<std::string> Path = sys::findProgramByName(Program);
+  if (!Path)
+    return "";
+  FileStamp Stamp = FileStamp::of(*Path);
+  Digest Key = digestOfFields({"program", ownIdentity(), Stamp.bytes()});
+  if (std::optional<Record> Known = Cache.get(Key))
+    return (*Known)[0].str();
+  bool IsSettled = Stamp.isSettled();
+  Digest Content = digestOfFile(*Path);
+  if (IsSettled && !Content.empty())
+    Cache.put(Key, {Content});
+  return Content;
+}
+
+} // namespace offload

@@ -1,0 +1,42 @@
+// A list of byte strings: the form of everything that the cache holds, and of
+// everything that it makes a key from.
+
+#ifndef OFFLOAD_DRIVER_CACHE_RECORD_H
+#define OFFLOAD_DRIVER_CACHE_RECORD_H
+
+#include "bundler/LLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace offload {
+
+/// Each field starts at a multiple of eight bytes, so that it can be used
+/// where it lies.
+std::string pack(ArrayRef<StringRef> Fields);
+std::string packStrings(ArrayRef<std::string> Fields);
+/// Empty if \p Bytes did not come from pack().
+std::vector<StringRef> unpack(StringRef Bytes);
+
+/// Fields, with the memory that they lie in.
+struct Record {
+  std::shared_ptr<llvm::MemoryBuffer> Memory;
+  std::vector<StringRef> Fields;
+
+  StringRef operator[](size_t Index) const {
+    return Index < Fields.size() ? Fields[Index] : "";
+  }
+};
+
+/// A hash in hexadecimal.
+using Digest = std::string;
+inline constexpr size_t DigestSize = 40;
+
+Digest digestOf(StringRef Bytes);
+inline Digest digestOfFields(ArrayRef<StringRef> Fields) {
+  return digestOf(pack(Fields));
+}
+/// Empty if the file cannot be read.
+Digest digestOfFile(StringRef Path);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,99 @@
+// Gathers the facts of FileFacts.h from what Clang asks of its file system.
+
+#include "driver/cache/FileFacts.h"
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+class RecordingFile : public vfs::File {
+public:
+  RecordingFile(std::unique_ptr<vfs::File> Base, std::string Path,
+                const FileStamp &Stamp, FileFacts &Into)
+      : Base(std::move(Base)), Path(std::move(Path)), Stamp(Stamp), Into(Into) {
+  }
+
+  ErrorOr<vfs::Status> status() override { return Base->status(); }
+  ErrorOr<std::string> getName() override { return Base->getName(); }
+  std::error_code close() override { return Base->close(); }
+
+  ErrorOr<std::unique_ptr<MemoryBuffer>>
+  getBuffer(const Twine &Name, int64_t Size, bool Terminated, bool) override {
+    // A copy, since a mapped file could change after it has been hashed.
+    auto Bytes = Base->getBuffer(Name, Size, Terminated, /*IsVolatile=*/true);
+    if (Bytes)
+      Into.add(Path, Stamp, digestOf((*Bytes)->getBuffer()));
+    else
+      Into.Doubt = "'" + Path + "' could not be read";
+    return Bytes;
+  }
+
+private:
+  std::unique_ptr<vfs::File> Base;
+  std::string Path;
+  FileStamp Stamp;
+  FileFacts &Into;
+};
+
+class RecordingFileSystem : public vfs::ProxyFileSystem {
+public:
+  RecordingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Base, FileFacts &Into,
+                      Strings Ignored)
+      : ProxyFileSystem(std::move(Base)), Into(Into),
+        Ignored(std::move(Ignored)) {}
+
+  ErrorOr<vfs::Status> status(const Twine &Name) override {
+    std::string Path = Name.str();
+    if (is_contained(Ignored, Path))
+      return ProxyFileSystem::status(Path);
+    FileStamp Stamp = FileStamp::of(Path);
+    ErrorOr<vfs::Status> Status = ProxyFileSystem::status(Path);
+    record(Path, Stamp, Status.getError());
+    return Status;
+  }
+
+  bool exists(const Twine &Name) override { return bool(status(Name)); }
+
+  ErrorOr<std::unique_ptr<vfs::File>>
+  openFileForRead(const Twine &Name) override {
+    std::string Path = Name.str();
+    if (is_contained(Ignored, Path))
+      return ProxyFileSystem::openFileForRead(Path);
+    FileStamp Stamp = FileStamp::of(Path);
+    auto File = ProxyFileSystem::openFileForRead(Path);
+    record(Path, Stamp, File.getError());
+    if (!File)
+      return File;
+    return std::make_unique<RecordingFile>(std::move(*File), Path, Stamp, Into);
+  }
+
+  vfs::directory_iterator dir_begin(const Twine &Folder,
+                                    std::error_code &Code) override {
+    Into.Doubt = "it lists the folder '" + Folder.str() + "'";
+    return ProxyFileSystem::dir_begin(Folder, Code);
+  }
+
+private:
+  void record(const std::string &Path, const FileStamp &Stamp,
+              std::error_code Failure) {
+    if ((Stamp.Type == 0) != bool(Failure))
+      Into.Doubt =
+          "'" + Path + "' is unreadable, or changed during the compile";
+    Into.add(Path, Stamp);
+  }
+
+  FileFacts &Into;
+  Strings Ignored;
+};
+
+} // namespace
+
+IntrusiveRefCntPtr<vfs::FileSystem>
+recordingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Base, FileFacts &Into,
+                    Strings Ignored) {
+  return makeIntrusiveRefCnt<RecordingFileSystem>(std::move(Base), Into,
+                                                  std::move(Ignored));
+}
+
+} // namespace offload

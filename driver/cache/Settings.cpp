@@ -1,0 +1,95 @@
+#include "driver/cache/Settings.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace offload {
+
+static constexpr uint64_t DefaultLimit = 10ULL << 30;
+static constexpr StringLiteral ReusedSuffix = " reused", RanSuffix = " ran";
+
+static std::string variable(StringRef Name) {
+  return sys::Process::GetEnv(Name).value_or("");
+}
+
+Expected<bool> cacheIsOn() {
+  std::string Typed = variable("OFFLOAD_CLANG_CACHE");
+  std::string Value = StringRef(Typed).trim().lower();
+  if (is_contained({"", "on", "1"}, Value))
+    return true;
+  if (is_contained({"off", "0"}, Value))
+    return false;
+  return createStringError("OFFLOAD_CLANG_CACHE is '" + Typed +
+                           "'; its values are on and off");
+}
+
+static Expected<uint64_t> sizeLimit() {
+  std::string Typed = variable("OFFLOAD_CLANG_CACHE_SIZE");
+  std::string Value = StringRef(Typed).trim().lower();
+  if (Value.empty())
+    return DefaultLimit;
+  StringRef Number = StringRef(Value).take_until(isAlpha);
+  StringRef Unit = StringRef(Value).substr(Number.size());
+  std::ignore = Unit.consume_back("ib") || Unit.consume_back("b");
+  size_t Power = Unit.empty() ? 0 : StringRef(" kmgt").find(Unit);
+  double Bytes = 0;
+  if (Unit.size() <= 1 && Power != StringRef::npos &&
+      to_float(Number.rtrim(), Bytes))
+    Bytes *= std::pow(1024, Power);
+  if (Bytes < 1 || Bytes > 0x1p62 || Unit.size() > 1)
+    return createStringError("OFFLOAD_CLANG_CACHE_SIZE is '" + Typed +
+                             "'; it takes a size such as 500M or 20G");
+  return static_cast<uint64_t>(Bytes);
+}
+
+Expected<std::optional<Store>> usersStore() {
+  Expected<uint64_t> Limit = sizeLimit();
+  if (!Limit)
+    return Limit.takeError();
+  SmallString<128> Folder(variable("OFFLOAD_CLANG_CACHE_DIR"));
+  if (Folder.empty()) {
+    // XDG has a relative or empty XDG_CACHE_HOME ignored.
+    Folder = variable("XDG_CACHE_HOME");
+    if (!sys::path::is_absolute(Folder)) {
+      if (!sys::path::home_directory(Folder) || Folder.empty())
+        return std::nullopt;
+      sys::path::append(Folder, ".cache");
+    }
+    sys::path::append(Folder, "offload-clang");
+  }
+  return std::optional<Store>(std::in_place, Folder.str().str(), *Limit);
+}
+
+void countStage(const Store &Cache, StringRef Stage, bool Reused) {
+  Cache.count((Stage + (Reused ? ReusedSuffix : RanSuffix)).str());
+}
+
+void printStatistics(raw_ostream &Out, const Store &Cache) {
+  auto MiB = [](uint64_t Bytes) { return static_cast<double>(Bytes) / 0x1p20; };
+  Store::Usage Used = Cache.usage();
+  Store::Counters Counts = Cache.counters();
+  Out << formatv("Folder:    {0}\nSize:      {1:f1} MiB of {2:f1} MiB\n"
+                 "Records:   {3}\nEvictions: {4}\n",
+                 Cache.Folder, MiB(Used.Bytes), MiB(Cache.Limit), Used.Records,
+                 Counts["evictions"]);
+
+  std::map<StringRef, std::pair<int64_t, int64_t>> Stages;
+  for (const auto &[Name, Count] : Counts) {
+    StringRef Stage = Name;
+    if (Stage.consume_back(ReusedSuffix))
+      Stages[Stage].first = Count;
+    else if (Stage.consume_back(RanSuffix))
+      Stages[Stage].second = Count;
+  }
+  constexpr char Row[] = "{0,-14}{1,8}{2,8}\n";
+  if (!Stages.empty())
+    Out << '\n' << formatv(Row, "Stage", "Reused", "Ran");
+  for (const auto &[Stage, Uses] : Stages)
+    Out << formatv(Row, Stage, Uses.first, Uses.second);
+}
+
+} // namespace offload

@@ -1,0 +1,23 @@
+// The cache as the user sees it: its environment variables and its statistics.
+
+#ifndef OFFLOAD_DRIVER_CACHE_SETTINGS_H
+#define OFFLOAD_DRIVER_CACHE_SETTINGS_H
+
+#include "driver/cache/Store.h"
+
+namespace offload {
+
+/// Whether OFFLOAD_CLANG_CACHE leaves the cache on.
+Expected<bool> cacheIsOn();
+
+/// Empty if the user has no home folder, and names none.
+Expected<std::optional<Store>> usersStore();
+
+/// Counts one use of a stage, such as "backend".
+void countStage(const Store &Cache, StringRef Stage, bool Reused);
+
+void printStatistics(llvm::raw_ostream &Out, const Store &Cache);
+
+} // namespace offload
+
+#endif

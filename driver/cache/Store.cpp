@@ -1,0 +1,222 @@
+#include "driver/cache/Store.h"
+#include "bundler/FileBytes.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Compression.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+#include "llvm/Support/xxhash.h"
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <thread>
+
+using namespace llvm;
+using namespace std::chrono_literals;
+
+namespace offload {
+
+/// The counter of the bytes that the records take on disk.
+static constexpr StringLiteral SizeCounter = "bytes";
+
+struct Store::StoredFile {
+  std::string Path;
+  uint64_t Size;
+  sys::TimePoint<> LastUse;
+};
+
+static int64_t sizeOnDisk(uint64_t Size) {
+  constexpr uint64_t Block = 4096;
+  return static_cast<int64_t>(alignTo(Size, Block));
+}
+
+static std::error_code makePrivateFolder(StringRef Path) {
+  return sys::fs::create_directories(Path, /*IgnoreExisting=*/true,
+                                     sys::fs::owner_all);
+}
+
+/// Readers see the old file or the new one.
+static bool replaceFile(const std::string &Path, StringRef Bytes) {
+  if (makePrivateFolder(sys::path::parent_path(Path)))
+    return false;
+  SmallString<128> Temporary;
+  sys::fs::createUniquePath(".%%%%%%%%%%%%", Temporary, /*MakeAbsolute=*/false);
+  Temporary.insert(Temporary.begin(), Path.begin(), Path.end());
+  Descriptor Created(::open(Temporary.c_str(), O_CREAT | O_EXCL | O_CLOEXEC,
+                            S_IRUSR | S_IWUSR));
+  if (!Created)
+    return false;
+  if (!errorToBool(writeFile(Temporary, Bytes)) &&
+      !sys::fs::rename(Temporary, Path))
+    return true;
+  std::ignore = sys::fs::remove(Temporary);
+  return false;
+}
+
+std::string Store::pathOf(const Digest &Key) const {
+  return Folder + "/records/" + Key.substr(0, 2) + "/" + Key;
+}
+
+// A file has three fields: a checksum, the record's size if it is compressed,
+// and the record. The checksum covers the key too.
+static std::string checksum(StringRef Key, StringRef Size, StringRef Body) {
+  return utohexstr(
+      xxh3_64bits(pack({Key, Size, utohexstr(xxh3_64bits(Body))})));
+}
+
+std::optional<Record> Store::get(const Digest &Key) const {
+  std::string Path = pathOf(Key);
+  auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                    /*RequiresNullTerminator=*/false);
+  if (!File)
+    return std::nullopt;
+  Record Found{std::move(*File)};
+  std::vector<StringRef> Parts = unpack(Found.Memory->getBuffer());
+  if (Parts.size() != 3 || Parts[0] != checksum(Key, Parts[1], Parts[2]))
+    return std::nullopt;
+  StringRef Body = Parts[2];
+  if (size_t Size = 0; to_integer(Parts[1], Size)) {
+    auto Inflated = WritableMemoryBuffer::getNewUninitMemBuffer(Size);
+    if (!Inflated ||
+        errorToBool(compression::zstd::decompress(
+            arrayRefFromStringRef(Body),
+            reinterpret_cast<uint8_t *>(Inflated->getBufferStart()), Size)))
+      return std::nullopt;
+    Found.Memory = std::move(Inflated);
+    Body = Found.Memory->getBuffer();
+  }
+  Found.Fields = unpack(Body);
+  ::utimensat(AT_FDCWD, Path.c_str(), nullptr, 0);
+  return Found;
+}
+
+bool Store::put(const Digest &Key, ArrayRef<StringRef> Fields, Form As) const {
+  std::string Body = pack(Fields), Size;
+  if (As == Form::Compressed) {
+    SmallVector<uint8_t, 0> Deflated;
+    compression::zstd::compress(arrayRefFromStringRef(Body), Deflated,
+                                compression::zstd::BestSpeedCompression);
+    Size = utostr(Body.size());
+    Body = toStringRef(Deflated);
+  }
+  Body = pack({checksum(Key, Size, Body), Size, Body});
+  std::string Path = pathOf(Key);
+  uint64_t Replaced = 0;
+  std::ignore = sys::fs::file_size(Path, Replaced);
+  if (Body.size() > Limit || !replaceFile(Path, Body))
+    return false;
+  if (std::cmp_greater(
+          count(SizeCounter, sizeOnDisk(Body.size()) - sizeOnDisk(Replaced)),
+          Limit))
+    evict();
+  return true;
+}
+
+Descriptor Store::lock(const Digest &Key,
+                       std::chrono::milliseconds Patience) const {
+  std::ignore = makePrivateFolder(Folder);
+  Descriptor File(::open((Folder + "/locks").c_str(),
+                         O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  // Each key has a byte of one empty file, so no lock leaves anything behind.
+  struct flock Byte{.l_type = F_WRLCK,
+                    .l_whence = SEEK_SET,
+                    .l_start = static_cast<off_t>(xxh3_64bits(Key) >> 2),
+                    .l_len = 1};
+  auto Deadline = std::chrono::steady_clock::now() + Patience;
+  for (auto Pause = 50us; ::fcntl(File.get(), F_OFD_SETLK, &Byte) != 0;
+       Pause = std::min(2 * Pause, 10000us)) {
+    if (errno != EAGAIN || std::chrono::steady_clock::now() >= Deadline)
+      return Descriptor();
+    std::this_thread::sleep_for(Pause);
+  }
+  return File;
+}
+
+Store::Counters Store::counters() const {
+  FileBytes Memory;
+  Counters All;
+  for (StringRef Line :
+       split(expectedToOptional(Memory.read(Folder + "/counters")).value_or(""),
+             '\n'))
+    if (int64_t Value = 0; to_integer(Line.rsplit('=').second, Value))
+      All[Line.rsplit('=').first.str()] = Value;
+  return All;
+}
+
+int64_t Store::count(StringRef Name, int64_t Amount) const {
+  Descriptor Lock = lock("counters", 200ms);
+  if (!Lock)
+    return 0;
+  Counters All = counters();
+  All[Name.str()] += Amount;
+  // A lost size is measured again, or the limit would no longer hold.
+  if (!All.contains(SizeCounter.str()) ||
+      (Name == SizeCounter && All[Name.str()] <= Amount))
+    All[SizeCounter.str()] = static_cast<int64_t>(usage().Bytes);
+  std::string Text;
+  for (const auto &[Each, Value] : All)
+    Text += Each + "=" + itostr(Value) + "\n";
+  // Written in place: a rename over a file makes ext4 wait for the disk.
+  Descriptor File(::open((Folder + "/counters").c_str(),
+                         O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (::write(File.get(), Text.data(), Text.size()) > 0)
+    std::ignore = sys::fs::resize_file(File.get(), Text.size());
+  return All[Name.str()];
+}
+
+/// The records, and the temporary files of writers that were killed.
+std::vector<Store::StoredFile> Store::list() const {
+  std::vector<StoredFile> Files;
+  std::error_code Code;
+  for (sys::fs::recursive_directory_iterator
+           At(Folder + "/records", Code, /*follow_symlinks=*/false),
+       End;
+       At != End; At.increment(Code)) {
+    StringRef Key = sys::path::stem(At->path());
+    if (auto Status = At->status();
+        Status && sys::fs::is_regular_file(*Status) &&
+        Key.size() == DigestSize && all_of(Key, isHexDigit))
+      Files.push_back({At->path(),
+                       static_cast<uint64_t>(sizeOnDisk(Status->getSize())),
+                       Status->getLastModificationTime()});
+  }
+  return Files;
+}
+
+Store::Usage Store::usage() const {
+  Usage Total;
+  for (const StoredFile &File : list())
+    Total = {Total.Records + 1, Total.Bytes + File.Size};
+  return Total;
+}
+
+/// Removes what has gone unused for longest, and leaves room for more.
+void Store::evict() const {
+  Descriptor Lock = lock("eviction", 0ms);
+  if (!Lock)
+    return;
+  int64_t Counted = count(SizeCounter, 0);
+  std::vector<StoredFile> Files = list();
+  sort(Files, [](const StoredFile &A, const StoredFile &B) {
+    return A.LastUse > B.LastUse;
+  });
+  uint64_t Seen = 0, Kept = 0;
+  for (const StoredFile &File : Files) {
+    Seen += File.Size;
+    if (Seen <= Limit / 5 * 4 || sys::fs::remove(File.Path))
+      Kept += File.Size;
+  }
+  count(SizeCounter, static_cast<int64_t>(Kept) - Counted);
+  count("evictions");
+}
+
+Error Store::clear() const {
+  Strings Paths = {Folder + "/counters"};
+  for (const StoredFile &File : list())
+    Paths.push_back(File.Path);
+  for (const std::string &Path : reverse(Paths))
+    if (std::error_code Code = sys::fs::remove(Path))
+      return createFileError(Path, Code);
+  return Error::success();
+}
+
+} // namespace offload

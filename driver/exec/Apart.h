@@ -1,0 +1,31 @@
+// Runs part of a job in a copy of its process, so that the job can go on as if
+// that part had never run.
+
+#ifndef OFFLOAD_DRIVER_EXEC_APART_H
+#define OFFLOAD_DRIVER_EXEC_APART_H
+
+#include "bundler/LLVM.h"
+
+namespace offload {
+
+struct Ending {
+  int Status = 0;
+  /// The signal that ended it, or 0.
+  int Signal = 0;
+};
+
+/// Waits for the copy. If there can be none, the signal is SIGKILL.
+Ending runApart(llvm::function_ref<int()> Work);
+
+/// Ends this process at once, with its streams flushed.
+[[noreturn]] void leave(int Status);
+[[noreturn]] void leaveLike(Ending Other);
+
+/// Gives this process a copy of the job's standard error to go on with.
+void keepMessagesApart();
+/// Takes back all that the job has printed.
+void discardMessages();
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,54 @@
+// Runs Clang's front end in this process, as clang -cc1 would. The rest of this
+// folder builds its shortcuts from the same parts.
+
+#ifndef OFFLOAD_DRIVER_FRONTEND_FRONTEND_H
+#define OFFLOAD_DRIVER_FRONTEND_FRONTEND_H
+
+#include "driver/exec/Supervisor.h"
+#include "llvm/ADT/IntrusiveRefCntPtr.h"
+#include <functional>
+
+namespace llvm {
+class Module;
+namespace vfs {
+class FileSystem;
+} // namespace vfs
+} // namespace llvm
+
+namespace clang {
+class CompilerInstance;
+class DiagnosticConsumer;
+class FrontendAction;
+} // namespace clang
+
+namespace offload {
+
+using FileSystem = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
+
+void initializeTargets();
+
+/// The plain path. \p Args follow -cc1.
+int runFrontend(ArrayRef<std::string> Args, AwaitFile Await);
+
+/// The host pass opens the device image only once it has parsed the source, so
+/// it can run beside the device passes and wait in here.
+FileSystem waitingFileSystem(AwaitFile Await);
+
+/// Null if the arguments are wrong. Diagnostics are printed, unless there is a
+/// \p Listener.
+std::unique_ptr<clang::CompilerInstance>
+makeCompiler(ArrayRef<std::string> Args, FileSystem Files,
+             clang::DiagnosticConsumer *Listener = nullptr);
+
+/// Applies -mllvm, and runs \p Work with crashes and fatal errors reported. It
+/// can be called once in a process.
+bool runGuarded(clang::CompilerInstance &Compiler,
+                llvm::function_ref<bool()> Work);
+
+/// Has \p Visit called on the module before any pass has changed it.
+void beforePasses(clang::CompilerInstance &Compiler,
+                  std::function<void(llvm::Module &)> Visit);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,88 @@
+#include "driver/frontend/ModuleBytes.h"
+#include "driver/cache/Record.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ValueSymbolTable.h"
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+/// The counter numbers .str.1, .str.2 and so on. It is private, but an explicit
+/// instantiation may name a private member.
+uint32_t &nameCounter(const Module &M);
+template <auto Member> struct CounterAccess {
+  friend uint32_t &nameCounter(const Module &M) {
+    return const_cast<ValueSymbolTable &>(M.getValueSymbolTable()).*Member;
+  }
+};
+template struct CounterAccess<&ValueSymbolTable::LastUnique>;
+
+} // namespace
+
+static constexpr StringLiteral Offset = "srcloc";
+
+static std::vector<std::pair<Instruction *, MDNode *>> takeOffsets(Module &M) {
+  // To ask for the kind by name would add it to the bitcode.
+  SmallVector<StringRef> Kinds;
+  M.getMDKindNames(Kinds);
+  std::vector<std::pair<Instruction *, MDNode *>> Taken;
+  unsigned Kind = find(Kinds, Offset) - Kinds.begin();
+  if (Kind == Kinds.size())
+    return Taken;
+  for (Function &F : M) {
+    for (Instruction &Each : instructions(F)) {
+      if (MDNode *Node = Each.getMetadata(Kind)) {
+        Taken.emplace_back(&Each, Node);
+        Each.setMetadata(Kind, nullptr);
+      }
+    }
+  }
+  return Taken;
+}
+
+void dropSourceOffsets(Module &M) { takeOffsets(M); }
+
+std::string saveModule(Module &M) {
+  auto Offsets = takeOffsets(M);
+  SmallVector<char, 0> Bitcode;
+  {
+    BitcodeWriter Writer(Bitcode);
+    Writer.writeModule(M, /*ShouldPreserveUseListOrder=*/true);
+    Writer.writeStrtab();
+  }
+  for (auto [Call, Node] : Offsets)
+    Call->setMetadata(Offset, Node);
+  return pack({{Bitcode.data(), Bitcode.size()}, utostr(nameCounter(M))});
+}
+
+Expected<std::unique_ptr<Module>> loadModule(StringRef Saved, StringRef Name,
+                                             LLVMContext &Context) {
+  Record Parts{nullptr, unpack(Saved)};
+  auto M = parseBitcodeFile({Parts[0], Name}, Context);
+  if (M)
+    to_integer(Parts[1], nameCounter(**M));
+  return M;
+}
+
+bool includesFiles(const Module &M) {
+  auto Includes = [](StringRef Text) {
+    return Text.contains_insensitive(".incbin") ||
+           Text.contains_insensitive(".include");
+  };
+  for (const Function &F : M)
+    for (const Instruction &Each : instructions(F))
+      if (const auto *Call = dyn_cast<CallBase>(&Each);
+          Call && Call->isInlineAsm() &&
+          Includes(cast<InlineAsm>(Call->getCalledOperand())->getAsmString()))
+        return true;
+  return Includes(M.getModuleInlineAsm());
+}
+
+} // namespace offload

@@ -1,0 +1,179 @@
+// Compiles a source as Clang would, perhaps from a preamble, and offers the
+// parse to other architectures on the way.
+
+#include "driver/exec/Apart.h"
+#include "driver/exec/Child.h"
+#include "driver/frontend/BackendWatch.h"
+#include "driver/frontend/Preamble.h"
+#include "driver/frontend/Sharing.h"
+#include "driver/frontend/SourceWatch.h"
+#include "clang/CodeGen/CodeGenAction.h"
+#include "clang/CodeGen/ModuleBuilder.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/MultiplexConsumer.h"
+#include "clang/FrontendTool/Utils.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/IR/Module.h"
+
+using namespace clang;
+
+namespace offload {
+namespace {
+
+class ObservedCompile : public WrapperFrontendAction {
+public:
+  ObservedCompile(CompilerInstance &Compiler, const CompileRequest &Request,
+                  CompileObserver &Observer)
+      : WrapperFrontendAction(CreateFrontendAction(Compiler)),
+        Compiler(Compiler), Observer(Observer),
+        Others(Request.Args, Request.Peers,
+               Request.Preamble.empty() ? "" : Request.Preamble[SharingField]) {
+    if (!Request.Preamble.empty())
+      Loader.emplace(Request.Preamble, Request.PreambleSize)
+          .configure(Compiler);
+  }
+
+  /// Gives up if the preamble may have made a difference so far.
+  void vet(const llvm::Module *M) const;
+
+private:
+  struct Listener;
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
+                                                 StringRef Name) override;
+  void offerParse(ASTContext &Context);
+
+  CompilerInstance &Compiler;
+  CompileObserver &Observer;
+  Sharing Others;
+  std::optional<PreambleLoader> Loader;
+  SourceWatch *Watch = nullptr;
+};
+
+struct ObservedCompile::Listener : SemaConsumer {
+  explicit Listener(ObservedCompile &Action) : Action(Action) {}
+
+  void Initialize(ASTContext &) override {
+    if (Action.Loader)
+      Action.Loader->loadEmitted(Action.Compiler);
+  }
+  void InitializeSema(Sema &Into) override {
+    if (Action.Loader)
+      Action.Loader->restore(Action.Compiler, Into);
+  }
+  bool HandleTopLevelDecl(DeclGroupRef) override {
+    Action.Observer.poll();
+    return true;
+  }
+  void HandleTranslationUnit(ASTContext &Context) override {
+    Action.vet(nullptr);
+    Action.offerParse(Context);
+  }
+
+  ObservedCompile &Action;
+};
+
+} // namespace
+
+void ObservedCompile::vet(const llvm::Module *M) const {
+  if (!Loader)
+    return;
+  if (Compiler.getDiagnostics().hasErrorOccurred())
+    Observer.giveUp("there are errors");
+  if (Watch->PopsPreamble)
+    Observer.giveUp("a pragma pops what the preamble pushed");
+  if (StringRef(contentOf(STDERR_FILENO)).contains(PreambleFile))
+    Observer.giveUp("a diagnostic points into the preamble");
+  // Such types are numbered in the order in which their names are first needed.
+  if (M && llvm::any_of(M->global_values(), [](const llvm::GlobalValue &Each) {
+        return Each.getName().starts_with("_Z") &&
+               Each.getName().contains("$_");
+      }))
+    Observer.giveUp("a symbol's name holds an unnamed type");
+}
+
+std::unique_ptr<ASTConsumer>
+ObservedCompile::CreateASTConsumer(CompilerInstance &, StringRef Name) {
+  Preprocessor &PP = Compiler.getPreprocessor();
+  auto Owned = std::make_unique<SourceWatch>(PP, Observer.Found);
+  Watch = Owned.get();
+  PP.addPPCallbacks(std::move(Owned));
+  Others.watch(PP);
+  if (Loader)
+    Loader->prepare(Compiler);
+  std::vector<std::unique_ptr<ASTConsumer>> Both;
+  Both.push_back(std::make_unique<Listener>(*this));
+  Both.push_back(WrapperFrontendAction::CreateASTConsumer(Compiler, Name));
+  return Both.back() ? std::make_unique<MultiplexConsumer>(std::move(Both))
+                     : nullptr;
+}
+
+void ObservedCompile::offerParse(ASTContext &Context) {
+  if (Compiler.getDiagnostics().hasErrorOccurred())
+    return;
+  std::vector<const Sharing::Candidate *> Wanted;
+  for (Sharing::Candidate &Each : Others.Candidates) {
+    if (Observer.wantsParse(Each.Who))
+      Wanted.push_back(&Each);
+    else
+      Each.Obstacle = "it is not needed";
+  }
+  bool Any = Others.prove();
+  for (const Sharing::Candidate *Each : Wanted)
+    if (!Each->Obstacle.empty())
+      Observer.share(Each->Who, createStringError(Each->Obstacle));
+  if (!Any)
+    return;
+
+  // Clang goes from finishing the module to linking the device libraries, which
+  // differ among architectures, with no stop. So a copy of this process
+  // finishes it too, and this one goes on undisturbed.
+  runApart([&] {
+    keepMessagesApart();
+    CodeGenerator &Generator =
+        *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator();
+    Generator.HandleTranslationUnit(Context);
+    llvm::Module *M = Generator.GetModule();
+    if (!M || Compiler.getDiagnostics().hasErrorOccurred())
+      return 1;
+    vet(M);
+    Compiler.getPreprocessor().EndSourceFile();
+    unsigned Warnings = Compiler.getDiagnosticClient().getNumWarnings();
+    for (const Sharing::Candidate *Each : Wanted)
+      if (Each->Obstacle.empty())
+        Observer.share(Each->Who, Others.handOver(*M, *Each, Warnings));
+    return 0;
+  });
+}
+
+void compileSource(const CompileRequest &Request, CompileObserver &Observer) {
+  std::unique_ptr<CompilerInstance> Compiler =
+      makeCompiler(Request.Args, Observer.Files);
+  if (!Compiler)
+    return;
+  Observer.Found.UsesArchList |= Compiler->getCodeGenOpts().MacroDebugInfo;
+  const LangOptions &Language = Compiler->getLangOpts();
+  Observer.Found.Files.NamesInodes =
+      Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty();
+
+  ObservedCompile Action(*Compiler, Request, Observer);
+  beforePasses(*Compiler, [&](llvm::Module &M) { Action.vet(&M); });
+  BackendWatch Backend(*Compiler, Observer, [&] {
+    if (Compiler->hasPreprocessor())
+      Compiler->getPreprocessor().EndSourceFile();
+    Compiler->clearOutputFiles(/*EraseFiles=*/true);
+    Compiler->printDiagnosticStats();
+    if (Compiler->getDiagnostics().hasErrorOccurred())
+      leave(1);
+  });
+  bool Succeeded =
+      runGuarded(*Compiler, [&] { return Compiler->ExecuteAction(Action); });
+  if (!Request.Preamble.empty() && !Succeeded)
+    Observer.giveUp("there are errors");
+  if (StringRef(contentOf(STDERR_FILENO)).contains(PreambleFile))
+    Observer.giveUp("a diagnostic points into the preamble");
+  if (Succeeded)
+    Backend.finish();
+  leave(1);
+}
+
+} // namespace offload

@@ -1,0 +1,132 @@
+// Compiles what another architecture's front end has handed over. It keeps the
+// job's own options: Clang's way in for IR would lose those of the language,
+// such as the contraction of floating-point operations.
+
+#include "driver/frontend/BackendWatch.h"
+#include "driver/frontend/ModuleBytes.h"
+#include "clang/Basic/TargetInfo.h"
+#include "clang/CodeGen/BackendUtil.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+namespace clang::CodeGen {
+// libclang-cpp exports this, but its header is not installed.
+// NOLINTNEXTLINE(misc-use-internal-linkage)
+void mergeDefaultFunctionDefinitionAttributes(llvm::Function &,
+                                              const CodeGenOptions &,
+                                              const LangOptions &,
+                                              const TargetOptions &,
+                                              bool WillInternalize);
+} // namespace clang::CodeGen
+
+using namespace clang;
+
+namespace offload {
+namespace {
+
+/// Only a compile that has the source can say where a problem is.
+struct GivesUp : llvm::DiagnosticHandler {
+  explicit GivesUp(CompileObserver &Observer) : Observer(Observer) {}
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo &Info) override {
+    const auto *Remark = dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&Info);
+    if (!Remark || Remark->isEnabled())
+      Observer.giveUp("the backend has a message, which needs the source");
+    return true;
+  }
+
+  CompileObserver &Observer;
+};
+
+} // namespace
+
+static std::unique_ptr<llvm::Module> openLibrary(CompilerInstance &Compiler,
+                                                 StringRef Path,
+                                                 llvm::LLVMContext &Context) {
+  auto Bytes = Compiler.getVirtualFileSystem().getBufferForFile(Path);
+  if (!Bytes)
+    return nullptr;
+  return llvm::expectedToOptional(
+             llvm::getOwningLazyBitcodeModule(std::move(*Bytes), Context))
+      .value_or(nullptr);
+}
+
+static bool linkLibrary(CompilerInstance &Compiler, llvm::Module &Into,
+                        const CodeGenOptions::BitcodeFileToLink &How,
+                        std::unique_ptr<llvm::Module> Library) {
+  if (!Library)
+    return false;
+  for (llvm::Function &F : *Library)
+    if (How.PropagateAttrs && !F.isIntrinsic())
+      CodeGen::mergeDefaultFunctionDefinitionAttributes(
+          F, Compiler.getCodeGenOpts(), Compiler.getLangOpts(),
+          Compiler.getTargetOpts(), How.Internalize);
+  std::function<void(llvm::Module &, const llvm::StringSet<> &)> Hide;
+  if (How.Internalize)
+    Hide = [](llvm::Module &M, const llvm::StringSet<> &Linked) {
+      llvm::internalizeModule(M, [&](const llvm::GlobalValue &Value) {
+        return !Linked.contains(Value.getName());
+      });
+    };
+  return !llvm::Linker::linkModules(Into, std::move(Library), How.LinkFlags,
+                                    Hide);
+}
+
+void compileSharedParse(ArrayRef<std::string> Args, StringRef Parse,
+                        CompileObserver &Observer) {
+  // The other compile has printed what there was to say of the options.
+  struct Counter : DiagnosticConsumer {
+    void setWarnings(unsigned Count) { NumWarnings = Count; }
+  } Said;
+  std::unique_ptr<CompilerInstance> Compiler =
+      makeCompiler(Args, Observer.Files, &Said);
+  if (!Compiler || !Compiler->createTarget())
+    return;
+  Record Parts{nullptr, unpack(Parse)};
+  unsigned Warnings = 0;
+  llvm::to_integer(Parts[1], Warnings);
+  Said.setWarnings(Warnings);
+  Compiler->setVerboseOutputStream(llvm::errs());
+  BackendWatch Backend(*Compiler, Observer,
+                       [&] { Compiler->printDiagnosticStats(); });
+
+  runGuarded(*Compiler, [&] {
+    CodeGenOptions &Code = Compiler->getCodeGenOpts();
+    llvm::LLVMContext Context;
+    Context.setDiagnosticHandler(std::make_unique<GivesUp>(Observer));
+    // Clang opens the libraries first, which settles whose types are renamed.
+    std::vector<std::unique_ptr<llvm::Module>> Libraries;
+    for (const CodeGenOptions::BitcodeFileToLink &How : Code.LinkBitcodeFiles)
+      Libraries.push_back(openLibrary(*Compiler, How.Filename, Context));
+    Context.setDiscardValueNames(true);
+    std::unique_ptr<llvm::Module> M =
+        llvm::expectedToOptional(loadModule(Parts[0], Args.back(), Context))
+            .value_or(nullptr);
+    for (auto [How, Library] : llvm::zip(Code.LinkBitcodeFiles, Libraries))
+      if (!M || !linkLibrary(*Compiler, *M, How, std::move(Library)))
+        return false;
+
+    frontend::ActionKind Action = Compiler->getFrontendOpts().ProgramAction;
+    std::unique_ptr<raw_pwrite_stream> Out =
+        Compiler->createDefaultOutputFile();
+    if (!M || !Out)
+      return false;
+    emitBackendOutput(*Compiler, Code,
+                      Compiler->getTarget().getDataLayoutString(), M.get(),
+                      Action == frontend::EmitBC    ? Backend_EmitBC
+                      : Action == frontend::EmitObj ? Backend_EmitObj
+                                                    : Backend_EmitAssembly,
+                      Observer.Files, std::move(Out));
+    Compiler->clearOutputFiles(/*EraseFiles=*/false);
+    if (Said.getNumErrors() || Said.getNumWarnings() != Warnings)
+      return false;
+    Compiler->printDiagnosticStats();
+    Backend.finish();
+  });
+}
+
+} // namespace offload

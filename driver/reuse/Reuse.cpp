@@ -1,0 +1,144 @@
+#include "driver/reuse/Reuse.h"
+#include "bundler/FileBytes.h"
+#include "driver/cache/Identity.h"
+#include "driver/cache/Settings.h"
+#include "driver/steps/Steps.h"
+#include "driver/toolchain/Installation.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ManagedStatic.h"
+
+using namespace llvm;
+
+namespace offload {
+
+/// Stands for the temporary folder in keys and in kept messages.
+static constexpr StringLiteral AnyFolder = "<offload-clang-temporary>";
+
+static bool isCompile(const Job &Work) {
+  return Work.Kind == JobKind::Compile && Work.Command[0] == ownPath();
+}
+
+int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
+  Run Job(*this, Work, Executor);
+  bool IsTool = is_contained(
+      {JobKind::Assemble, JobKind::Optimize, JobKind::DeviceLink}, Work.Kind);
+  if (!IsTool && !isCompile(Work))
+    return Job.plainly("this kind of job is not kept");
+  if (Work.Arch.empty())
+    return Job.plainly("it does not offload");
+  if (!Work.SideOutputs.empty())
+    return Job.plainly("it also writes '" + Work.SideOutputs.front() + "'");
+  // Those that cannot be read a second time, or read back.
+  for (const std::string &Path :
+       concat<const std::string>(Work.Inputs, Work.Outputs))
+    if (Path == "-" || Path.starts_with("/dev/") ||
+        Path.starts_with("/proc/") ||
+        (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)))
+      return Job.plainly("'" + Path + "' is not an ordinary file");
+  if (!Job.results() && (IsTool || (!UsesPreambles && !SharesParses)))
+    return Job.plainly(NoCache);
+  return IsTool ? runTool(Job) : runCompile(Job);
+}
+
+int Run::plainly(const Twine &Why) const {
+  Executor.note(kindName(Work.Kind) + ": ran: " + Why);
+  return execute();
+}
+
+int Run::execute() const {
+  if (Work.Command[0] != ownPath())
+    return executeTool(Work);
+  int Status = runOwnJob(Work.Command,
+                         [&](StringRef Path) { Executor.awaitFile(Path); });
+  llvm_shutdown(); // Prints statistics, if they were asked for.
+  return Status;
+}
+
+void Run::reused(StringRef Stage, const Twine &How) const {
+  std::string Detail = How.str();
+  Executor.note(Stage + ": reused" + (Detail.empty() ? "" : ": ") + Detail);
+  if (Policy.Cache)
+    countStage(*Policy.Cache, Stage, /*Reused=*/true);
+}
+
+void Run::ran(StringRef Stage, const Twine &Why) const {
+  Executor.note(Stage + ": ran: " + Why);
+  if (Policy.Cache)
+    countStage(*Policy.Cache, Stage, /*Reused=*/false);
+}
+
+Digest Run::key(StringRef Kind, ArrayRef<std::string> Fields) const {
+  SmallString<128> Here;
+  std::ignore = sys::fs::current_path(Here);
+  return digestOfFields({Kind, ownIdentity(), Here, packStrings(Fields)});
+}
+
+bool Run::isTemporary(StringRef Path) const {
+  StringRef Folder = Policy.Plan.Workspace;
+  return !Folder.empty() && Path.consume_front(Folder) && Path.starts_with("/");
+}
+
+std::string Run::portable(StringRef Text) const {
+  StringRef Folder = Policy.Plan.Workspace;
+  return Folder.empty() ? Text.str() : join(split(Text, Folder), AnyFolder);
+}
+
+bool writeWhole(StringRef Path, StringRef Bytes) {
+  return !errorToBool(writeToOutput(Path, [&](raw_ostream &Out) {
+    Out << Bytes;
+    Out.flush();
+    // The stream would end the process over an error that it still holds.
+    auto &File = static_cast<raw_fd_ostream &>(Out);
+    std::error_code Code = File.error();
+    File.clear_error();
+    return errorCodeToError(Code);
+  }));
+}
+
+// What it printed comes first, and then two fields for each output: whether it
+// was written, and its content.
+void Run::keepResult(const Digest &Key) const {
+  std::string Out = portable(contentOf(STDOUT_FILENO)),
+              Err = portable(contentOf(STDERR_FILENO));
+  std::vector<StringRef> Fields = {Out, Err};
+  FileBytes Memory;
+  for (const std::string &Path : Work.Outputs) {
+    std::optional<StringRef> Bytes = expectedToOptional(Memory.read(Path));
+    if (!Bytes && sys::fs::exists(Path))
+      return;
+    append_values(Fields, Bytes ? "1" : "", Bytes.value_or(""));
+  }
+  Policy.Cache->put(Key, Fields);
+}
+
+bool Run::restoreResult(const Digest &Key) const {
+  std::optional<Record> Kept = Policy.Cache->get(Key);
+  if (!Kept || Kept->Fields.size() != 2 + 2 * Work.Outputs.size())
+    return false;
+  for (auto [Index, Path] : enumerate(Work.Outputs))
+    if (!(*Kept)[2 + 2 * Index].empty() &&
+        !writeWhole(Path, (*Kept)[3 + 2 * Index]))
+      return false;
+  outs() << join(split((*Kept)[0], AnyFolder), Policy.Plan.Workspace);
+  errs() << join(split((*Kept)[1], AnyFolder), Policy.Plan.Workspace);
+  return true;
+}
+
+std::string changedArgument(ArrayRef<StringRef> Old,
+                            ArrayRef<std::string> New) {
+  // Any other change makes Clang's -cuid follow, so that is named last.
+  for (bool NamesID : {false, true}) {
+    auto Counts = [&](StringRef Arg) {
+      return Arg.starts_with("-cuid=") == NamesID;
+    };
+    for (const std::string &Arg : New)
+      if (Counts(Arg) && !is_contained(Old, Arg))
+        return "the argument '" + Arg + "' is new";
+    for (StringRef Arg : Old)
+      if (Counts(Arg) && !is_contained(New, Arg))
+        return "the argument '" + Arg.str() + "' is gone";
+  }
+  return equal(Old, New) ? "" : "the order of the arguments changed";
+}
+
+} // namespace offload

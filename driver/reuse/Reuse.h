@@ -1,0 +1,69 @@
+// The layer between the executor and the jobs. In each job's own process, it
+// finds the result in the cache, or runs the job by the shortest safe way.
+
+#ifndef OFFLOAD_DRIVER_REUSE_REUSE_H
+#define OFFLOAD_DRIVER_REUSE_REUSE_H
+
+#include "driver/cache/Store.h"
+#include "driver/exec/Supervisor.h"
+
+namespace offload {
+
+struct Reuse {
+  const Graph &Plan;
+  /// Null if there is no cache, and NoCache then says why.
+  const Store *Cache = nullptr;
+  bool KeepsResults = true, UsesPreambles = true, SharesParses = true;
+  std::string NoCache;
+
+  /// A JobRunner.
+  int operator()(const Job &Work, const Supervisor &Executor) const;
+};
+
+// What follows is shared among the files of this folder.
+
+/// One job, with what all of its stages need.
+class Run {
+public:
+  Run(const Reuse &Policy, const Job &Work, const Supervisor &Executor)
+      : Policy(Policy), Work(Work), Executor(Executor) {}
+
+  const Reuse &Policy;
+  const Job &Work;
+  const Supervisor &Executor;
+
+  /// Runs it with no shortcut. The second also says why.
+  int execute() const;
+  int plainly(const Twine &Why) const;
+  /// For --offload-explain and the statistics.
+  void reused(StringRef Stage, const Twine &How = "") const;
+  void ran(StringRef Stage, const Twine &Why) const;
+
+  /// Null unless results are kept.
+  const Store *results() const {
+    return Policy.KeepsResults ? Policy.Cache : nullptr;
+  }
+  /// A key that also covers this program and the current folder.
+  Digest key(StringRef Kind, ArrayRef<std::string> Fields) const;
+  bool isTemporary(StringRef Path) const;
+  /// \p Text without the name of this command's temporary folder.
+  std::string portable(StringRef Text) const;
+
+  /// Keeps its outputs, and what it has printed.
+  void keepResult(const Digest &Key) const;
+  /// Writes and prints those again, if they are there.
+  bool restoreResult(const Digest &Key) const;
+};
+
+/// Replaces a file all at once.
+bool writeWhole(StringRef Path, StringRef Bytes);
+
+/// The first difference between two commands, for a person, or empty.
+std::string changedArgument(ArrayRef<StringRef> Old, ArrayRef<std::string> New);
+
+int runCompile(const Run &Job); // CompileJob.cpp
+int runTool(const Run &Job);    // ToolJob.cpp
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,139 @@
+// Keeps the results of ptxas and of the device linkers. What these read cannot
+// be watched, so only commands that we understand in full are kept.
+
+#include "driver/cache/Identity.h"
+#include "driver/exec/Apart.h"
+#include "driver/frontend/Shortcuts.h"
+#include "driver/reuse/Reuse.h"
+#include "driver/steps/Steps.h"
+#include "driver/toolchain/Installation.h"
+#include "wrapper/ResponseFile.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace offload {
+
+/// Whether \p Arg neither names a file, nor has the tool look for one or write
+/// one of its own.
+static bool isHarmless(StringRef Arg) {
+  static const Regex Known(
+      "^(-?-?(O[0-9]|m64|[cgmovw]|(gpu-name|arch|output-file|compile-only|"
+      "opt-level|verbose|maxrregcount|maxntid|minnctapersm|fmad|dlcm|dscm|"
+      "lineinfo|generate-line-info|device-debug|dont-merge-basicblocks|"
+      "return-at-end|warn-[a-z-]+|Werror|warning-as-error|disable-warnings|"
+      "suppress-[a-z-]+|register-usage-level|allow-expensive-optimizations|"
+      "flavor|no-undefined|shared|(no-)?whole-archive|lto-partitions|"
+      "lto-(CG)?O[0-9]|gc-sections|strip-all|strip-debug|always|offload-step|"
+      "target|level|feature)(=.*)?|plugin-opt=(O[0-9]|mcpu=.*|-mattr=.*)|L.*)|"
+      "--|gnu|elf64_amdgpu|sm_[0-9]+[a-z]?|[0-9]+)$");
+  StringRef Tuning = Arg.ltrim('-');
+  if (Tuning.consume_front("plugin-opt=-") || Tuning.consume_front("mllvm="))
+    if (isTuningOption(Tuning))
+      return true;
+  return Known.match(Arg);
+}
+
+namespace {
+
+/// What a tool's result rests on.
+struct ToolKey {
+  Strings Args;
+  /// Each program and input: its name, and its content's digest.
+  Strings Files;
+};
+
+} // namespace
+
+/// Lists of inputs stand in the temporary folder, and name other files there.
+static Error addInput(const Run &Job, StringRef Path, ToolKey &Key) {
+  if (!Path.ends_with(".rsp") || !sys::fs::exists(Path)) {
+    append_values(Key.Files, Job.portable(Path), digestOfFile(Path));
+    return Error::success();
+  }
+  Expected<Strings> Listed = expandResponseFiles(("@" + Path).str());
+  if (!Listed)
+    return Listed.takeError();
+  append_values(Key.Files, Job.portable(Path), utostr(Listed->size()));
+  for (const std::string &Each : *Listed) {
+    if (!Job.isTemporary(Each))
+      return createStringError("it reads '" + Each + "'");
+    append_values(Key.Files, Job.portable(Each), digestOfFile(Each));
+  }
+  return Error::success();
+}
+
+static Expected<ToolKey> toolKey(const Run &Job) {
+  ToolKey Key;
+  const Strings &Command = Job.Work.Command;
+  StringRef Folder = Job.Policy.Plan.Workspace;
+  bool NamesProgram = true;
+  for (StringRef Arg : Command) {
+    Key.Args.push_back(Job.portable(Arg));
+    size_t At = Folder.empty() ? StringRef::npos : Arg.find(Folder);
+    StringRef Path = At == StringRef::npos ? Arg : Arg.substr(At).rtrim('"');
+    if (is_contained(Job.Work.Outputs, Path))
+      continue;
+    if (At != StringRef::npos) {
+      if (Error E = addInput(Job, Path, Key))
+        return E;
+    } else if (NamesProgram) {
+      Digest Program = Arg == ownPath() ? ownIdentity()
+                                        : programIdentity(*Job.results(), Arg);
+      if (Program.empty())
+        return createStringError("'" + Arg + "' cannot be read");
+      append_values(Key.Files, Arg.str(), Program);
+      NamesProgram = false;
+    } else if (!isHarmless(Arg)) {
+      return createStringError("'" + Arg + "' may read or write another file");
+    } else {
+      NamesProgram = Arg == "--";
+    }
+  }
+  // A program from --ptxas-path may be a script that runs the one on PATH.
+  if (Job.Work.Kind == JobKind::Assemble)
+    append_values(Key.Files, "ptxas", programIdentity(*Job.results(), "ptxas"));
+  return Key;
+}
+
+static std::string whatChanged(const std::optional<Record> &Last,
+                               const ToolKey &Now) {
+  if (!Last)
+    return "it has not run before";
+  if (std::string Why = changedArgument(unpack((*Last)[0]), Now.Args);
+      !Why.empty())
+    return Why;
+  std::vector<StringRef> Old = unpack((*Last)[1]);
+  auto [OldAt, NewAt] =
+      std::mismatch(Old.begin(), Old.end(), Now.Files.begin(), Now.Files.end());
+  if (NewAt == Now.Files.end())
+    return OldAt == Old.end() ? "its result is not in the cache"
+                              : "it has fewer inputs";
+  StringRef Name = Now.Files[(NewAt - Now.Files.begin()) / 2 * 2];
+  return ("'" + sys::path::filename(Name) + "' changed").str();
+}
+
+int runTool(const Run &Job) {
+  Expected<ToolKey> Parts = toolKey(Job);
+  if (!Parts)
+    return Job.plainly(toString(Parts.takeError()));
+  StringRef Stage = kindName(Job.Work.Kind);
+  Strings Fields = {packStrings(Parts->Args), packStrings(Parts->Files)};
+  Digest Key = Job.key("tool", Fields);
+  if (Job.restoreResult(Key)) {
+    Job.reused(Stage);
+    return 0;
+  }
+
+  Digest LastKey = Job.key("last", {Job.Work.Unit, Job.Work.Arch, Stage.str()});
+  Job.ran(Stage, whatChanged(Job.results()->get(LastKey), *Parts));
+  Ending End = runApart([&] { return Job.execute(); });
+  if (!End.Status && !End.Signal) {
+    Job.keepResult(Key);
+    Job.results()->put(LastKey, {Fields[0], Fields[1]});
+  }
+  leaveLike(End);
+}
+
+} // namespace offload
