@@ -26,6 +26,7 @@ add_library(offload-driver STATIC
   frontend/ObservedCompile.cpp
   frontend/Preamble.cpp
   frontend/PreambleBuild.cpp
+  frontend/PreambleTrimming.cpp
   frontend/Screening.cpp
   frontend/SharedBackend.cpp
   frontend/Sharing.cpp

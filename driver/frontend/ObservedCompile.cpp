@@ -5,6 +5,7 @@
 #include "driver/exec/Child.h"
 #include "driver/frontend/BackendWatch.h"
 #include "driver/frontend/Preamble.h"
+#include "driver/frontend/PreambleTrimming.h"
 #include "driver/frontend/Sharing.h"
 #include "driver/frontend/SourceWatch.h"
 #include "clang/CodeGen/CodeGenAction.h"
@@ -60,7 +61,10 @@ struct ObservedCompile::Listener : SemaConsumer {
     if (Action.Loader)
       Action.Loader->restore(Action.Compiler, Into);
   }
-  bool HandleTopLevelDecl(DeclGroupRef) override {
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    if (Action.Loader)
+      for (Decl *Each : Group)
+        recallRoot(Action.Compiler.getSema(), Each);
     Action.Observer.poll();
     return true;
   }

@@ -4,6 +4,7 @@
 
 #include "driver/frontend/ModuleBytes.h"
 #include "driver/frontend/Preamble.h"
+#include "driver/frontend/PreambleTrimming.h"
 #include "driver/frontend/Sharing.h"
 #include "driver/frontend/SourceWatch.h"
 #include "clang/AST/Attr.h"
@@ -51,19 +52,6 @@ static std::string obstacleIn(Sema &Parsed) {
   return obstacleIn(*Parsed.Context.getTranslationUnitDecl());
 }
 
-/// Each compile would load every function, to see whether it is emitted even if
-/// nothing calls it. An ordinary inline or static one never is.
-static void forgetDiscardableRoots(Sema &Parsed) {
-  Parsed.DeclsToCheckForDeferredDiags.remove_if([&](Decl *Each) {
-    const auto *Function = dyn_cast<FunctionDecl>(Each);
-    return Function && !Parsed.getLangOpts().OpenMP &&
-           !Function->isTemplateInstantiation() &&
-           !Function->hasAttr<GNUInlineAttr>() &&
-           isDiscardableGVALinkage(
-               Parsed.Context.GetGVALinkageForFunction(Function));
-  });
-}
-
 namespace {
 
 class ImageWriter : public PCHGenerator {
@@ -86,12 +74,16 @@ public:
     see(Each);
   }
 
+  // It is only for images that extend another.
+  ASTMutationListener *GetASTMutationListener() override { return nullptr; }
+
   void HandleTranslationUnit(ASTContext &Context) override {
     Sema &Parsed = Compiler.getSema();
     Obstacle = obstacleIn(Parsed);
     if (!Obstacle.empty() || Compiler.getDiagnostics().hasErrorOccurred())
       return;
     forgetDiscardableRoots(Parsed);
+    Instantiations Taken = takeLibraryInstantiations(Parsed);
     // Pages that are never written cost nothing, and growing would copy.
     getPCH().reserve(Context.getASTAllocatedMemory());
     PCHGenerator::HandleTranslationUnit(Context);
@@ -114,6 +106,7 @@ public:
            Name.contains("//")))
         Spellings.emplace_back(Name);
     Fields[SpellingsField] = packStrings(Spellings);
+    performOnly(Parsed, Taken);
   }
 
 private:
