@@ -11,15 +11,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from caches import after, cache_mib, cache_variables, edit, empty_cache
 from compilers import BENCH, OURS, STOCK, Compiler, compilers
 from links import plain_links, project_rows, scale_rows
 from make_solver import write_project
 from measure import Contender, Cost, compare, measure
 from sdks import cuda_home, device_libraries
-from twins import same_code, worst_job_memory
+from twins import same_code
 
 SCENARIOS = ["plain", "file", "library", "project", "rdc", "plain-link", "checks", "members"]
 LIBRARIES = {"cuda": "thrust.cu", "hip": "rocprim.hip"}
@@ -32,6 +34,7 @@ class Benchmark:
         self.long_runs: int = args.long_runs
         self.units: int = args.units
         self.checks: list[str] = []
+        self.sizes: list[str] = []
         self.shares: list[str] = []
         self.scales: list[str] = []
 
@@ -59,27 +62,43 @@ class Benchmark:
                           for name, program in [("offload-clang", OURS), ("stock Clang", STOCK)]]
             self.report(f"C++, `{source}`", compare(contenders, 10 * self.runs))
 
-    def one_file(self, kind: str, source: str, runs: int) -> None:
-        tools = compilers(kind)
-        contenders = [Contender(tool.name, [*tool.compile, "-c", source, "-o", "out.o"],
-                                self.folder(tool.name)) for tool in tools]
-        if kind == "cuda":
-            nvcc = contenders[2]
-            contenders.append(Contender("nvcc --threads 0", [*nvcc.command, "--threads", "0"],
-                                        nvcc.folder))
-        cached, folder = ["ccache", *contenders[1].command], self.folder("ccache")
-        cache = {"CCACHE_DIR": str(folder / "cache")}
-        contenders += [
-            Contender("ccache, empty", cached, folder, cache,
-                      partial(shutil.rmtree, folder / "cache", ignore_errors=True)),
-            Contender("ccache, warm", cached, folder, cache),
-        ]
-        scenario = f"{kind.upper()}, `{source}`"
-        self.report(scenario, compare(contenders, runs))
+    def one_file(self, kind: str, source: str, runs: int) -> list[Contender]:
+        """Returns ours, stock Clang and ccache, with the source in their caches."""
+        def contender(name: str, command: list[str]) -> Contender:
+            folder = self.folder(name)
+            return Contender(name, [*command, "-c", source, "-o", "out.o"], folder,
+                             cache_variables(folder))
 
-        code = same_code(kind, contenders[0].folder / "out.o", contenders[1].folder / "out.o")
-        job, ratio = worst_job_memory(tools[0], tools[1], source, folder)
-        self.checks.append(f"| {scenario} | {code} | {ratio:.2f}x ({job}) |")
+        tools = compilers(kind)
+        ours, stock, *others = (contender(tool.name, tool.compile) for tool in tools)
+        others += [contender("nvcc --threads 0", [*tool.compile, "--threads", "0"])
+                   for tool in tools[2:]]
+        plain = contender("shortcuts off", [*tools[0].compile, "--offload-shortcuts=none"])
+        ccache = contender("ccache", ["ccache", *tools[1].compile])
+        scenario = f"{kind.upper()}, `{source}`"
+        self.report(f"{scenario}, empty cache",
+                    compare(after(empty_cache, [ours, plain, stock, *others, ccache]), runs))
+        code = same_code(kind, ours.folder / "out.o", stock.folder / "out.o")
+        self.checks.append(f"| {scenario} | {code} |")
+        return [ours, stock, ccache]
+
+    def edits(self, scenario: str, source: str, contenders: list[Contender], runs: int) -> None:
+        for title, marker in [("host-only", "HOST_EDIT"), ("kernel", "DEVICE_EDIT")]:
+            edited = after(partial(edit, source=source, marker=marker), contenders)
+            self.report(f"{scenario}, {title} edit", compare(edited, runs))
+
+    def library(self, kind: str) -> None:
+        source = LIBRARIES[kind]
+        ours, stock, ccache = self.one_file(kind, source, self.long_runs)
+        scenario = f"{kind.upper()}, `{source}`"
+        # A source by itself gets its preambles at its first edit.
+        first = after(partial(edit, source=source, marker="HOST_EDIT"), [ours, stock, ccache])
+        costs = compare(first, 1)
+        self.report(f"{scenario}, first edit", costs)
+        self.edits(scenario, source, [ours, stock, ccache], self.long_runs)
+        self.report(f"{scenario}, warm cache", costs | compare([ours, ccache], self.runs))
+        self.sizes.append(f"| {scenario}, after 3 edits | {cache_mib(ours.folder):.0f} MiB "
+                          f"| {cache_mib(ccache.folder):.1f} MiB |")
 
     def build(self, tool: Compiler, rdc: bool, launcher: str = "") -> Contender:
         folder = self.folder(tool.name, rdc)
@@ -95,22 +114,25 @@ class Benchmark:
             f"build solver: link main.o {' '.join(objects)}\n",
         ]))
 
-        def clean() -> None:
-            subprocess.run(["ninja", "-t", "clean"], cwd=folder, check=True,
-                           stdout=subprocess.DEVNULL)
-            shutil.rmtree(folder / "cache", ignore_errors=True)
-
-        return Contender(f"{launcher}, empty" if launcher else tool.name,
-                         ["ninja", f"-j{cores()}"], folder,
-                         {"CCACHE_DIR": str(folder / "cache")}, clean)
+        return Contender(launcher or tool.name, ["ninja", f"-j{cores()}"], folder,
+                         cache_variables(folder))
 
     def project(self, kind: str, rdc: bool) -> None:
+        def clean(folder: Path) -> None:
+            subprocess.run(["ninja", "-t", "clean"], cwd=folder, check=True,
+                           stdout=subprocess.DEVNULL)
+
+        def start_afresh(folder: Path) -> None:
+            clean(folder)
+            empty_cache(folder)
+
         tools = compilers(kind, rdc)
         contenders = [self.build(tool, rdc) for tool in tools]
         if not rdc:
             contenders.append(self.build(tools[1], rdc, launcher="ccache"))
         scenario = f"{kind.upper()}, {self.units} units{', RDC' if rdc else ''}"
-        self.report(scenario, compare(contenders, self.long_runs))
+        cold = compare(after(start_afresh, contenders), self.long_runs)
+        self.report(f"{scenario}, empty cache", cold)
 
         ours, stock = (each.folder for each in contenders[:2])
         if rdc and kind == "hip":
@@ -118,7 +140,18 @@ class Benchmark:
             subprocess.run([*tools[1].link, "-flto-partitions=1", "-o", "solver", "main.o",
                             *sorted(stock.glob("unit*.o")), "physics.o"], cwd=stock, check=True)
         code = same_code(kind, ours / "solver", stock / "solver")
-        self.checks.append(f"| {scenario} | {code} | |")
+        self.checks.append(f"| {scenario} | {code} |")
+        if rdc:
+            return
+
+        # For a compiler with no cache, a clean rebuild is the build above.
+        caching = [contenders[0], contenders[-1]]
+        self.sizes.append(f"| {scenario} | {cache_mib(ours):.0f} MiB "
+                          f"| {cache_mib(caching[1].folder):.1f} MiB |")
+        self.report(f"{scenario}, warm cache", cold | compare(after(clean, caching), self.runs))
+        self.edits(f"{kind.upper()}, one of {self.units} units", "unit0.cu",
+                   [replace(each, command=["ninja", "unit0.o"])
+                    for each in [*contenders[:2], contenders[-1]]], self.runs)
 
     def run(self, scenario: str, kinds: list[str]) -> None:
         if scenario == "plain":
@@ -141,7 +174,7 @@ class Benchmark:
             elif scenario == "file":
                 self.one_file(kind, "unit0.cu", self.runs)
             else:
-                self.one_file(kind, LIBRARIES[kind], self.long_runs)
+                self.library(kind)
 
 
 def cores() -> int:
@@ -157,7 +190,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scenario", action="append", choices=SCENARIOS)
     parser.add_argument("--kind", action="append", choices=list(LIBRARIES))
-    parser.add_argument("--runs", type=int, default=5, help="of one file, and of links")
+    parser.add_argument("--runs", type=int, default=3, help="of one file, and of links")
     parser.add_argument("--long-runs", type=int, default=1, help="of libraries and projects")
     parser.add_argument("--units", type=int, default=24)
     args = parser.parse_args()
@@ -175,12 +208,13 @@ def main() -> int:
     print("| Scenario | Compiler | Wall time | CPU time | Largest process |")
     print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="offload-bench-") as root:
-        os.environ["TMPDIR"] = root
+        # A contender that is to have a cache gets its own.
+        os.environ.update(TMPDIR=root, OFFLOAD_CLANG_CACHE="off")
         benchmark = Benchmark(Path(root), args)
         for scenario in args.scenario or SCENARIOS:
             benchmark.run(scenario, kinds)
-    print_table(["Scenario", "Device code beside stock's", "Worst job's memory over its twin's"],
-                benchmark.checks)
+    print_table(["Scenario", "Device code beside stock's"], benchmark.checks)
+    print_table(["Scenario", "Our cache", "ccache's"], benchmark.sizes)
     print_table(["RDC link", "Whole link", "Scanning and verifying", "Added"], benchmark.shares)
     print_table(["Kind", "Members", "Whole link", "Largest process", "Scanning and verifying"],
                 benchmark.scales)

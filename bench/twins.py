@@ -1,39 +1,17 @@
-"""Holds our jobs and their output against stock Clang's."""
+"""Holds our device code against stock Clang's."""
 
-import json
 import os
 import re
-import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
-from compilers import ARCHS, Compiler
-from measure import Contender, measure
+from compilers import ARCHS
 from sdks import LLVM, TOOLS
 
 
 def output_of(command: list[str], folder: Path) -> str:
     return subprocess.run(command, cwd=folder, check=True, text=True,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
-
-
-def worst_job_memory(ours: Compiler, stock: Compiler, source: str,
-                     folder: Path) -> tuple[str, float]:
-    """Runs the jobs one by one; returns the one that most exceeds its twin."""
-    plan = json.loads(output_of([*ours.compile, "-c", source, "--offload-plan=json"], folder))
-    script = output_of([*stock.compile, "-c", source, "-###"], folder)
-    twins = [shlex.split(line) for line in script.splitlines() if line.startswith(' "')]
-
-    workspace = folder / plan["workspace"]
-    workspace.mkdir()
-    ratios = {}
-    for job, twin in zip(plan["jobs"], twins, strict=True):
-        name = f"{job['kind']} {job['arch']}".strip()
-        ratios[name] = (measure(Contender(name, job["command"], folder)).mib
-                        / measure(Contender(name, twin, folder)).mib)
-    shutil.rmtree(workspace)
-    return max(ratios.items(), key=lambda item: item[1])
 
 
 def cuda_listing(file: Path, arch: str) -> str:

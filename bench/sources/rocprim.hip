@@ -12,9 +12,11 @@ template <class T, unsigned Items> __global__ void sortAndScan(T *data) {
   __syncthreads();
   rocprim::block_reduce<T, 256>().reduce(items, total);
   for (unsigned i = 0; i < Items; ++i)
-    data[threadIdx.x * Items + i] = threadIdx.x ? items[i] : total;
+    data[threadIdx.x * Items + i] = threadIdx.x ? items[i] : total + 1 /* DEVICE_EDIT */;
 }
 
 template __global__ void sortAndScan<int, 4>(int *);
 template __global__ void sortAndScan<float, 8>(float *);
 template __global__ void sortAndScan<double, 4>(double *);
+
+void run(int *data) { sortAndScan<int, 4><<<1 /* HOST_EDIT */, 256>>>(data); }

@@ -4,10 +4,12 @@
 #include <thrust/sequence.h>
 #include <thrust/sort.h>
 
+__global__ void bump(int *first) { *first += 1 /* DEVICE_EDIT */; }
+
 int main() {
-  thrust::device_vector<int> values(1000);
+  thrust::device_vector<int> values(1000 /* HOST_EDIT */);
   thrust::sequence(values.rbegin(), values.rend());
   thrust::sort(values.begin(), values.end());
-  return values[0] != 0 ||
-         thrust::reduce(values.begin(), values.end()) != 499500;
+  bump<<<1, 1>>>(values.data().get());
+  return thrust::reduce(values.begin(), values.end()) != 499500 + values[0];
 }

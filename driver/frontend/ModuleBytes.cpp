@@ -8,6 +8,7 @@
 #include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueSymbolTable.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 
@@ -37,6 +38,10 @@ static std::vector<std::pair<Instruction *, MDNode *>> takeOffsets(Module &M) {
   if (Kind == Kinds.size())
     return Taken;
   for (Function &F : M) {
+    // Those in AMD's device libraries never move.
+    if (F.getName().starts_with("__ockl_") ||
+        F.getName().starts_with("__ocml_"))
+      continue;
     for (Instruction &Each : instructions(F)) {
       if (MDNode *Node = Each.getMetadata(Kind)) {
         Taken.emplace_back(&Each, Node);
@@ -64,6 +69,10 @@ std::string saveModule(Module &M) {
 
 Expected<std::unique_ptr<Module>> loadModule(StringRef Saved, StringRef Name,
                                              LLVMContext &Context) {
+  // The upgrade has nothing to do, but it registers a kind of metadata, which
+  // would show in bitcode.
+  cl::getRegisteredOptions()["disable-auto-upgrade-debug-info"]->addOccurrence(
+      0, "", "true");
   Record Parts{nullptr, unpack(Saved)};
   auto M = parseBitcodeFile({Parts[0], Name}, Context);
   if (M)

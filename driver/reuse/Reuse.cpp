@@ -26,6 +26,9 @@ int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
     return Job.plainly("this kind of job is not kept");
   if (Work.Arch.empty())
     return Job.plainly("it does not offload");
+  if (isCompile(Work) &&
+      (Work.Outputs.empty() || !is_contained(Work.Command, "-o")))
+    return Job.plainly("it makes no code");
   if (!Work.SideOutputs.empty())
     return Job.plainly("it also writes '" + Work.SideOutputs.front() + "'");
   // Those that cannot be read a second time, or read back.
