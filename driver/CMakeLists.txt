@@ -31,6 +31,7 @@ add_library(offload-driver STATIC
   frontend/SharedBackend.cpp
   frontend/Sharing.cpp
   frontend/SourceWatch.cpp
+  frontend/VariableOrder.cpp
   graph/Graph.cpp
   graph/Print.cpp
   options/CommandLine.cpp

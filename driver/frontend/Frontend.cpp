@@ -2,11 +2,13 @@
 #include "driver/exec/Child.h"
 #include "driver/frontend/DeviceRepairs.h"
 #include "driver/frontend/ModuleBytes.h"
+#include "driver/frontend/VariableOrder.h"
 #include "driver/toolchain/Installation.h"
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Basic/Stack.h"
 #include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "clang/FrontendTool/Utils.h"
 #include "clang/Options/OptionUtils.h"
@@ -65,6 +67,40 @@ static void growStackLimit() {
   }
 }
 
+static std::vector<const char *> pointersTo(ArrayRef<std::string> Args) {
+  std::vector<const char *> Pointers;
+  for (const std::string &Arg : Args)
+    Pointers.push_back(Arg.c_str());
+  return Pointers;
+}
+
+static void applyTuning(CompilerInstance &Compiler) {
+  std::vector<const char *> Tuning =
+      pointersTo(Compiler.getFrontendOpts().LLVMArgs);
+  Tuning.insert(Tuning.begin(), "clang (LLVM option parsing)");
+  if (Tuning.size() > 1)
+    llvm::cl::ParseCommandLineOptions(static_cast<int>(Tuning.size()),
+                                      Tuning.data());
+}
+
+static bool runAction(CompilerInstance &Compiler) {
+  const FrontendOptions &Options = Compiler.getFrontendOpts();
+  if (!Compiler.getLangOpts().CUDAIsDevice || !Options.Plugins.empty() ||
+      !Compiler.getCodeGenOpts().PassPlugins.empty() ||
+      Options.UseClangIRPipeline ||
+      !llvm::is_contained({frontend::EmitObj, frontend::EmitAssembly,
+                           frontend::EmitBC, frontend::EmitLLVM},
+                          Options.ProgramAction))
+    return ExecuteCompilerInvocation(&Compiler);
+  applyTuning(Compiler);
+  std::unique_ptr<FrontendAction> Action =
+      withVariableOrder(CreateFrontendAction(Compiler));
+  bool Succeeded = !Compiler.getDiagnostics().hasErrorOccurred() &&
+                   Compiler.ExecuteAction(*Action);
+  llvm::BuryPointer(std::move(Action));
+  return Succeeded;
+}
+
 static bool compile(CompilerInstance &Compiler) {
   const FrontendOptions &Options = Compiler.getFrontendOpts();
   if (!Options.TimeTracePath.empty())
@@ -78,7 +114,7 @@ static bool compile(CompilerInstance &Compiler) {
     if (IsTimed)
       Compiler.createFrontendTimer();
     llvm::TimeRegion Timer(IsTimed ? &Compiler.getFrontendTimer() : nullptr);
-    Succeeded = ExecuteCompilerInvocation(&Compiler);
+    Succeeded = runAction(Compiler);
   }
 
   std::unique_ptr<raw_ostream> Timings = llvm::CreateInfoOutputFile();
@@ -129,13 +165,6 @@ void beforePasses(CompilerInstance &Compiler,
       });
 }
 
-static std::vector<const char *> pointersTo(ArrayRef<std::string> Args) {
-  std::vector<const char *> Pointers;
-  for (const std::string &Arg : Args)
-    Pointers.push_back(Arg.c_str());
-  return Pointers;
-}
-
 std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
                                                FileSystem Files,
                                                DiagnosticConsumer *Listener) {
@@ -184,12 +213,7 @@ static bool withHandlers(CompilerInstance &Compiler,
 
 bool runGuarded(CompilerInstance &Compiler, llvm::function_ref<bool()> Work) {
   return withHandlers(Compiler, [&] {
-    std::vector<const char *> Tuning =
-        pointersTo(Compiler.getFrontendOpts().LLVMArgs);
-    Tuning.insert(Tuning.begin(), "clang (LLVM option parsing)");
-    if (Tuning.size() > 1)
-      llvm::cl::ParseCommandLineOptions(static_cast<int>(Tuning.size()),
-                                        Tuning.data());
+    applyTuning(Compiler);
     return !Compiler.getDiagnostics().hasErrorOccurred() && Work();
   });
 }

@@ -5,9 +5,9 @@
 #include "driver/exec/Child.h"
 #include "driver/frontend/BackendWatch.h"
 #include "driver/frontend/Preamble.h"
-#include "driver/frontend/PreambleTrimming.h"
 #include "driver/frontend/Sharing.h"
 #include "driver/frontend/SourceWatch.h"
+#include "driver/frontend/VariableOrder.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -26,12 +26,11 @@ public:
   ObservedCompile(CompilerInstance &Compiler, const CompileRequest &Request,
                   CompileObserver &Observer)
       : WrapperFrontendAction(CreateFrontendAction(Compiler)),
-        Compiler(Compiler), Observer(Observer),
+        Compiler(Compiler), Request(Request), Observer(Observer),
         Others(Request.Args, Request.Peers,
                Request.Preamble.empty() ? "" : Request.Preamble[SharingField]) {
     if (!Request.Preamble.empty())
-      Loader.emplace(Request.Preamble, Request.PreambleSize)
-          .configure(Compiler);
+      configurePreamble(Compiler, Request.Preamble);
   }
 
   /// Gives up if the preamble may have made a difference so far.
@@ -41,35 +40,28 @@ private:
   struct Listener;
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef Name) override;
+  CodeGenerator &generator() const {
+    return *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator();
+  }
   void offerParse(ASTContext &Context);
 
   CompilerInstance &Compiler;
+  const CompileRequest &Request;
   CompileObserver &Observer;
   Sharing Others;
-  std::optional<PreambleLoader> Loader;
   SourceWatch *Watch = nullptr;
 };
 
-struct ObservedCompile::Listener : SemaConsumer {
+struct ObservedCompile::Listener : ASTConsumer {
   explicit Listener(ObservedCompile &Action) : Action(Action) {}
 
-  void Initialize(ASTContext &) override {
-    if (Action.Loader)
-      Action.Loader->loadEmitted(Action.Compiler);
-  }
-  void InitializeSema(Sema &Into) override {
-    if (Action.Loader)
-      Action.Loader->restore(Action.Compiler, Into);
-  }
-  bool HandleTopLevelDecl(DeclGroupRef Group) override {
-    if (Action.Loader)
-      for (Decl *Each : Group)
-        recallRoot(Action.Compiler.getSema(), Each);
+  bool HandleTopLevelDecl(DeclGroupRef) override {
     Action.Observer.poll();
     return true;
   }
   void HandleTranslationUnit(ASTContext &Context) override {
     Action.vet(nullptr);
+    orderHostOnlyVariables(Context, Action.generator());
     Action.offerParse(Context);
   }
 
@@ -79,12 +71,12 @@ struct ObservedCompile::Listener : SemaConsumer {
 } // namespace
 
 void ObservedCompile::vet(const llvm::Module *M) const {
-  if (!Loader)
+  if (Request.Preamble.empty())
     return;
-  if (Compiler.getDiagnostics().hasErrorOccurred())
-    Observer.giveUp("there are errors");
   if (Watch->PopsPreamble)
     Observer.giveUp("a pragma pops what the preamble pushed");
+  if (Compiler.getDiagnostics().hasErrorOccurred())
+    Observer.giveUp("there are errors");
   if (StringRef(contentOf(STDERR_FILENO)).contains(PreambleFile))
     Observer.giveUp("a diagnostic points into the preamble");
   // Such types are numbered in the order in which their names are first needed.
@@ -102,13 +94,15 @@ ObservedCompile::CreateASTConsumer(CompilerInstance &, StringRef Name) {
   Watch = Owned.get();
   PP.addPPCallbacks(std::move(Owned));
   Others.watch(PP);
-  if (Loader)
-    Loader->prepare(Compiler);
-  std::vector<std::unique_ptr<ASTConsumer>> Both;
+  Consumers Both;
   Both.push_back(std::make_unique<Listener>(*this));
   Both.push_back(WrapperFrontendAction::CreateASTConsumer(Compiler, Name));
-  return Both.back() ? std::make_unique<MultiplexConsumer>(std::move(Both))
-                     : nullptr;
+  if (!Both.back())
+    return nullptr;
+  if (Request.Preamble.empty())
+    return std::make_unique<MultiplexConsumer>(std::move(Both));
+  return preambleConsumer(Compiler, Request.Preamble, Request.PreambleSize,
+                          std::move(Both));
 }
 
 void ObservedCompile::offerParse(ASTContext &Context) {
@@ -133,10 +127,8 @@ void ObservedCompile::offerParse(ASTContext &Context) {
   // finishes it too, and this one goes on undisturbed.
   runApart([&] {
     keepMessagesApart();
-    CodeGenerator &Generator =
-        *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator();
-    Generator.HandleTranslationUnit(Context);
-    llvm::Module *M = Generator.GetModule();
+    generator().HandleTranslationUnit(Context);
+    llvm::Module *M = generator().GetModule();
     if (!M || Compiler.getDiagnostics().hasErrorOccurred())
       return 1;
     vet(M);

@@ -1,6 +1,8 @@
 #include "driver/frontend/Preamble.h"
+#include "driver/frontend/PreambleTrimming.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Sema/Sema.h"
@@ -21,6 +23,8 @@ enum DeclarationList : uint8_t {
   ExternalUsedByHost,
   UsedByDevice,
   UnusedFields,
+  /// Of va_list's class, which each compile declares anew.
+  ImplicitMembers,
   /// Functions that would get a diagnostic if code were made for them.
   Unsound,
   DeclarationLists
@@ -57,6 +61,9 @@ saveDeclarations(Sema &Parsed,
   Save(ExternalUsedByHost, Parsed.Context.CUDAExternalDeviceDeclODRUsedByHost);
   Save(UsedByDevice, Parsed.Context.CUDAImplicitHostDeviceFunUsedByDevice);
   Save(UnusedFields, Parsed.UnusedPrivateFields);
+  if (const auto *Tag =
+          dyn_cast_or_null<CXXRecordDecl>(Parsed.Context.VaListTagDecl))
+    Save(ImplicitMembers, Tag->methods());
   for (const auto &[Function, Deferred] : Parsed.DeviceDeferredDiags)
     if (Function &&
         llvm::any_of(Deferred, [&](const PartialDiagnosticAt &Each) {
@@ -66,7 +73,7 @@ saveDeclarations(Sema &Parsed,
   return packStrings(Lists);
 }
 
-void PreambleLoader::configure(CompilerInstance &Compiler) const {
+void configurePreamble(CompilerInstance &Compiler, ArrayRef<StringRef> Fields) {
   auto Image = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   Image->addFileNoOwn(ImagePath, 0, {Fields[ImageField], ImagePath});
   struct Overlay : llvm::vfs::ProxyFileSystem {
@@ -101,36 +108,22 @@ void PreambleLoader::configure(CompilerInstance &Compiler) const {
   collectDependencies(Compiler, Dependencies);
 }
 
-void PreambleLoader::prepare(CompilerInstance &Compiler) const {
-  Compiler.getPreprocessor().setSkipMainFilePreamble(Size,
-                                                     /*StartOfLine=*/true);
-  // A file keeps the name by which the source manager first hears of it.
-  for (StringRef Path : unpack(Fields[SpellingsField]))
-    if (OptionalFileEntryRef File =
-            Compiler.getFileManager().getOptionalFileRef(Path))
-      Compiler.getSourceManager().setFileIsTransient(*File);
-}
-
 static std::vector<Decl *> load(CompilerInstance &Compiler, StringRef Numbers) {
   ASTReader &Reader = *Compiler.getASTReader();
   serialization::ModuleFile &Image =
       Reader.getModuleManager().getPrimaryModule();
   std::vector<Decl *> Loaded;
   for (StringRef Text : llvm::split(Numbers, ' '))
-    if (uint64_t Number = 0; llvm::to_integer(Text, Number))
+    // A declaration that nothing refers to has not been written, and has no
+    // number.
+    if (uint64_t Number = 0; llvm::to_integer(Text, Number) && Number)
       Loaded.push_back(
           Reader.GetLocalDecl(Image, LocalDeclID::get(Reader, Image, Number)));
   return Loaded;
 }
 
-/// Code is generated in the order of loading, which would otherwise be the
-/// order in which they happened to be written.
-void PreambleLoader::loadEmitted(CompilerInstance &Compiler) const {
-  load(Compiler, Fields[EmittedField]);
-}
-
-void PreambleLoader::restore(CompilerInstance &Compiler, Sema &Into) const {
-  std::vector<StringRef> Lists = unpack(Fields[DeclarationsField]);
+static void restore(CompilerInstance &Compiler, Sema &Into, StringRef Saved) {
+  std::vector<StringRef> Lists = unpack(Saved);
   for (auto [List, Numbers] : llvm::enumerate(Lists)) {
     for (Decl *Each : load(Compiler, Numbers)) {
       ASTContext &Context = Into.Context;
@@ -144,11 +137,69 @@ void PreambleLoader::restore(CompilerInstance &Compiler, Sema &Into) const {
             cast<FunctionDecl>(Each));
       else if (List == UnusedFields)
         Into.UnusedPrivateFields.insert(cast<NamedDecl>(Each));
+      else if (List == ImplicitMembers)
+        Each->getDeclContext()->addDecl(Each);
       else // Any error will do: the plain path then finds the right one.
         Into.DeviceDeferredDiags[cast<FunctionDecl>(Each)].emplace_back(
             Each->getLocation(), Into.PDiag(diag::err_cuda_nonstatic_constdev));
     }
   }
+}
+
+namespace {
+
+class PreambleConsumer : public MultiplexConsumer {
+public:
+  PreambleConsumer(CompilerInstance &Compiler, ArrayRef<StringRef> Fields,
+                   offload::Consumers Inner)
+      : MultiplexConsumer(std::move(Inner)), Compiler(Compiler),
+        Fields(Fields) {}
+
+  void Initialize(ASTContext &Context) override {
+    MultiplexConsumer::Initialize(Context);
+    Ordered.insert_range(load(Compiler, Fields[OrderedField]));
+    if (uint32_t Counter = 0; llvm::to_integer(Fields[CounterField], Counter))
+      Compiler.getPreprocessor().setCounterValue(Counter);
+  }
+
+  /// These come in the order of loading, so the ordered ones are held back.
+  void HandleInterestingDecl(DeclGroupRef Group) override {
+    if (!Ordered.contains(Group.getSingleDecl()))
+      MultiplexConsumer::HandleInterestingDecl(Group);
+  }
+
+  void InitializeSema(Sema &Into) override {
+    MultiplexConsumer::InitializeSema(Into);
+    for (Decl *Each : Ordered)
+      MultiplexConsumer::HandleTopLevelDecl(DeclGroupRef(Each));
+    restore(Compiler, Into, Fields[DeclarationsField]);
+  }
+
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (Decl *Each : Group)
+      recallRoot(Compiler.getSema(), Each);
+    return MultiplexConsumer::HandleTopLevelDecl(Group);
+  }
+
+private:
+  CompilerInstance &Compiler;
+  ArrayRef<StringRef> Fields;
+  llvm::SetVector<Decl *> Ordered;
+};
+
+} // namespace
+
+std::unique_ptr<ASTConsumer> preambleConsumer(CompilerInstance &Compiler,
+                                              ArrayRef<StringRef> Fields,
+                                              unsigned Size, Consumers Inner) {
+  Compiler.getPreprocessor().setSkipMainFilePreamble(Size,
+                                                     /*StartOfLine=*/true);
+  // A file keeps the name by which the source manager first hears of it.
+  for (StringRef Path : unpack(Fields[SpellingsField]))
+    if (OptionalFileEntryRef File =
+            Compiler.getFileManager().getOptionalFileRef(Path))
+      Compiler.getSourceManager().setFileIsTransient(*File);
+  return std::make_unique<PreambleConsumer>(Compiler, Fields, std::move(Inner));
 }
 
 } // namespace offload

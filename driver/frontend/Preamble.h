@@ -7,6 +7,7 @@
 #include "clang/Frontend/Utils.h"
 
 namespace clang {
+class ASTConsumer;
 class Decl;
 class Sema;
 } // namespace clang
@@ -17,8 +18,9 @@ enum PreambleField : uint8_t {
   ImageField,
   /// Lists of declarations, by their numbers in the image.
   DeclarationsField,
-  /// Those that always become code, in the order of the source.
-  EmittedField,
+  /// Those whose order decides the order of the code, as the source had them.
+  OrderedField,
+  CounterField,
   /// The files that the image names in another way than the compile did.
   SpellingsField,
   DependenciesField,
@@ -36,25 +38,15 @@ std::string
 saveDeclarations(clang::Sema &Parsed,
                  llvm::function_ref<uint64_t(const clang::Decl *)> NumberOf);
 
-/// Loads a preamble in four steps, which a compile calls in this order.
-class PreambleLoader {
-public:
-  PreambleLoader(ArrayRef<StringRef> Fields, unsigned Size)
-      : Fields(Fields), Size(Size) {}
-
-  /// Before the action starts.
-  void configure(clang::CompilerInstance &Compiler) const;
-  /// When the consumer is made.
-  void prepare(clang::CompilerInstance &Compiler) const;
-  /// When the consumer is initialized.
-  void loadEmitted(clang::CompilerInstance &Compiler) const;
-  /// When the consumer is given Sema.
-  void restore(clang::CompilerInstance &Compiler, clang::Sema &Into) const;
-
-private:
-  ArrayRef<StringRef> Fields;
-  unsigned Size;
-};
+/// Makes a compile start from a preamble.
+void configurePreamble(clang::CompilerInstance &Compiler,
+                       ArrayRef<StringRef> Fields);
+using Consumers = std::vector<std::unique_ptr<clang::ASTConsumer>>;
+/// Such a compile's consumer, which passes everything on to \p Inner. The
+/// preamble stands for \p Size bytes of the source.
+std::unique_ptr<clang::ASTConsumer>
+preambleConsumer(clang::CompilerInstance &Compiler, ArrayRef<StringRef> Fields,
+                 unsigned Size, Consumers Inner);
 
 } // namespace offload
 

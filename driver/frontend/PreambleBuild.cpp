@@ -7,6 +7,7 @@
 #include "driver/frontend/PreambleTrimming.h"
 #include "driver/frontend/Sharing.h"
 #include "driver/frontend/SourceWatch.h"
+#include "driver/frontend/VariableOrder.h"
 #include "clang/AST/Attr.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -90,10 +91,12 @@ public:
     Fields[DeclarationsField] = saveDeclarations(Parsed, [&](const Decl *Each) {
       return getWriter().getDeclID(Each).getRawValue();
     });
-    for (const Decl *Each : Seen)
-      if (isa<FileScopeAsmDecl>(Each) || Context.DeclMustBeEmitted(Each))
-        Fields[EmittedField] +=
+    for (auto [Each, WasAwaited] : Seen)
+      if (WasAwaited || isa<FileScopeAsmDecl>(Each) ||
+          Context.DeclMustBeEmitted(Each))
+        Fields[OrderedField] +=
             llvm::utostr(getWriter().getDeclID(Each).getRawValue()) + " ";
+    Fields[CounterField] = llvm::utostr(getPreprocessor().getCounterValue());
     Image = std::move(getPCH());
 
     const SourceManager &Sources = Context.getSourceManager();
@@ -112,12 +115,15 @@ public:
 private:
   void see(const Decl *Each) {
     if (!isa<NamespaceDecl, LinkageSpecDecl>(Each))
-      return Seen.push_back(Each);
+      return Seen.push_back({Each, isa<FunctionDecl, VarDecl>(Each) &&
+                                       Each->getPreviousDecl() &&
+                                       Each->isUsed()});
     for (const Decl *Member : cast<DeclContext>(Each)->decls())
       see(Member);
   }
 
-  std::vector<const Decl *> Seen;
+  /// Each declaration, and whether earlier code may have been waiting for it.
+  SmallVector<std::pair<const Decl *, bool>> Seen;
   CompilerInstance &Compiler;
   SmallVector<char, 0> &Image;
   Strings &Fields;
@@ -127,8 +133,9 @@ private:
 /// Parses the leading includes, and keeps a digest of their code.
 class PrefixAction : public ASTFrontendAction {
 public:
-  using Maker = llvm::function_ref<std::unique_ptr<ASTConsumer>()>;
-  explicit PrefixAction(Maker Beside) : Beside(Beside) {}
+  /// Makes the consumer, given the code generator.
+  using Maker = llvm::function_ref<std::unique_ptr<ASTConsumer>(Consumers)>;
+  explicit PrefixAction(Maker Make) : Make(Make) {}
 
   Digest Code;
 
@@ -137,13 +144,20 @@ private:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef Name) override {
-    std::vector<std::unique_ptr<ASTConsumer>> Both;
-    Both.push_back(Beside());
     std::unique_ptr<CodeGenerator> Made =
         CreateLLVMCodeGen(Compiler, Name, Context);
     Generator = Made.get();
-    Both.push_back(std::move(Made));
-    return std::make_unique<MultiplexConsumer>(std::move(Both));
+    struct Orderer : ASTConsumer {
+      explicit Orderer(CodeGenerator &Generator) : Generator(Generator) {}
+      void HandleTranslationUnit(ASTContext &Parsed) override {
+        orderHostOnlyVariables(Parsed, Generator);
+      }
+      CodeGenerator &Generator;
+    };
+    Consumers Inner;
+    Inner.push_back(std::make_unique<Orderer>(*Generator));
+    Inner.push_back(std::move(Made));
+    return Make(std::move(Inner));
   }
 
   void EndSourceFileAction() override {
@@ -151,19 +165,9 @@ private:
       Code = digestOf(saveModule(*M));
   }
 
-  Maker Beside;
+  Maker Make;
   llvm::LLVMContext Context;
   CodeGenerator *Generator = nullptr;
-};
-
-struct Restorer : SemaConsumer {
-  Restorer(CompilerInstance &Compiler, const PreambleLoader &Loader)
-      : Compiler(Compiler), Loader(Loader) {}
-  void Initialize(ASTContext &) override { Loader.loadEmitted(Compiler); }
-  void InitializeSema(Sema &Into) override { Loader.restore(Compiler, Into); }
-
-  CompilerInstance &Compiler;
-  const PreambleLoader &Loader;
 };
 
 /// Counts remarks and notes too.
@@ -186,6 +190,7 @@ prefixCompiler(ArrayRef<std::string> Args, const FileSystem &Files,
   Compiler->getPreprocessorOpts().addRemappedFile(
       Path, llvm::MemoryBuffer::getMemBufferCopy(Text, Path).release());
   Compiler->getCodeGenOpts().CudaGpuBinaryFileName.clear();
+  Compiler->getCodeGenOpts().OffloadObjects.clear();
   if (!Compiler->getDependencyOutputOpts().OutputFile.empty())
     Compiler->getDependencyOutputOpts().OutputFile = "/dev/null";
   return Compiler;
@@ -209,13 +214,15 @@ Expected<BuiltPreamble> buildPreamble(ArrayRef<std::string> Args,
         Args, recordingFileSystem(Disk, Found.Files, {}), Said, Path, Text);
     auto Dependencies = collectDependencies(*Compiler, {});
     SourceWatch *Watch = nullptr;
-    auto Start = [&]() -> std::unique_ptr<ASTConsumer> {
+    auto Start = [&](Consumers Inner) -> std::unique_ptr<ASTConsumer> {
       Preprocessor &PP = Compiler->getPreprocessor();
       auto Owned = std::make_unique<SourceWatch>(PP, Found);
       Watch = Owned.get();
       PP.addPPCallbacks(std::move(Owned));
       Others.watch(PP);
-      return std::make_unique<ImageWriter>(*Compiler, Built, Obstacle);
+      Inner.insert(Inner.begin(),
+                   std::make_unique<ImageWriter>(*Compiler, Built, Obstacle));
+      return std::make_unique<MultiplexConsumer>(std::move(Inner));
     };
     PrefixAction Action(Start);
     Compiler->ExecuteAction(Action);
@@ -236,12 +243,10 @@ Expected<BuiltPreamble> buildPreamble(ArrayRef<std::string> Args,
   }
 
   std::vector<StringRef> Views = Built.fields();
-  PreambleLoader Loader(Views, Text.size());
   auto Compiler = prefixCompiler(Args, Disk, Said, Path, Text);
-  Loader.configure(*Compiler);
-  auto Start = [&]() -> std::unique_ptr<ASTConsumer> {
-    Loader.prepare(*Compiler);
-    return std::make_unique<Restorer>(*Compiler, Loader);
+  configurePreamble(*Compiler, Views);
+  auto Start = [&](Consumers Inner) -> std::unique_ptr<ASTConsumer> {
+    return preambleConsumer(*Compiler, Views, Text.size(), std::move(Inner));
   };
   PrefixAction Action(Start);
   Compiler->ExecuteAction(Action);

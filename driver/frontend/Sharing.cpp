@@ -24,10 +24,8 @@ scratchCompiler(ArrayRef<std::string> Args, DiagnosticConsumer &Listener) {
       &Listener);
   if (!Compiler)
     return nullptr;
-  DiagnosticsEngine &Diags = Compiler->getDiagnostics();
-  Diags.setIgnoreAllWarnings(false);
-  Diags.setSeverityForAll(diag::Flavor::WarningOrError,
-                          diag::Severity::Ignored);
+  Compiler->getDiagnostics().setIgnoreAllWarnings(true);
+  Compiler->getLangOpts().CUID.clear();
   Compiler->getPreprocessorOpts().Includes.clear();
   Compiler->getPreprocessorOpts().MacroIncludes.clear();
   Compiler->getHeaderSearchOpts().Verbose = false;
@@ -150,25 +148,50 @@ void Sharing::watch(Preprocessor &PP) {
     watchArchNames(PP, Names, Trail);
 }
 
+namespace {
+
+struct ProbeAction : EmitLLVMOnlyAction {
+  /// The first macro that the script defines again in another way. Clang's own
+  /// warning passes over those that have been pushed.
+  std::string Redefined;
+
+  bool BeginSourceFileAction(CompilerInstance &Compiler) override {
+    struct Watch : PPCallbacks {
+      Watch(Preprocessor &PP, std::string &First) : PP(PP), First(First) {}
+      void MacroDefined(const Token &Name, const MacroDirective *New) override {
+        const MacroDirective *Old = New->getPrevious();
+        if (First.empty() && Old && Old->isDefined() &&
+            PP.getSourceManager().isWrittenInMainFile(Name.getLocation()) &&
+            !New->getMacroInfo()->isIdenticalTo(*Old->getMacroInfo(), PP,
+                                                false))
+          First = PP.getSpelling(Name);
+      }
+      Preprocessor &PP;
+      std::string &First;
+    };
+    Preprocessor &PP = Compiler.getPreprocessor();
+    PP.addPPCallbacks(std::make_unique<Watch>(PP, Redefined));
+    return EmitLLVMOnlyAction::BeginSourceFileAction(Compiler);
+  }
+};
+
+} // namespace
+
 /// Compiles a small function and then \p Script. Returns the function's target
 /// attributes, followed by the module without them.
 static Expected<Strings> probe(ArrayRef<std::string> Args, StringRef Script) {
-  std::string Text = ("extern \"C\" __attribute__((device)) void probe() {}\n"
-                      "#pragma clang diagnostic error \"-Wmacro-redefined\"\n" +
-                      Script)
-                         .str();
+  std::string Text =
+      ("extern \"C\" __attribute__((device)) void probe() {}\n" + Script).str();
   TextDiagnosticBuffer Said;
   std::unique_ptr<CompilerInstance> Compiler = scratchCompiler(Args, Said);
   FrontendInputFile &Input = Compiler->getFrontendOpts().Inputs.front();
   Input = {llvm::MemoryBufferRef(Text, "probe"), Input.getKind()};
-  EmitLLVMOnlyAction Action;
+  ProbeAction Action;
   Compiler->ExecuteAction(Action);
-  if (Said.err_begin() != Said.err_end()) {
-    StringRef Why = StringRef(Said.err_begin()->second).trim('"');
-    if (Why.consume_back(" macro redefined"))
-      return createStringError(Why.trim('\'') + " differs, and is used");
-    return createStringError(Why);
-  }
+  if (!Action.Redefined.empty())
+    return createStringError(Action.Redefined + " differs, and is used");
+  if (Said.err_begin() != Said.err_end())
+    return createStringError(StringRef(Said.err_begin()->second).trim('"'));
   std::unique_ptr<llvm::Module> M = Action.takeModule();
   llvm::Function *Probe = M ? M->getFunction("probe") : nullptr;
   if (!Probe)

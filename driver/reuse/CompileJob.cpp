@@ -253,6 +253,7 @@ int CompileJob::run() {
 
   // What other jobs make is in the keys by its content.
   Strings Made = Work.LateInputs;
+  Made.push_back(Job.Policy.Plan.Workspace);
   copy_if(Work.Inputs, std::back_inserter(Made),
           [&](StringRef Path) { return Job.isTemporary(Path); });
   auto Await = [&](StringRef Path) { Job.Executor.awaitFile(Path); };

@@ -163,12 +163,13 @@ Expected<ChosenPreamble> Chooser::choose(bool IsBeingEdited,
   // where a shorter one already saves part.
   ptrdiff_t Needed = Best ? 3 : 1;
   for (size_t Choice = Choices.size(); Choice-- > Longer;) {
-    if (Refused[Choice] ||
-        (!IsBeingEdited &&
-         count_if(Others, [&](const Sighting &Each) {
-           return Each.When > Spoilt &&
-                  StringRef(Each.Starts).contains(Starts[Choice]);
-         }) < Needed))
+    auto Alike = make_filter_range(Others, [&](const Sighting &Each) {
+      return StringRef(Each.Starts).contains(Starts[Choice]);
+    });
+    bool IsInDemand =
+        std::distance(Alike.begin(), Alike.end()) >= Needed &&
+        any_of(Alike, [&](const Sighting &Each) { return Each.When > Spoilt; });
+    if (Refused[Choice] || (!IsBeingEdited && !IsInDemand))
       continue;
     if (!StillWanted())
       break;

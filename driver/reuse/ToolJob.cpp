@@ -1,6 +1,7 @@
 // Keeps the results of ptxas and of the device linkers. What these read cannot
 // be watched, so only commands that we understand in full are kept.
 
+#include "bundler/FileBytes.h"
 #include "driver/cache/Identity.h"
 #include "driver/exec/Apart.h"
 #include "driver/frontend/Shortcuts.h"
@@ -46,8 +47,17 @@ struct ToolKey {
 
 } // namespace
 
-/// Lists of inputs stand in the temporary folder, and name other files there.
+/// The manifest and the lists of inputs name other files in the temporary
+/// folder.
 static Error addInput(const Run &Job, StringRef Path, ToolKey &Key) {
+  if (Path.ends_with("/manifest")) {
+    FileBytes Memory;
+    Expected<StringRef> Text = Memory.read(Path);
+    if (Text)
+      append_values(Key.Files, Job.portable(Path),
+                    digestOf(Job.portable(*Text)));
+    return Text.takeError();
+  }
   if (!Path.ends_with(".rsp") || !sys::fs::exists(Path)) {
     append_values(Key.Files, Job.portable(Path), digestOfFile(Path));
     return Error::success();
@@ -60,6 +70,33 @@ static Error addInput(const Run &Job, StringRef Path, ToolKey &Key) {
     if (!Job.isTemporary(Each))
       return createStringError("it reads '" + Each + "'");
     append_values(Key.Files, Job.portable(Each), digestOfFile(Each));
+  }
+  return Error::success();
+}
+
+/// For debug information, ptxas records the size and time of each source.
+static Error addSourceStamps(StringRef Ptx, ToolKey &Key) {
+  FileBytes Memory;
+  StringRef Text = expectedToOptional(Memory.read(Ptx)).value_or("");
+  for (StringRef Rest : drop_begin(split(Text, "\t.file\t"))) {
+    std::string Path;
+    Rest = Rest.split('\n').first.split('"').second.rsplit('"').first;
+    for (; !Rest.empty(); Rest = Rest.drop_front()) {
+      // Bytes outside ASCII are written in octal.
+      unsigned Byte = 0;
+      if (Rest.starts_with("\\") && Rest.size() >= 4 &&
+          to_integer(Rest.substr(1, 3), Byte, 8)) {
+        Path += static_cast<char>(Byte);
+        Rest = Rest.drop_front(3);
+      } else if (Rest.starts_with("\\") || Rest.starts_with("\"")) {
+        return createStringError("a source has an unusual name");
+      } else {
+        Path += Rest.front();
+      }
+    }
+    FileStamp Stamp = FileStamp::of(Path);
+    append_values(Key.Files, Path,
+                  utostr(Stamp.Size) + " " + itostr(Stamp.Modified));
   }
   return Error::success();
 }
@@ -91,9 +128,13 @@ static Expected<ToolKey> toolKey(const Run &Job) {
       NamesProgram = Arg == "--";
     }
   }
+  if (Job.Work.Kind != JobKind::Assemble)
+    return Key;
   // A program from --ptxas-path may be a script that runs the one on PATH.
-  if (Job.Work.Kind == JobKind::Assemble)
-    append_values(Key.Files, "ptxas", programIdentity(*Job.results(), "ptxas"));
+  append_values(Key.Files, "ptxas", programIdentity(*Job.results(), "ptxas"));
+  for (const std::string &Ptx : Job.Work.Inputs)
+    if (Error E = addSourceStamps(Ptx, Key))
+      return E;
   return Key;
 }
 
