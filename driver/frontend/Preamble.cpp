@@ -122,6 +122,14 @@ static std::vector<Decl *> load(CompilerInstance &Compiler, StringRef Numbers) {
   return Loaded;
 }
 
+/// Sema would declare again, and in conflict, one that a lookup finds but that
+/// the class does not know it has.
+static void addMember(NamedDecl &Member) {
+  DeclContext &Class = *Member.getDeclContext();
+  if (llvm::is_contained(Class.lookup(Member.getDeclName()), &Member))
+    Class.addHiddenDecl(&Member);
+}
+
 static void restore(CompilerInstance &Compiler, Sema &Into, StringRef Saved) {
   std::vector<StringRef> Lists = unpack(Saved);
   for (auto [List, Numbers] : llvm::enumerate(Lists)) {
@@ -138,7 +146,7 @@ static void restore(CompilerInstance &Compiler, Sema &Into, StringRef Saved) {
       else if (List == UnusedFields)
         Into.UnusedPrivateFields.insert(cast<NamedDecl>(Each));
       else if (List == ImplicitMembers)
-        Each->getDeclContext()->addDecl(Each);
+        addMember(*cast<NamedDecl>(Each));
       else // Any error will do: the plain path then finds the right one.
         Into.DeviceDeferredDiags[cast<FunctionDecl>(Each)].emplace_back(
             Each->getLocation(), Into.PDiag(diag::err_cuda_nonstatic_constdev));
