@@ -17,6 +17,10 @@ struct Ending {
 /// Waits for the copy. If there can be none, the signal is SIGKILL.
 Ending runApart(llvm::function_ref<int()> Work);
 
+/// Has the heap grow in huge pages, which saves a compile about a twentieth of
+/// its time. Call it after the forks that come before the work.
+void useHugePages();
+
 /// Ends this process at once, with its streams flushed.
 [[noreturn]] void leave(int Status);
 [[noreturn]] void leaveLike(Ending Other);

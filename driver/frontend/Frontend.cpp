@@ -1,4 +1,5 @@
 #include "driver/frontend/Frontend.h"
+#include "driver/exec/Apart.h"
 #include "driver/exec/Child.h"
 #include "driver/frontend/DeviceRepairs.h"
 #include "driver/frontend/ModuleBytes.h"
@@ -212,6 +213,7 @@ static bool withHandlers(CompilerInstance &Compiler,
 }
 
 bool runGuarded(CompilerInstance &Compiler, llvm::function_ref<bool()> Work) {
+  useHugePages();
   return withHandlers(Compiler, [&] {
     applyTuning(Compiler);
     return !Compiler.getDiagnostics().hasErrorOccurred() && Work();

@@ -129,6 +129,7 @@ void Chooser::build(size_t Choice) const {
     return 0;
   };
   Ending End = runApart([&] {
+    useHugePages();
     Findings Found;
     Expected<BuiltPreamble> Built =
         buildPreamble(ArrayRef(Job.Work.Command).drop_front(2),
