@@ -82,20 +82,26 @@ class Benchmark:
         self.checks.append(f"| {scenario} | {code} |")
         return [ours, stock, ccache]
 
-    def edits(self, scenario: str, source: str, contenders: list[Contender], runs: int) -> None:
+    def edits(self, scenario: str, source: str, contenders: list[Contender],
+              runs: int) -> dict[str, Cost]:
+        """Returns the costs after a host-only edit."""
+        costs = []
         for title, marker in [("host-only", "HOST_EDIT"), ("kernel", "DEVICE_EDIT")]:
             edited = after(partial(edit, source=source, marker=marker), contenders)
-            self.report(f"{scenario}, {title} edit", compare(edited, runs))
+            costs.append(compare(edited, runs))
+            self.report(f"{scenario}, {title} edit", costs[-1])
+        return costs[0]
 
     def library(self, kind: str) -> None:
         source = LIBRARIES[kind]
         ours, stock, ccache = self.one_file(kind, source, self.long_runs)
         scenario = f"{kind.upper()}, `{source}`"
-        # A source by itself gets its preambles at its first edit.
-        first = after(partial(edit, source=source, marker="HOST_EDIT"), [ours, stock, ccache])
-        costs = compare(first, 1)
-        self.report(f"{scenario}, first edit", costs)
-        self.edits(scenario, source, [ours, stock, ccache], self.long_runs)
+        # A source by itself gets its preambles at its first edit. For the peers,
+        # that edit is like any other.
+        edit(ours.folder, source, "HOST_EDIT")
+        first = {ours.name: measure(ours)}
+        costs = self.edits(scenario, source, [ours, stock, ccache], self.long_runs)
+        self.report(f"{scenario}, first edit", costs | first)
         self.report(f"{scenario}, warm cache", costs | compare([ours, ccache], self.runs))
         self.sizes.append(f"| {scenario}, after 3 edits | {cache_mib(ours.folder):.0f} MiB "
                           f"| {cache_mib(ccache.folder):.1f} MiB |")

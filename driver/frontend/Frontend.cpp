@@ -205,6 +205,8 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
 
 static bool withHandlers(CompilerInstance &Compiler,
                          llvm::function_ref<bool()> Work) {
+  if (Compiler.getLangOpts().CUDA)
+    useHugePages();
   llvm::sys::PrintStackTraceOnErrorSignal(ClangPath);
   llvm::EnablePrettyStackTrace();
   llvm::ScopedFatalErrorHandler OnFatal(reportBackendError,
@@ -213,7 +215,6 @@ static bool withHandlers(CompilerInstance &Compiler,
 }
 
 bool runGuarded(CompilerInstance &Compiler, llvm::function_ref<bool()> Work) {
-  useHugePages();
   return withHandlers(Compiler, [&] {
     applyTuning(Compiler);
     return !Compiler.getDiagnostics().hasErrorOccurred() && Work();
