@@ -22,7 +22,7 @@ def cuda_listing(file: Path, arch: str) -> str:
 
 def hip_listing(file: Path, arch: str) -> str:
     """Every code object for the architecture; a program has one for each source."""
-    for old in file.parent.glob(f"{file.name}.*"):
+    for old in file.parent.glob(f"{file.name}.[0-9]*"):
         old.unlink()
     output_of([str(LLVM / "llvm-objdump"), "--offloading", file.name], file.parent)
     objects = sorted(file.parent.glob(f"{file.name}.*--{arch}"))

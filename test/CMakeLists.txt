@@ -7,6 +7,7 @@ add_executable(offload-unit-tests
   unit/DeviceTargetTest.cpp
   unit/DiagnosticsTest.cpp
   unit/GraphTest.cpp
+  unit/LeadingIncludesTest.cpp
   unit/LinkLineTest.cpp
   unit/SlotsTest.cpp
   unit/TargetChoiceTest.cpp)

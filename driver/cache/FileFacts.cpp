@@ -135,8 +135,10 @@ void FileFacts::add(StringRef Path, const Fact &New) {
   if (Old.Stamp.Type != New.Stamp.Type ||
       (Old.Stamp.Type == S_IFREG && Old.Stamp.Size != New.Stamp.Size) ||
       (!Old.Content.empty() && !New.Content.empty() &&
-       Old.Content != New.Content))
+       Old.Content != New.Content)) {
     Doubt = "'" + Path.str() + "' changed during the compile";
+    SawChange = true;
+  }
   if (Old.Content.empty())
     Old = New;
 }

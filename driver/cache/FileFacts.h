@@ -52,6 +52,8 @@ public:
 
   /// Why the compile may go another way although the facts hold, or empty.
   std::string Doubt;
+  /// Whether a file was seen in two states.
+  bool SawChange = false;
   /// Whether the output names files by their inodes, as OpenMP's kernels do.
   bool NamesInodes = false;
 

@@ -5,19 +5,18 @@ using namespace llvm;
 
 namespace offload {
 
-void Supervisor::ask(Request What) const {
+bool Supervisor::ask(Request What) const {
   char GoOn = 1;
-  if (::write(Channel.get(), &What, 1) != 1 ||
-      (What != Request::Idle && ::read(Channel.get(), &GoOn, 1) != 1) ||
-      !GoOn) {
-    sys::RunInterruptHandlers(); // Removes half-written outputs.
-    ::_exit(0);
-  }
+  return ::write(Channel.get(), &What, 1) == 1 &&
+         (What == Request::Idle || ::read(Channel.get(), &GoOn, 1) == 1) &&
+         GoOn;
 }
 
 void Supervisor::awaitFile(StringRef Path) const {
-  if (is_contained(Work.LateInputs, Path))
-    ask(Request::LateInputs);
+  if (!is_contained(Work.LateInputs, Path) || awaitLateInputs())
+    return;
+  sys::RunInterruptHandlers(); // Removes half-written outputs.
+  ::_exit(0);
 }
 
 void Supervisor::whileIdle(function_ref<void()> Wait) const {

@@ -23,6 +23,8 @@ public:
 
   /// See AwaitFile.
   void awaitFile(StringRef Path) const;
+  /// Waits for the late inputs, and says whether they came.
+  bool awaitLateInputs() const { return ask(Request::LateInputs); }
   /// Returns once the first job of its family has ended.
   void awaitLeader() const { ask(Request::Leader); }
   /// Lets other jobs have its slot while it runs \p Wait.
@@ -31,7 +33,7 @@ public:
   void note(const Twine &Line) const;
 
 private:
-  void ask(Request What) const;
+  bool ask(Request What) const;
 
   const Job &Work;
   Descriptor Channel, Notes;

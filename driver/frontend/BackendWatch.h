@@ -14,12 +14,16 @@ public:
   BackendWatch(clang::CompilerInstance &Compiler, CompileObserver &Observer,
                std::function<void()> Conclude);
 
-  /// Whether LLVM has had something to say, even if Clang did not print it.
-  bool Spoke = false;
   [[noreturn]] void finish() const;
 
 private:
+  struct Listener;
+
   CompileObserver &Observer;
+  /// Each warning that can be given again: its function, pass and text.
+  Strings Warnings;
+  /// Whether LLVM has said anything else, even if Clang did not print it.
+  bool SaidMore = false;
   /// How many files had been looked at when the backend started.
   std::optional<size_t> FilesBefore;
 };

@@ -54,6 +54,8 @@ std::vector<LeadingIncludes> leadingIncludes(StringRef Source) {
         (Name == "include" && !IsAngled && Line.contains('<')))
       break;
     Current.Text += (Line + "\n").str();
+    for (size_t More = 0; More <= Line.count('\n'); ++More)
+      Current.Lines.push_back(Source.take_front(Start).count('\n') + 1 + More);
     Current.Size = Offset(Next) + 1;
     Current.LookBeside |= !IsAngled;
     if (Depth == 0 && (Name == "include" || Name == "endif"))

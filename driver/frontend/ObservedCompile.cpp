@@ -70,6 +70,35 @@ struct ObservedCompile::Listener : ASTConsumer {
 
 } // namespace
 
+/// Has the include stacks that have been printed start from the source's own
+/// lines, and gives up if the preamble's file shows in any other way.
+static void mendMessages(const CompileRequest &Request,
+                         CompileObserver &Observer) {
+  std::string Said = contentOf(STDERR_FILENO);
+  if (Request.Preamble.empty() || !StringRef(Said).contains(PreambleFile))
+    return;
+  constexpr llvm::StringLiteral Entry = "In file included from ";
+  ArrayRef<unsigned> Places = Request.Skipped.Lines;
+  Strings Lines;
+  for (StringRef Line : llvm::split(Said, '\n')) {
+    auto [Before, After] = Line.split(PreambleFile);
+    size_t Number = 0;
+    if (Before == Line)
+      Lines.emplace_back(Line);
+    else if (Before.contains(Entry) &&
+             llvm::to_integer(After.trim(':'), Number) &&
+             Number - 1 < Places.size() &&
+             !llvm::is_contained(Request.Args, "-fdiagnostics-absolute-paths"))
+      Lines.push_back((Before.split(Entry).first + Entry + Request.Args.back() +
+                       ":" + Twine(Places[Number - 1]) + ":")
+                          .str());
+    else
+      Observer.giveUp("a diagnostic points into the preamble");
+  }
+  discardMessages();
+  llvm::errs() << llvm::join(Lines, "\n");
+}
+
 void ObservedCompile::vet(const llvm::Module *M) const {
   if (Request.Preamble.empty())
     return;
@@ -77,8 +106,7 @@ void ObservedCompile::vet(const llvm::Module *M) const {
     Observer.giveUp("a pragma pops what the preamble pushed");
   if (Compiler.getDiagnostics().hasErrorOccurred())
     Observer.giveUp("there are errors");
-  if (StringRef(contentOf(STDERR_FILENO)).contains(PreambleFile))
-    Observer.giveUp("a diagnostic points into the preamble");
+  mendMessages(Request, Observer);
   // Such types are numbered in the order in which their names are first needed.
   if (M && llvm::any_of(M->global_values(), [](const llvm::GlobalValue &Each) {
         return Each.getName().starts_with("_Z") &&
@@ -101,7 +129,7 @@ ObservedCompile::CreateASTConsumer(CompilerInstance &, StringRef Name) {
     return nullptr;
   if (Request.Preamble.empty())
     return std::make_unique<MultiplexConsumer>(std::move(Both));
-  return preambleConsumer(Compiler, Request.Preamble, Request.PreambleSize,
+  return preambleConsumer(Compiler, Request.Preamble, Request.Skipped.Size,
                           std::move(Both));
 }
 
@@ -158,6 +186,7 @@ void compileSource(const CompileRequest &Request, CompileObserver &Observer) {
       Compiler->getPreprocessor().EndSourceFile();
     Compiler->clearOutputFiles(/*EraseFiles=*/true);
     Compiler->printDiagnosticStats();
+    Action.vet(nullptr);
     if (Compiler->getDiagnostics().hasErrorOccurred())
       leave(1);
   });
@@ -165,8 +194,7 @@ void compileSource(const CompileRequest &Request, CompileObserver &Observer) {
       runGuarded(*Compiler, [&] { return Compiler->ExecuteAction(Action); });
   if (!Request.Preamble.empty() && !Succeeded)
     Observer.giveUp("there are errors");
-  if (StringRef(contentOf(STDERR_FILENO)).contains(PreambleFile))
-    Observer.giveUp("a diagnostic points into the preamble");
+  mendMessages(Request, Observer);
   if (Succeeded)
     Backend.finish();
   leave(1);

@@ -46,11 +46,8 @@ static std::string obstacleToAll(CompilerInstance &Compiler,
        {!Front.Plugins.empty() || !Front.AddPluginActions.empty() ||
             !Code.PassPlugins.empty(),
         "it loads a plugin"},
-       {Compiler.getLangOpts().Modules && !Compiler.getLangOpts().CPlusPlus20,
-        "it uses modules"},
-       {Compiler.getLangOpts().ImplicitModules && Headers.ImplicitModuleMaps,
-        "it uses modules"},
-       {!Front.ModuleFiles.empty() || !Front.ModuleOutputPath.empty() ||
+       {llvm::is_contained(Args, "-fmodules") || Headers.ImplicitModuleMaps ||
+            !Front.ModuleFiles.empty() || !Front.ModuleOutputPath.empty() ||
             !Headers.PrebuiltModuleFiles.empty() ||
             !Headers.PrebuiltModulePaths.empty(),
         "it uses modules"},
@@ -71,6 +68,12 @@ static std::string obstacleToAll(CompilerInstance &Compiler,
             !Code.CoverageNotesFile.empty() ||
             !Code.SaveTempsFilePrefix.empty(),
         "it writes a report of its own work"},
+       {!Compiler.getFileSystemOpts().WorkingDir.empty(),
+        "it has a working directory of its own"},
+       {Compiler.getDiagnosticOpts().VerifyDiagnostics ||
+            Compiler.getDiagnosticOpts().getFormat() ==
+                DiagnosticOptions::SARIF,
+        "its diagnostics come only at its end"},
        {Code.getEmbedBitcode() != CodeGenOptions::Embed_Off,
         "it embeds its own command"},
        {!llvm::all_of(Front.LLVMArgs, isTuningOption),
@@ -99,9 +102,8 @@ Obstacles screenOptions(ArrayRef<std::string> Args) {
                    {Language.MicrosoftExt || Language.OpenMPIsTargetDevice ||
                         !Language.OMPTargetTriples.empty(),
                     "Clang does not precompile all of this dialect's state"},
-                   {Compiler->getDiagnosticOpts().VerifyDiagnostics ||
-                        !Compiler->getDiagnostics().isIgnored(
-                            diag::pp_macro_not_used, SourceLocation()),
+                   {!Compiler->getDiagnostics().isIgnored(
+                        diag::pp_macro_not_used, SourceLocation()),
                     "the diagnostics depend on all of the source"}}),
           firstOf({{Code.OptimizationRemark.hasValidPattern() ||
                         Code.OptimizationRemarkMissed.hasValidPattern() ||

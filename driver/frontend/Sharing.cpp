@@ -16,12 +16,11 @@ namespace offload {
 static constexpr llvm::StringLiteral TargetAttributes[] = {"target-cpu",
                                                            "target-features"};
 
-/// A compiler with a job's options, which reads and writes no file.
+/// A compiler with a job's options, which reads no header and writes no file.
 static std::unique_ptr<CompilerInstance>
 scratchCompiler(ArrayRef<std::string> Args, DiagnosticConsumer &Listener) {
-  std::unique_ptr<CompilerInstance> Compiler = makeCompiler(
-      Args, llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>(),
-      &Listener);
+  std::unique_ptr<CompilerInstance> Compiler =
+      makeCompiler(Args, llvm::vfs::getRealFileSystem(), &Listener);
   if (!Compiler)
     return nullptr;
   Compiler->getDiagnostics().setIgnoreAllWarnings(true);
@@ -30,7 +29,6 @@ scratchCompiler(ArrayRef<std::string> Args, DiagnosticConsumer &Listener) {
   Compiler->getPreprocessorOpts().MacroIncludes.clear();
   Compiler->getHeaderSearchOpts().Verbose = false;
   Compiler->getDependencyOutputOpts() = {};
-  Compiler->getLangOpts().NoSanitizeFiles.clear();
   CodeGenOptions &Code = Compiler->getCodeGenOpts();
   Code.LinkBitcodeFiles.clear();
   Code.PassBuilderCallbacks.clear();

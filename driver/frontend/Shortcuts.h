@@ -28,6 +28,8 @@ struct Findings {
 struct LeadingIncludes {
   /// Their directives, without comments.
   std::string Text;
+  /// For each line of that text, its line in the source.
+  std::vector<unsigned> Lines;
   /// Their length in the source.
   unsigned Size = 0;
   /// Whether they may find a header in the source's own folder.
@@ -76,12 +78,13 @@ public:
   /// Called in a copy of the process, which has printed the front end's
   /// diagnostics and written the dependency file.
   virtual void share(const Peer &To, Expected<std::string> Parse) = 0;
-  /// Returns true if it has the output for this module, which finish() will
-  /// then write.
-  virtual bool restoreBackend(llvm::function_ref<std::string()> Module) = 0;
-  /// The compile has succeeded. \p BackendIsPure says that the backend ran,
-  /// read no file and had nothing to say.
-  [[noreturn]] virtual void finish(bool BackendIsPure) = 0;
+  /// If it has the output for this module, which finish() will then write,
+  /// returns the warnings that were kept with it.
+  virtual std::optional<StringRef>
+  restoreBackend(llvm::function_ref<std::string()> Module) = 0;
+  /// The compile has succeeded. \p Warnings are the backend's, if it ran and
+  /// its result can be kept.
+  [[noreturn]] virtual void finish(std::optional<StringRef> Warnings) = 0;
 
   Findings Found;
   FileSystem Files;
@@ -89,9 +92,9 @@ public:
 
 struct CompileRequest {
   ArrayRef<std::string> Args;
-  /// The fields of a preamble, or none, and the bytes that it stands for.
+  /// The fields of a preamble, or none, and the lines that it stands for.
   ArrayRef<StringRef> Preamble;
-  unsigned PreambleSize = 0;
+  LeadingIncludes Skipped;
   ArrayRef<Peer> Peers;
 };
 

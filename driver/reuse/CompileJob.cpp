@@ -35,8 +35,9 @@ private:
   [[noreturn]] void giveUp(const Twine &Why) override;
   bool wantsParse(const Peer &To) override;
   void share(const Peer &To, Expected<std::string> Parsed) override;
-  bool restoreBackend(function_ref<std::string()> Module) override;
-  [[noreturn]] void finish(bool BackendIsPure) override;
+  std::optional<StringRef>
+  restoreBackend(function_ref<std::string()> Module) override;
+  [[noreturn]] void finish(std::optional<StringRef> Warnings) override;
 
   const Run &Job;
   const offload::Job &Work;
@@ -138,19 +139,20 @@ void CompileJob::giveUp(const Twine &Why) {
   leave(GaveUp);
 }
 
-bool CompileJob::restoreBackend(function_ref<std::string()> Module) {
+std::optional<StringRef>
+CompileJob::restoreBackend(function_ref<std::string()> Module) {
   if (!Job.results())
-    return false;
+    return std::nullopt;
   Strings Fields = argumentsFor(Stage::Backend, Job, Work.Command);
   Fields.push_back(digestOf(Module()));
   BackendKey = Job.key("backend", Fields);
   BackendResult = Job.results()->get(BackendKey);
-  return BackendResult.has_value();
+  return BackendResult ? std::optional((*BackendResult)[1]) : std::nullopt;
 }
 
-void CompileJob::finish(bool BackendIsPure) {
+void CompileJob::finish(std::optional<StringRef> Warnings) {
   StringRef Output = valueOf(Args, "-o");
-  if (Preamble && StringRef(Found.Files.Doubt).ends_with("during the compile"))
+  if (Preamble && Found.Files.SawChange)
     giveUp(Found.Files.Doubt);
   if (BackendResult && !writeWhole(Output, (*BackendResult)[0])) {
     errs() << "error: cannot write '" << Output << "'\n";
@@ -158,8 +160,8 @@ void CompileJob::finish(bool BackendIsPure) {
   }
   FileBytes Memory;
   if (std::optional<StringRef> Bytes = expectedToOptional(Memory.read(Output));
-      Bytes && BackendIsPure && !BackendKey.empty())
-    Job.results()->put(BackendKey, {*Bytes});
+      Bytes && Warnings && !BackendKey.empty())
+    Job.results()->put(BackendKey, {*Bytes, *Warnings});
   if (Cache)
     Cache->keep(Found);
 
@@ -183,7 +185,7 @@ void CompileJob::parse(const ChosenPreamble *Start) {
   if ((Preamble = Start)) {
     Found = Start->Found;
     Request.Preamble = Start->fields();
-    Request.PreambleSize = Start->Size;
+    Request.Skipped = Start->Skipped;
   }
   compileSource(Request, *this);
 }

@@ -66,14 +66,11 @@ CompileCache::CompileCache(const Run &Job)
                             Job.portable(Work.Outputs.front())});
 }
 
-/// Waits for the late inputs.
 Digest CompileCache::resultKey(const FileFacts &Files,
                                StringRef UsedList) const {
   Strings Fields = {Key, Files.digest(), UsedList.str()};
-  for (const std::string &Path : Job.Work.LateInputs) {
-    Job.Executor.awaitFile(Path);
+  for (const std::string &Path : Job.Work.LateInputs)
     Fields.push_back(digestOfFile(Path));
-  }
   return Job.key("result", Fields);
 }
 
@@ -84,9 +81,13 @@ bool CompileCache::restore() const {
     std::optional<Record> Kept = Cache.get(State.str());
     if (!Kept || (!(*Kept)[1].empty() && (*Kept)[1] != ArchList))
       continue;
-    if (FileFacts Files((*Kept)[0]);
-        Files.Doubt.empty() && !Files.firstChange() &&
-        Job.restoreResult(resultKey(Files, (*Kept)[1])))
+    FileFacts Files((*Kept)[0]);
+    if (!Files.Doubt.empty() || Files.firstChange())
+      continue;
+    // If they never come, the source's diagnostics are still to be printed.
+    if (!Job.Work.LateInputs.empty() && !Job.Executor.awaitLateInputs())
+      return false;
+    if (Job.restoreResult(resultKey(Files, (*Kept)[1])))
       return true;
   }
   return false;
@@ -98,7 +99,9 @@ void CompileCache::keep(const Findings &Found) const {
   Digest State = Job.key("state", {Key, Found.Files.digest(), UsedList.str()});
   Cache.put(State, {Found.Files.save(), UsedList});
   Cache.put(LastKey, {ownIdentity(), packStrings(Args), State});
-  if (!Found.Files.Doubt.empty())
+  // A host pass that embeds nothing has not waited for them.
+  if (!Found.Files.Doubt.empty() ||
+      (!Job.Work.LateInputs.empty() && !Job.Executor.awaitLateInputs()))
     return;
   Job.keepResult(resultKey(Found.Files, UsedList));
   Record Earlier = Cache.get(Key).value_or(Record());

@@ -118,7 +118,7 @@ std::optional<ChosenPreamble> Chooser::load(size_t Choice) {
   }
   return ChosenPreamble{*Kept,
                         {std::move(Files), !(*Kept)[UsesArchList].empty()},
-                        Choices[Choice].Size};
+                        Choices[Choice]};
 }
 
 /// A failure is kept too, so that it is paid for once.

@@ -10,8 +10,7 @@ namespace offload {
 struct ChosenPreamble {
   Record Kept;
   Findings Found;
-  /// How many bytes of the source it stands for.
-  unsigned Size = 0;
+  LeadingIncludes Skipped;
   bool IsNew = false;
 
   ArrayRef<StringRef> fields() const;

@@ -20,7 +20,7 @@ namespace offload {
 /// one of its own.
 static bool isHarmless(StringRef Arg) {
   static const Regex Known(
-      "^(-?-?(O[0-9]|m64|[cgmovw]|(gpu-name|arch|output-file|compile-only|"
+      "^(--?(O[0-9]|m64|[cgmovw]|(gpu-name|arch|output-file|compile-only|"
       "opt-level|verbose|maxrregcount|maxntid|minnctapersm|fmad|dlcm|dscm|"
       "lineinfo|generate-line-info|device-debug|dont-merge-basicblocks|"
       "return-at-end|warn-[a-z-]+|Werror|warning-as-error|disable-warnings|"

@@ -17,7 +17,8 @@ DECLARATIONS = [
     "__device__ int f@(int x) { return \"text @\"[x] + __COUNTER__; }",
     "struct S@ { __device__ virtual int get() { return @; } };\n"
     "inline __device__ int f@(int) { S@ s; S@ *volatile p = &s; return p->get(); }",
-    "inline __device__ int f@(int x) { return [x] { static __device__ int n; return x + ++n; }(); }",
+    "inline __device__ int f@(int x) { "
+    "return [x] { static __device__ int n; return x + ++n; }(); }",
     "__constant__ int table@[2] = {1, @};\ninline __device__ int f@(int x) { return table@[x]; }",
     "#if __CUDA_ARCH__ >= 860 || defined __gfx90a__\n#define W@ 2\n#else\n#define W@ 1\n#endif\n"
     "#define f@(x) ((x) * W@)",
@@ -96,7 +97,8 @@ class Project:
             else:
                 (root / "near" / name).unlink(missing_ok=True)
         for name in SOURCES:
-            files[name] = "".join(f'#include "{each}"\n' for each in self.includes[name]) + body(name)
+            start = "".join(f'#include "{each}"\n' for each in self.includes[name])
+            files[name] = start + body(name)
         for name, text in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_text(text)
@@ -111,6 +113,7 @@ def main():
     seen = collections.Counter()
     for seed in range(*args.seeds):
         project, root = Project(seed), Path(f"seed{seed}").absolute()
+        os.environ["OFFLOAD_CLANG_CACHE_DIR"] = str(root / "cache")
         for step in range(args.steps):
             source = project.rng.choice(SOURCES)
             what = project.edit(source)
@@ -119,8 +122,7 @@ def main():
                        *sorted(project.flags), "--offload-arch=" + ",".join(sorted(project.archs)),
                        f"--offload-jobs={project.rng.randint(1, 3)}", "-c", source,
                        "-o", source + ".o"]
-            done = subprocess.run(command, cwd=root, text=True, stdout=subprocess.PIPE,
-                                  env={**os.environ, "OFFLOAD_CLANG_CACHE_DIR": str(root / "cache")})
+            done = subprocess.run(command, cwd=root, text=True, stdout=subprocess.PIPE)
             if done.returncode:
                 sys.exit(f"seed {seed}, step {step} ({what}): {' '.join(command)}")
             seen.update(re.findall(r"(?:front end|backend|preamble): reused(?:: shared)?",
