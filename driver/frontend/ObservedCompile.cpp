@@ -77,7 +77,9 @@ static void mendMessages(const CompileRequest &Request,
   std::string Said = contentOf(STDERR_FILENO);
   if (Request.Preamble.empty() || !StringRef(Said).contains(PreambleFile))
     return;
-  constexpr llvm::StringLiteral Entry = "In file included from ";
+  // Clang has the source's first line include the preamble's file.
+  std::string Outermost =
+      "In file included from " + Request.Args.back() + ":1:";
   ArrayRef<unsigned> Places = Request.Skipped.Lines;
   Strings Lines;
   for (StringRef Line : llvm::split(Said, '\n')) {
@@ -85,13 +87,11 @@ static void mendMessages(const CompileRequest &Request,
     size_t Number = 0;
     if (Before == Line)
       Lines.emplace_back(Line);
-    else if (Before.contains(Entry) &&
+    else if (!Lines.empty() && Lines.back().ends_with(Outermost) &&
              llvm::to_integer(After.trim(':'), Number) &&
-             Number - 1 < Places.size() &&
-             !llvm::is_contained(Request.Args, "-fdiagnostics-absolute-paths"))
-      Lines.push_back((Before.split(Entry).first + Entry + Request.Args.back() +
-                       ":" + Twine(Places[Number - 1]) + ":")
-                          .str());
+             Number - 1 < Places.size())
+      Lines.back().replace(Lines.back().size() - 2, 1,
+                           llvm::utostr(Places[Number - 1]));
     else
       Observer.giveUp("a diagnostic points into the preamble");
   }
