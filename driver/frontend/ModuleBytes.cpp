@@ -17,6 +17,7 @@ namespace {
 
 /// The counter numbers .str.1, .str.2 and so on. It is private, but an explicit
 /// instantiation may name a private member.
+// NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
 uint32_t &nameCounter(const Module &M);
 template <auto Member> struct CounterAccess {
   friend uint32_t &nameCounter(const Module &M) {

@@ -75,7 +75,11 @@ struct ObservedCompile::Listener : ASTConsumer {
 static void mendMessages(const CompileRequest &Request,
                          CompileObserver &Observer) {
   std::string Said = contentOf(STDERR_FILENO);
-  if (Request.Preamble.empty() || !StringRef(Said).contains(PreambleFile))
+  if (Request.Preamble.empty())
+    return;
+  if (StringRef(Said).contains("\033["))
+    Observer.giveUp("Clang would not colour the source in its diagnostics");
+  if (!StringRef(Said).contains(PreambleFile))
     return;
   // Clang has the source's first line include the preamble's file.
   std::string Outermost =

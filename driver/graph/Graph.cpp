@@ -44,10 +44,9 @@ void Graph::add(Job Added) {
   JobID ID = Nodes.size();
   Node &New = Nodes.emplace_back(Node{std::move(Added)});
 
-  for (JobID Earlier = ID;
-       !New.Family.empty() && Earlier-- > 0 && Nodes[Earlier].Unit == New.Unit;)
-    if (Nodes[Earlier].Family == New.Family)
-      New.Leader = Earlier;
+  for (JobID Next = ID; Next > 0 && Nodes[Next - 1].Unit == New.Unit; --Next)
+    if (!New.Family.empty() && Nodes[Next - 1].Family == New.Family)
+      New.Leader = Next - 1;
 
   auto Read = [&](ArrayRef<std::string> Paths, std::vector<JobID> &Edges) {
     for (const std::string &Path : Paths) {

@@ -182,7 +182,8 @@ void CompileJob::finish(std::optional<StringRef> Warnings) {
 
 void CompileJob::parse(const ChosenPreamble *Start) {
   CompileRequest Request{.Args = Args, .Peers = Peers};
-  if ((Preamble = Start)) {
+  Preamble = Start;
+  if (Start) {
     Found = Start->Found;
     Request.Preamble = Start->fields();
     Request.Skipped = Start->Skipped;

@@ -180,7 +180,8 @@ Expected<ChosenPreamble> Chooser::choose(bool IsBeingEdited,
     std::optional<ChosenPreamble> Made = load(Choice);
     if (!Made && Lock && !Refused[Choice]) {
       build(Choice);
-      if ((Made = load(Choice)))
+      Made = load(Choice);
+      if (Made)
         Made->IsNew = true;
     }
     if (Made)
