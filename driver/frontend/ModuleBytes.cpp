@@ -39,8 +39,8 @@ static std::vector<std::pair<Instruction *, MDNode *>> takeOffsets(Module &M) {
   if (Kind == Kinds.size())
     return Taken;
   for (Function &F : M) {
-    // Those in AMD's device libraries never move.
-    if (F.getName().starts_with("__ockl_") ||
+    // Those in AMD's device libraries, whose helpers have no names, never move.
+    if (!F.hasName() || F.getName().starts_with("__ockl_") ||
         F.getName().starts_with("__ocml_"))
       continue;
     for (Instruction &Each : instructions(F)) {
