@@ -12,7 +12,8 @@ template <class T, unsigned Items> __global__ void sortAndScan(T *data) {
   __syncthreads();
   rocprim::block_reduce<T, 256>().reduce(items, total);
   for (unsigned i = 0; i < Items; ++i)
-    data[threadIdx.x * Items + i] = threadIdx.x ? items[i] : total + 1 /* DEVICE_EDIT */;
+    data[threadIdx.x * Items + i] =
+        threadIdx.x ? items[i] : total + 1 /* DEVICE_EDIT */;
 }
 
 template __global__ void sortAndScan<int, 4>(int *);
