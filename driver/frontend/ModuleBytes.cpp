@@ -20,6 +20,7 @@ namespace {
 // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
 uint32_t &nameCounter(const Module &M);
 template <auto Member> struct CounterAccess {
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend uint32_t &nameCounter(const Module &M) {
     return const_cast<ValueSymbolTable &>(M.getValueSymbolTable()).*Member;
   }
