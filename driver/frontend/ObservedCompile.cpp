@@ -74,9 +74,9 @@ struct ObservedCompile::Listener : ASTConsumer {
 /// lines, and gives up if the preamble's file shows in any other way.
 static void mendMessages(const CompileRequest &Request,
                          CompileObserver &Observer) {
-  std::string Said = contentOf(STDERR_FILENO);
   if (Request.Preamble.empty())
     return;
+  std::string Said = contentOf(STDERR_FILENO);
   if (StringRef(Said).contains("\033["))
     Observer.giveUp("Clang would not colour the source in its diagnostics");
   if (!StringRef(Said).contains(PreambleFile))

@@ -158,10 +158,12 @@ void CompileJob::finish(std::optional<StringRef> Warnings) {
     errs() << "error: cannot write '" << Output << "'\n";
     leave(1);
   }
-  FileBytes Memory;
-  if (std::optional<StringRef> Bytes = expectedToOptional(Memory.read(Output));
-      Bytes && Warnings && !BackendKey.empty())
-    Job.results()->put(BackendKey, {*Bytes, *Warnings});
+  if (Warnings && !BackendKey.empty()) {
+    FileBytes Memory;
+    if (std::optional<StringRef> Bytes =
+            expectedToOptional(Memory.read(Output)))
+      Job.results()->put(BackendKey, {*Bytes, *Warnings});
+  }
   if (Cache)
     Cache->keep(Found);
 

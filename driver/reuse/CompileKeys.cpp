@@ -66,9 +66,8 @@ CompileCache::CompileCache(const Run &Job)
                             Job.portable(Work.Outputs.front())});
 }
 
-Digest CompileCache::resultKey(const FileFacts &Files,
-                               StringRef UsedList) const {
-  Strings Fields = {Key, Files.digest(), UsedList.str()};
+Digest CompileCache::resultKey(const Digest &Files, StringRef UsedList) const {
+  Strings Fields = {Key, Files, UsedList.str()};
   for (const std::string &Path : Job.Work.LateInputs)
     Fields.push_back(digestOfFile(Path));
   return Job.key("result", Fields);
@@ -87,7 +86,7 @@ bool CompileCache::restore() const {
     // If they never come, the source's diagnostics are still to be printed.
     if (!Job.Work.LateInputs.empty() && !Job.Executor.awaitLateInputs())
       return false;
-    if (Job.restoreResult(resultKey(Files, (*Kept)[1])))
+    if (Job.restoreResult(resultKey(Files.digest(), (*Kept)[1])))
       return true;
   }
   return false;
@@ -96,14 +95,15 @@ bool CompileCache::restore() const {
 void CompileCache::keep(const Findings &Found) const {
   const Store &Cache = *Job.results();
   StringRef UsedList = Found.UsesArchList ? StringRef(ArchList) : "";
-  Digest State = Job.key("state", {Key, Found.Files.digest(), UsedList.str()});
+  Digest Files = Found.Files.digest();
+  Digest State = Job.key("state", {Key, Files, UsedList.str()});
   Cache.put(State, {Found.Files.save(), UsedList});
   Cache.put(LastKey, {ownIdentity(), packStrings(Args), State});
   // A host pass that embeds nothing has not waited for them.
   if (!Found.Files.Doubt.empty() ||
       (!Job.Work.LateInputs.empty() && !Job.Executor.awaitLateInputs()))
     return;
-  Job.keepResult(resultKey(Found.Files, UsedList));
+  Job.keepResult(resultKey(Files, UsedList));
   Record Earlier = Cache.get(Key).value_or(Record());
   std::vector<StringRef> States = {State};
   for (StringRef Each : Earlier.Fields)

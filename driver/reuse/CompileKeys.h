@@ -30,7 +30,7 @@ public:
   Miss explainMiss() const;
 
 private:
-  Digest resultKey(const FileFacts &Files, StringRef UsedList) const;
+  Digest resultKey(const Digest &Files, StringRef UsedList) const;
 
   const Run &Job;
   Strings Args;

@@ -35,7 +35,7 @@ private:
   const Run &Job;
   const Store &Cache;
   ArrayRef<Peer> Peers;
-  StringRef Text, Folder;
+  StringRef Folder;
   std::vector<LeadingIncludes> Choices;
   /// For each choice.
   std::vector<Digest> Starts, Keys;
@@ -57,7 +57,7 @@ static uint64_t largestPreamble(const Store &Cache) {
 }
 
 Chooser::Chooser(const Run &Job, ArrayRef<Peer> Peers, StringRef Text)
-    : Job(Job), Cache(*Job.Policy.Cache), Peers(Peers), Text(Text),
+    : Job(Job), Cache(*Job.Policy.Cache), Peers(Peers),
       Folder(sys::path::parent_path(Job.Work.Command.back())),
       Choices(leadingIncludes(Text)), Refused(Choices.size()) {
   Strings Options = argumentsFor(Stage::Preamble, Job, Job.Work.Command);

@@ -6,7 +6,6 @@
 #include "driver/exec/Apart.h"
 #include "driver/frontend/Shortcuts.h"
 #include "driver/reuse/Reuse.h"
-#include "driver/steps/Steps.h"
 #include "driver/toolchain/Installation.h"
 #include "wrapper/ResponseFile.h"
 #include "llvm/ADT/StringExtras.h"
