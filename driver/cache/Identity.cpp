@@ -45,12 +45,17 @@ static int addLoadedFile(dl_phdr_info *File, size_t, void *Fields) {
   return 0;
 }
 
-Digest ownIdentity() {
+static Digest findOwnIdentity() {
   Strings Fields;
   ::dl_iterate_phdr(addLoadedFile, &Fields);
   for (StringRef Name : Variables)
     Fields.push_back(sys::Process::GetEnv(Name).value_or(""));
   return digestOf(packStrings(Fields));
+}
+
+Digest ownIdentity() {
+  static const Digest Own = findOwnIdentity();
+  return Own;
 }
 
 Digest programIdentity(const Store &Cache, StringRef Program) {

@@ -4,6 +4,7 @@
 #include "driver/exec/Child.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include <malloc.h>
 
 using namespace llvm;
 using namespace std::chrono_literals;
@@ -138,6 +139,8 @@ void Chooser::build(size_t Choice) const {
       return Refuse(toString(Built.takeError()), Found.Files);
     if (!contentOf(STDOUT_FILENO).empty() || !contentOf(STDERR_FILENO).empty())
       return Refuse("the compile prints as it reads its headers", Found.Files);
+    // Keeping it makes copies, which are not to come on top of the parse.
+    ::malloc_trim(0);
     std::string Saved = Found.Files.save();
     std::vector<StringRef> Fields = {"", Saved, Found.UsesArchList ? "1" : ""};
     append_range(Fields, Built->fields());
