@@ -47,6 +47,7 @@ add_library(offload-driver STATIC
   plan/Planner.cpp
   plan/RuntimeLibraries.cpp
   plan/Source.cpp
+  plan/SplitLink.cpp
   plan/Workspace.cpp
   reuse/CompileJob.cpp
   reuse/CompileKeys.cpp
@@ -56,13 +57,17 @@ add_library(offload-driver STATIC
   steps/ContainerSteps.cpp
   steps/DependencyFile.cpp
   steps/LinkSteps.cpp
+  steps/PartPlan.cpp
+  steps/PartsStep.cpp
   steps/SelectStep.cpp
+  steps/SplitStep.cpp
   steps/StepArgs.cpp
   steps/Steps.cpp
   steps/VerifySteps.cpp
   toolchain/ClangArguments.cpp
   toolchain/ClangDriver.cpp
   toolchain/Sdks.cpp
+  toolchain/ToolOptions.cpp
   toolchain/VendorTools.cpp)
 target_link_libraries(offload-driver
   PUBLIC offload-wrapper-lib ${CLANG_CPP_LIBRARY})

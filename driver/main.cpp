@@ -56,7 +56,7 @@ static Expected<int> manageCache(const CommandLine &Line) {
   return 0;
 }
 
-static Expected<int> runJobs(const CommandLine &Line, const Graph &Jobs,
+static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
                              JobSlots &Slots, Timeline &Times) {
   // -save-temps asks to see each stage's work.
   bool ShowsWork = Line.Args.hasArg(clang::options::OPT_save_temps_EQ);

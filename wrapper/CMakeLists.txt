@@ -1,5 +1,6 @@
 add_library(offload-wrapper-lib STATIC
   CodeObjectVersions.cpp
+  CodeOptions.cpp
   CompilationIDs.cpp
   DeviceInputs.cpp
   Duplicates.cpp
@@ -23,5 +24,11 @@ add_library(offload-wrapper-lib STATIC
   TableEdits.cpp
   TargetChoice.cpp
   UnusedVariables.cpp
-  Verification.cpp)
+  Verification.cpp
+  partition/PartCompiler.cpp
+  partition/PartModule.cpp
+  partition/Partition.cpp
+  partition/Program.cpp
+  partition/Reach.cpp
+  partition/Summary.cpp)
 target_link_libraries(offload-wrapper-lib PUBLIC offload-runtime-glue)

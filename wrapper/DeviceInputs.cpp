@@ -1,4 +1,6 @@
 #include "wrapper/DeviceInputs.h"
+#include "bundler/Archives.h"
+#include "bundler/Bitcode.h"
 #include "wrapper/ResponseFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -37,6 +39,41 @@ Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem) {
     if (Error E = writeResponseFile(optimizerListFile(Stem), All))
       return E;
   return writeResponseFile(linkerListFile(Stem), ForLinker);
+}
+
+Expected<std::vector<DeviceFile>> readDeviceFiles(ArrayRef<std::string> Paths,
+                                                  FileBytes &Memory) {
+  std::vector<DeviceFile> Offered;
+  for (const std::string &Path : Paths) {
+    Expected<StringRef> Bytes = Memory.read(Path);
+    if (!Bytes)
+      return Bytes.takeError();
+    if (!isArchive(*Bytes)) {
+      Offered.push_back({Path, *Bytes});
+      continue;
+    }
+    auto Members = readArchive(Path, *Bytes, Memory);
+    if (!Members)
+      return Members.takeError();
+    for (const ArchiveMember &Member : *Members)
+      if (isBitcode(Member.Bytes))
+        Offered.push_back({(Twine(Path) + "(" + Member.Name + ")").str(),
+                           Member.Bytes, true});
+  }
+
+  std::vector<StringRef> Contents;
+  std::vector<bool> Taken;
+  for (const DeviceFile &File : Offered) {
+    Contents.push_back(File.Bytes);
+    Taken.push_back(!File.IsMember);
+  }
+  SymbolCache Symbols;
+  takeDefiners(Contents, Symbols, Taken);
+  std::vector<DeviceFile> Files;
+  for (auto [Index, File] : enumerate(Offered))
+    if (Taken[Index])
+      Files.push_back(std::move(File));
+  return Files;
 }
 
 } // namespace offload

@@ -1,4 +1,4 @@
-// Writes out the images of a device link, where its tools can read them.
+// The inputs of a device link, as files that its tools and steps can read.
 
 #ifndef OFFLOAD_WRAPPER_DEVICEINPUTS_H
 #define OFFLOAD_WRAPPER_DEVICEINPUTS_H
@@ -19,6 +19,18 @@ std::string optimizerListFile(StringRef Stem);
 std::string inputListFile(const DeviceTarget &Target, StringRef Stem);
 
 Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem);
+
+struct DeviceFile {
+  /// Its path, or "archive(member)".
+  std::string Name;
+  StringRef Bytes;
+  bool IsMember = false;
+};
+
+/// The files of \p Paths. An archive gives those of its bitcode members that a
+/// linker would take.
+Expected<std::vector<DeviceFile>> readDeviceFiles(ArrayRef<std::string> Paths,
+                                                  FileBytes &Memory);
 
 } // namespace offload
 

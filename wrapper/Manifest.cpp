@@ -1,10 +1,9 @@
 #include "wrapper/Manifest.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
+#include "wrapper/Fields.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/DataExtractor.h"
-#include "llvm/Support/LEB128.h"
 
 using namespace llvm;
 
@@ -33,99 +32,35 @@ Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
   return Manifest;
 }
 
-// The file is a row of numbers and texts. It is not JSON, since paths need not
-// be UTF-8. One function for each type serves for writing and for reading.
-
-namespace {
-
-struct Writer {
-  template <class Number> void number(Number &Value) {
-    encodeULEB128(static_cast<uint64_t>(Value), Out);
-  }
-  void text(std::string &Value) { Out << Value << '\0'; }
-  template <class T> void count(std::vector<T> &List) {
-    encodeULEB128(List.size(), Out);
-  }
-
-  raw_ostream &Out;
-};
-
-struct Reader {
-  template <class Number> void number(Number &Value) {
-    Value = static_cast<Number>(Data.getULEB128(At));
-  }
-  void text(std::string &Value) { Value = Data.getCStrRef(At); }
-  template <class T> void count(std::vector<T> &List) {
-    List.resize(std::min<uint64_t>(Data.getULEB128(At), Data.size()));
-  }
-
-  DataExtractor Data;
-  DataExtractor::Cursor At{0};
-};
-
-} // namespace
-
-static void transfer(auto &File, std::string &Text) { File.text(Text); }
-
-static void transfer(auto &File, DeviceTarget &Target) {
-  File.number(Target.Kind);
-  File.text(Target.Triple);
-  File.text(Target.Arch);
+static auto fieldsOf(DeviceTarget &Target) {
+  return std::tie(Target.Kind, Target.Triple, Target.Arch);
 }
 
-static void transfer(auto &File, HostEntry &Entry) {
-  File.number(Entry.Kind);
-  File.number(Entry.Flags);
-  File.number(Entry.Size);
-  File.text(Entry.Name);
-  File.count(Entry.Shadows);
-  for (std::string &Shadow : Entry.Shadows)
-    File.text(Shadow);
+static auto fieldsOf(HostEntry &Entry) {
+  return std::tie(Entry.Kind, Entry.Flags, Entry.Size, Entry.Name,
+                  Entry.Shadows);
 }
 
-template <class T> static void transfer(auto &File, std::vector<T> &List) {
-  File.count(List);
-  for (T &Element : List)
-    transfer(File, Element);
+static auto fieldsOf(LinkedObject &Object) {
+  return std::tie(Object.Name, Object.Targets, Object.Entries,
+                  Object.RegistersItself);
 }
 
-static void transfer(auto &File, LinkManifest &Manifest) {
-  File.count(Manifest.Objects);
-  for (LinkedObject &Object : Manifest.Objects) {
-    File.text(Object.Name);
-    transfer(File, Object.Targets);
-    transfer(File, Object.Entries);
-    File.number(Object.RegistersItself);
-  }
-  File.count(Manifest.Links);
-  for (ListedLink &Link : Manifest.Links) {
-    transfer(File, Link.Target);
-    transfer(File, Link.Objects);
-    File.text(Link.InputList);
-  }
-  transfer(File, Manifest.SharedSymbols);
-  File.number(Manifest.HasOwnWrapper);
+static auto fieldsOf(ListedLink &Link) {
+  return std::tie(Link.Target, Link.Objects, Link.InputList);
+}
+
+static auto fieldsOf(LinkManifest &Manifest) {
+  return std::tie(Manifest.Objects, Manifest.Links, Manifest.SharedSymbols,
+                  Manifest.HasOwnWrapper);
 }
 
 Expected<LinkManifest> LinkManifest::read(StringRef Path) {
-  FileBytes Files;
-  Expected<StringRef> Bytes = Files.read(Path);
-  if (!Bytes)
-    return Bytes.takeError();
-  Reader File{{*Bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8}};
-  LinkManifest Manifest;
-  transfer(File, Manifest);
-  if (Error E = File.At.takeError())
-    return createFileError(Path, std::move(E));
-  return Manifest;
+  return readFields<LinkManifest>(Path);
 }
 
-Error LinkManifest::write(StringRef Path) {
-  std::string Bytes;
-  raw_string_ostream Out(Bytes);
-  Writer File{Out};
-  transfer(File, *this);
-  return writeFile(Path, Bytes);
+Error LinkManifest::write(StringRef Path) const {
+  return writeFile(Path, encodeFields(*this));
 }
 
 std::string describe(const HostEntry &Entry) {

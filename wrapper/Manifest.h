@@ -37,7 +37,7 @@ struct LinkManifest {
   static Expected<LinkManifest> of(LinkContext &Link,
                                    ArrayRef<const Carrier *> Linked);
   static Expected<LinkManifest> read(StringRef Path);
-  Error write(StringRef Path);
+  Error write(StringRef Path) const;
 };
 
 /// For messages: "kernel 'k(int)'".

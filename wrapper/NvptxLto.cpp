@@ -1,5 +1,4 @@
 #include "wrapper/NvptxLto.h"
-#include "bundler/Archives.h"
 #include "bundler/Bitcode.h"
 #include "bundler/Symbols.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -16,50 +15,23 @@ namespace {
 
 class Optimizer {
 public:
-  Error add(StringRef Path);
-  Expected<std::string> run(const NvptxLtoOptions &Options);
+  explicit Optimizer(ArrayRef<DeviceFile> Files) : Files(Files) {}
+  Expected<std::string> run(const CodeOptions &Options,
+                            const StringSet<> &Registered);
 
 private:
-  void addFile(StringRef Name, StringRef Bytes, bool Lazy);
   Expected<std::unique_ptr<lto::InputFile>> openBitcode(size_t Index);
   Error resolveSymbols(lto::LTO &Link, StringSet<> Kept);
 
-  FileBytes Memory;
+  ArrayRef<DeviceFile> Files;
   std::deque<std::string> Rewritten;
-  Strings Names;
-  std::vector<StringRef> Files;
-  std::vector<bool> Taken;
 };
 
 } // namespace
 
-void Optimizer::addFile(StringRef Name, StringRef Bytes, bool Lazy) {
-  Names.push_back(Name.str());
-  Files.push_back(Bytes);
-  Taken.push_back(!Lazy);
-}
-
-Error Optimizer::add(StringRef Path) {
-  Expected<StringRef> Bytes = Memory.read(Path);
-  if (!Bytes)
-    return Bytes.takeError();
-  if (!isArchive(*Bytes)) {
-    addFile(Path, *Bytes, /*Lazy=*/false);
-    return Error::success();
-  }
-  auto Members = readArchive(Path, *Bytes, Memory);
-  if (!Members)
-    return Members.takeError();
-  for (const ArchiveMember &Member : *Members)
-    if (isBitcode(Member.Bytes))
-      addFile((Path + "(" + Member.Name + ")").str(), Member.Bytes,
-              /*Lazy=*/true);
-  return Error::success();
-}
-
 /// ThinLTO would give many modules, so its summary is left out.
 Expected<std::unique_ptr<lto::InputFile>> Optimizer::openBitcode(size_t Index) {
-  MemoryBufferRef Bitcode(Files[Index], Names[Index]);
+  MemoryBufferRef Bitcode(Files[Index].Bytes, Files[Index].Name);
   Expected<BitcodeLTOInfo> Info = getBitcodeLTOInfo(Bitcode);
   if (!Info)
     return Info.takeError();
@@ -70,7 +42,7 @@ Expected<std::unique_ptr<lto::InputFile>> Optimizer::openBitcode(size_t Index) {
       return M.takeError();
     raw_string_ostream Out(Rewritten.emplace_back());
     WriteBitcodeToFile(**M, Out);
-    Bitcode = MemoryBufferRef(Rewritten.back(), Names[Index]);
+    Bitcode = MemoryBufferRef(Rewritten.back(), Files[Index].Name);
   }
   return lto::InputFile::create(Bitcode);
 }
@@ -83,13 +55,11 @@ Error Optimizer::resolveSymbols(lto::LTO &Link, StringSet<> Kept) {
   };
   StringMap<Definition> Prevailing;
   for (size_t Index = 0; Index < Files.size(); ++Index) {
-    if (!Taken[Index])
-      continue;
-    auto Symbols = readSymbols(Files[Index]);
+    auto Symbols = readSymbols(Files[Index].Bytes);
     if (!Symbols)
-      return createFileError(Names[Index], Symbols.takeError());
+      return createFileError(Files[Index].Name, Symbols.takeError());
     for (const Symbol &Sym : *Symbols) {
-      if (!isBitcode(Files[Index]))
+      if (!isBitcode(Files[Index].Bytes))
         Kept.insert(Sym.Name);
       if (!Sym.isExported())
         continue;
@@ -98,18 +68,18 @@ Error Optimizer::resolveSymbols(lto::LTO &Link, StringSet<> Kept) {
         continue;
       if (!At->second.Weak)
         return createStringError("'" + Sym.Name + "' is defined in both " +
-                                 Names[At->second.File] + " and " +
-                                 Names[Index]);
+                                 Files[At->second.File].Name + " and " +
+                                 Files[Index].Name);
       At->second = {Index, false};
     }
   }
 
   for (size_t Index = 0; Index < Files.size(); ++Index) {
-    if (!Taken[Index] || !isBitcode(Files[Index]))
+    if (!isBitcode(Files[Index].Bytes))
       continue;
     auto Input = openBitcode(Index);
     if (!Input)
-      return createFileError(Names[Index], Input.takeError());
+      return createFileError(Files[Index].Name, Input.takeError());
     std::vector<lto::SymbolResolution> Resolutions;
     for (const lto::InputFile::Symbol &Sym : (*Input)->symbols()) {
       lto::SymbolResolution &R = Resolutions.emplace_back();
@@ -129,20 +99,20 @@ Error Optimizer::resolveSymbols(lto::LTO &Link, StringSet<> Kept) {
   return Error::success();
 }
 
-Expected<std::string> Optimizer::run(const NvptxLtoOptions &Options) {
-  SymbolCache Symbols;
-  takeDefiners(Files, Symbols, Taken);
+Expected<std::string> Optimizer::run(const CodeOptions &Options,
+                                     const StringSet<> &Registered) {
 
   std::string Errors;
   lto::Config Config;
   Config.DefaultTriple = Options.Triple;
-  Config.CPU = Options.Arch;
+  Config.CPU = Options.Processor;
   Config.MAttrs = Options.Features;
-  Config.OptLevel = Options.OptLevel;
-  Config.CGOptLevel = CodeGenOpt::getLevel(static_cast<int>(Options.OptLevel))
-                          .value_or(CodeGenOptLevel::Default);
-  Config.PTO.LoopVectorization = Options.OptLevel > 1;
-  Config.PTO.SLPVectorization = Options.OptLevel > 1;
+  Config.OptLevel = Options.Level;
+  Config.CGOptLevel =
+      CodeGenOpt::getLevel(static_cast<int>(Options.CodegenLevel))
+          .value_or(CodeGenOptLevel::Default);
+  Config.PTO.LoopVectorization = Options.Level > 1;
+  Config.PTO.SLPVectorization = Options.Level > 1;
   Config.CGFileType = CodeGenFileType::AssemblyFile;
   Config.AlwaysEmitRegularLTOObj = true;
   Config.DiagHandler = [&](const DiagnosticInfo &Info) {
@@ -158,7 +128,7 @@ Expected<std::string> Optimizer::run(const NvptxLtoOptions &Options) {
   };
 
   lto::LTO Link(std::move(Config));
-  if (Error E = resolveSymbols(Link, Options.Registered))
+  if (Error E = resolveSymbols(Link, Registered))
     return E;
   SmallString<0> Ptx;
   if (Error E = Link.run([&](unsigned, const Twine &) {
@@ -171,13 +141,10 @@ Expected<std::string> Optimizer::run(const NvptxLtoOptions &Options) {
   return std::string(Ptx);
 }
 
-Expected<std::string> compileToPtx(ArrayRef<std::string> Paths,
-                                   const NvptxLtoOptions &Options) {
-  Optimizer Link;
-  for (const std::string &Path : Paths)
-    if (Error E = Link.add(Path))
-      return E;
-  return Link.run(Options);
+Expected<std::string> compileToPtx(ArrayRef<DeviceFile> Files,
+                                   const CodeOptions &Options,
+                                   const StringSet<> &Registered) {
+  return Optimizer(Files).run(Options, Registered);
 }
 
 } // namespace offload

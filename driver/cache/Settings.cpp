@@ -64,8 +64,10 @@ Expected<std::optional<Store>> usersStore() {
   return std::optional<Store>(std::in_place, Folder.str().str(), *Limit);
 }
 
-void countStage(const Store &Cache, StringRef Stage, bool Reused) {
-  Cache.count((Stage + (Reused ? ReusedSuffix : RanSuffix)).str());
+void countStage(const Store &Cache, StringRef Stage, bool Reused, size_t Uses) {
+  if (Uses)
+    Cache.count((Stage + (Reused ? ReusedSuffix : RanSuffix)).str(),
+                static_cast<int64_t>(Uses));
 }
 
 void printStatistics(raw_ostream &Out, const Store &Cache) {

@@ -13,8 +13,9 @@ Expected<bool> cacheIsOn();
 /// Empty if the user has no home folder, and names none.
 Expected<std::optional<Store>> usersStore();
 
-/// Counts one use of a stage, such as "backend".
-void countStage(const Store &Cache, StringRef Stage, bool Reused);
+/// Counts the uses of a stage, such as "backend".
+void countStage(const Store &Cache, StringRef Stage, bool Reused,
+                size_t Uses = 1);
 
 void printStatistics(llvm::raw_ostream &Out, const Store &Cache);
 

@@ -2,8 +2,10 @@
 #include "bundler/FileBytes.h"
 #include "driver/exec/ProgressLine.h"
 #include "driver/exec/SignalWatch.h"
+#include "wrapper/ResponseFile.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
@@ -32,7 +34,7 @@ enum class State : uint8_t {
 
 class Executor {
 public:
-  Executor(const Graph &Plan, JobRunner Run, JobSlots &Slots,
+  Executor(Graph &Plan, JobRunner Run, JobSlots &Slots,
            const Reporter &Messages, SignalWatch &Signals, Timeline &Times);
   /// Ends the jobs that are still running, and removes unfinished outputs.
   ~Executor();
@@ -44,14 +46,16 @@ private:
   State progressOf(ArrayRef<JobID> Jobs) const;
   bool isReady(JobID ID) const;
   void settle();
+  Error addBatches();
   Expected<bool> startJobs();
+  Error start(JobID ID);
   void waitForEvent(bool WantsSlot);
   void finish(JobID ID, JobResult Result);
   void reportFinishedUnits();
   Error explainFailures(ArrayRef<FinishedJob> Unit) const;
   void removeUnfinishedOutputs() const;
 
-  const Graph &Plan;
+  Graph &Plan;
   ArrayRef<Graph::Node> Jobs;
   JobRunner Run;
   JobSlots &Slots;
@@ -65,33 +69,34 @@ private:
   std::vector<Request> Requests;
   std::vector<std::optional<JobResult>> Results;
   std::map<JobID, Child> Children;
-  MapVector<StringRef, std::vector<JobID>> Units;
+  /// The jobs of each unit, by priority.
+  std::vector<std::vector<JobID>> Units;
   size_t UnitsReported = 0;
-  std::vector<JobID> ByPriority;
   Descriptor Stdin;
 };
 
 } // namespace
 
-Executor::Executor(const Graph &Plan, JobRunner Run, JobSlots &Slots,
+Executor::Executor(Graph &Plan, JobRunner Run, JobSlots &Slots,
                    const Reporter &Messages, SignalWatch &Signals,
                    Timeline &Times)
     : Plan(Plan), Jobs(Plan.jobs()), Run(Run), Slots(Slots), Messages(Messages),
       Signals(Signals), Times(Times), States(Jobs.size(), State::Pending),
       Requests(Jobs.size()), Results(Jobs.size()) {
+  MapVector<StringRef, std::vector<JobID>> ByName;
   for (auto [ID, Each] : enumerate(Jobs))
-    Units[Each.Unit].push_back(ID);
+    ByName[Each.Unit].push_back(ID);
   // Unit by unit, so that paused jobs do not pile up. Within one, compiles go
   // first: they are the longest, and the rest can fill in beside the last.
   // Those that may be handed another's parse give it a head start.
   auto Rank = [&](JobID ID) {
     return Jobs[ID].Kind != JobKind::Compile ? 2 : Jobs[ID].Leader ? 1 : 0;
   };
-  for (auto [Name, Members] : Units) {
+  for (auto [Name, Members] : ByName) {
     sort(Members, [&](JobID A, JobID B) {
       return std::pair(Rank(A), A) < std::pair(Rank(B), B);
     });
-    append_range(ByPriority, Members);
+    Units.push_back(Members);
   }
 }
 
@@ -167,8 +172,8 @@ bool Executor::isReady(JobID ID) const {
   return Requests[ID] == Request::Slot;
 }
 
-/// Passes successes and failures down the graph. Edges point backwards, so one
-/// sweep does it.
+/// Passes successes and failures down the graph. One sweep does it, since edges
+/// point backwards, or to batches, which fail only by running.
 void Executor::settle() {
   for (auto [ID, Each] : enumerate(Jobs)) {
     State &Now = States[ID];
@@ -185,26 +190,60 @@ void Executor::settle() {
   }
 }
 
+/// Puts the batches of each job that is ready just ahead of it.
+Error Executor::addBatches() {
+  for (std::vector<JobID> &Members : Units) {
+    for (size_t At = 0; At < Members.size(); ++At) {
+      JobID Whole = Members[At], First = Jobs.size();
+      if (Jobs[Whole].BatchList.empty() || !isReady(Whole))
+        continue;
+      Expected<Strings> Arguments =
+          expandResponseFiles("@" + Jobs[Whole].BatchList);
+      if (!Arguments)
+        return Arguments.takeError();
+      Plan.addBatches(Whole, *Arguments);
+      Jobs = Plan.jobs();
+      auto Added = seq(First, Jobs.size());
+      Members.insert(Members.begin() + At, Added.begin(), Added.end());
+    }
+  }
+  States.resize(Jobs.size(), State::Pending);
+  Requests.resize(Jobs.size());
+  Results.resize(Jobs.size());
+  return Error::success();
+}
+
+/// Starts or resumes a job that has been given a slot.
+Error Executor::start(JobID ID) {
+  if (States[ID] == State::Paused) {
+    Children.at(ID).answer(/*GoOn=*/true);
+  } else {
+    Expected<Child> Process = Child::start(
+        Jobs[ID], Run, Stdin ? pathOf(Stdin) : "", Signals.originalMask());
+    if (!Process) {
+      Slots.release();
+      return Process.takeError();
+    }
+    Children.emplace(ID, std::move(*Process));
+  }
+  States[ID] = State::Running;
+  Times.start(ID);
+  return Error::success();
+}
+
 /// Returns whether a job is ready and lacks only a slot.
 Expected<bool> Executor::startJobs() {
-  for (JobID ID : ByPriority) {
-    if (!isReady(ID))
-      continue;
-    if (!Slots.tryAcquire())
-      return true;
-    if (States[ID] == State::Paused) {
-      Children.at(ID).answer(/*GoOn=*/true);
-    } else {
-      Expected<Child> Process = Child::start(
-          Jobs[ID], Run, Stdin ? pathOf(Stdin) : "", Signals.originalMask());
-      if (!Process) {
-        Slots.release();
-        return Process.takeError();
-      }
-      Children.emplace(ID, std::move(*Process));
+  if (Error E = addBatches())
+    return E;
+  for (ArrayRef<JobID> Members : Units) {
+    for (JobID ID : Members) {
+      if (!isReady(ID))
+        continue;
+      if (!Slots.tryAcquire())
+        return true;
+      if (Error E = start(ID))
+        return E;
     }
-    States[ID] = State::Running;
-    Times.start(ID);
   }
   return false;
 }
@@ -272,7 +311,7 @@ Error Executor::explainFailures(ArrayRef<FinishedJob> Unit) const {
 
 void Executor::reportFinishedUnits() {
   for (; UnitsReported < Units.size(); ++UnitsReported) {
-    ArrayRef<JobID> Members = (Units.begin() + UnitsReported)->second;
+    ArrayRef<JobID> Members = Units[UnitsReported];
     if (any_of(Members,
                [&](JobID ID) { return States[ID] < State::Succeeded; }))
       return;
@@ -326,7 +365,7 @@ static Error checkTools(const Graph &Plan) {
   return Error::success();
 }
 
-Expected<int> runGraph(const Graph &Plan, JobRunner Run, JobSlots &Slots,
+Expected<int> runGraph(Graph &Plan, JobRunner Run, JobSlots &Slots,
                        const Reporter &Messages, Timeline &Times) {
   if (Error E = checkTools(Plan))
     return E;

@@ -1,6 +1,7 @@
 // Finds the options under which a shortcut could not give the plain result.
 
 #include "driver/frontend/Shortcuts.h"
+#include "driver/toolchain/ToolOptions.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/PreprocessorOptions.h"
@@ -8,19 +9,6 @@
 using namespace clang;
 
 namespace offload {
-
-bool isTuningOption(StringRef Option) {
-  StringRef Name = Option.ltrim('-').split('=').first;
-  return llvm::any_of(
-             std::array{"amd", "nvptx-", "nvvm-", "x86-", "inline", "unroll-",
-                        "enable-", "disable-", "openmp-opt-", "slp-",
-                        "vectorize-", "pragma-unroll-"},
-             [&](StringRef Start) { return Name.starts_with(Start); }) &&
-         llvm::none_of(std::array{"print", "dump", "file", "dir", "path",
-                                  "stats", "time", "debug", "replay", "output",
-                                  "verbose", "remark"},
-                       [&](StringRef Part) { return Name.contains(Part); });
-}
 
 /// The reason of the first rule that applies.
 static std::string

@@ -15,9 +15,6 @@ struct Obstacles {
 };
 Obstacles screenOptions(ArrayRef<std::string> Args);
 
-/// Whether an -mllvm option only tunes the code, and touches no file.
-bool isTuningOption(StringRef Option);
-
 /// What a compile's result rests on, besides its arguments.
 struct Findings {
   FileFacts Files;

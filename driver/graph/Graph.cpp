@@ -20,6 +20,10 @@ StringRef kindName(JobKind Kind) {
     return "join";
   case JobKind::Select:
     return "select";
+  case JobKind::Split:
+    return "split";
+  case JobKind::Parts:
+    return "parts";
   case JobKind::Optimize:
     return "optimize";
   case JobKind::DeviceLink:
@@ -75,6 +79,16 @@ void Graph::add(Job Added) {
     erase(*Edges, ID);
     sort(*Edges);
     Edges->erase(unique(*Edges), Edges->end());
+  }
+}
+
+void Graph::addBatches(JobID Whole, ArrayRef<std::string> Arguments) {
+  Nodes[Whole].BatchList.clear();
+  Node Model = Nodes[Whole];
+  Model.Outputs.clear();
+  for (const std::string &Argument : Arguments) {
+    Nodes[Whole].After.push_back(Nodes.size());
+    Nodes.emplace_back(Model).Command.push_back(Argument);
   }
 }
 

@@ -16,6 +16,8 @@ enum class JobKind : uint8_t {
   Unbundle,
   Join,
   Select,
+  Split,
+  Parts,
   Optimize,
   DeviceLink,
   Verify,
@@ -48,6 +50,9 @@ struct Job {
   Strings Outputs;
   /// Reports and logs, which other jobs may write as well.
   Strings SideOutputs;
+  /// One of its inputs, or empty. Each line of that file is an argument with
+  /// which the command does a share of its work ahead of time.
+  std::string BatchList;
   /// What to tell the user if it fails.
   std::string Hint;
   /// A command that reads its messages if it fails, and says more about them.
@@ -71,6 +76,10 @@ public:
   /// Jobs are added in an order in which they could run one by one. Any order
   /// that keeps to the edges leaves the same files as that one.
   void add(Job Added);
+
+  /// Adds a job for each of \p Arguments, which are from the batch list of the
+  /// job \p Whole, and has that one wait for them.
+  void addBatches(JobID Whole, ArrayRef<std::string> Arguments);
 
   ArrayRef<Node> jobs() const { return Nodes; }
 

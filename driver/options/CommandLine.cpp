@@ -25,6 +25,7 @@ const char *const OwnOptionsHelp =
   --offload-verify=<mode> Make a kernel or variable that would not register an
                           error (the default), or only warn
   --offload-drop-unused   Link no HIP variable that neither side uses
+  --offload-whole-program Optimize and compile a device link in one piece
   --offload-link -r       Finish the device link, and write a host-only object
   -###                    Print every job as a shell command, and run none
 
@@ -41,6 +42,7 @@ static constexpr StringLiteral JobsFlags[] = {"--offload-jobs",
 static bool CommandLine::*switchNamed(StringRef Name) {
   return StringSwitch<bool CommandLine::*>(Name)
       .Case("--offload-drop-unused", &CommandLine::DropsUnused)
+      .Case("--offload-whole-program", &CommandLine::LinksWhole)
       .Case("--offload-explain", &CommandLine::Explains)
       .Case("--offload-cache-stats", &CommandLine::ShowsCache)
       .Case("--offload-cache-clear", &CommandLine::ClearsCache)

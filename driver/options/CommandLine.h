@@ -35,6 +35,8 @@ public:
   std::string TraceFile;
   /// --offload-verify=warn and --offload-drop-unused.
   bool OnlyWarns = false, DropsUnused = false;
+  /// --offload-whole-program.
+  bool LinksWhole = false;
   Shortcuts Allowed;
   /// --offload-explain, --offload-cache-stats and --offload-cache-clear.
   bool Explains = false, ShowsCache = false, ClearsCache = false;

@@ -1,8 +1,10 @@
 #include "driver/plan/DeviceLink.h"
 #include "driver/options/DeviceOptions.h"
 #include "driver/plan/Conditions.h"
+#include "driver/plan/SplitLink.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/ToolOptions.h"
 #include "driver/toolchain/VendorTools.h"
 #include "wrapper/DeviceInputs.h"
 #include "llvm/ADT/StringExtras.h"
@@ -27,7 +29,7 @@ private:
   Error linkAMDGPU(const std::string &Output);
   Error linkNVPTX(const std::string &Output);
   Error linkCPU(const std::string &Output);
-  Expected<std::string> optimizeNVPTX(ArrayRef<std::string> Libraries);
+  Error optimizeNVPTX(ArrayRef<std::string> Libraries, Job &Link);
   Expected<ClangCommand> askForLinkLine(Strings Args);
   Expected<Strings> deviceRuntime() const;
 
@@ -44,8 +46,9 @@ private:
     return Request.Optional ? Strings{List} : Strings{};
   }
   /// Adds \p Work, with \p Input as its last argument.
-  void add(Job Work, const std::string &Input) {
-    addConditions(Work, conditions());
+  void add(Job Work, const std::string &Input,
+           ArrayRef<std::string> Conditions) {
+    addConditions(Work, Conditions);
     Work.Command.push_back(Input);
     P.Jobs.add(applyConditions(std::move(Work)));
   }
@@ -118,27 +121,42 @@ Error DeviceLinkPlanner::linkAMDGPU(const std::string &Output) {
 
   Strings Command = {LldPath.str(),  "-flavor",        "gnu",    "-m",
                      "elf64_amdgpu", "--no-undefined", "-shared"};
+  Strings Settings;
   // This drops each variable that nothing on the device refers to. Clang marks
   // the ones that HIP's host code needs, but not OpenMP's.
   if (Target.Kind != object::OFK_OpenMP)
-    Command.emplace_back("-plugin-opt=-amdgpu-internalize-symbols");
+    Settings.emplace_back("-plugin-opt=-amdgpu-internalize-symbols");
   for (const std::string &Arg : drop_begin(Clangs->Work.Command))
-    if (Arg != SomeInput && Arg != "--no-undefined" && Arg != "-shared")
-      Command.push_back(Arg);
+    if (!is_contained<std::initializer_list<StringRef>>(
+            {SomeInput, "--no-undefined", "-shared", "-o", Output}, Arg))
+      Settings.push_back(Arg);
   for (const std::string &Tuning : Options.values({opt::OPT_mllvm}))
-    Command.push_back("-plugin-opt=" + Tuning);
+    Settings.push_back("-plugin-opt=" + Tuning);
   if (P.Line.Args.hasArg(opt::OPT_save_temps_EQ))
-    Command.emplace_back("-save-temps");
-  append_range(Command, Options.linkerArgs());
+    Settings.emplace_back("-save-temps");
+  append_range(Settings, Options.linkerArgs());
+  append_range(Command, Settings);
   append_range(Command, *Runtime);
-  add(job(JobKind::DeviceLink, Command, Output),
-      Request.Input.empty() ? "@" + List : Request.Input);
+  append_values(Command, "-o", Output);
+
+  Job Link = job(JobKind::DeviceLink, Command, Output);
+  std::string Input = Request.Input.empty() ? "@" + List : Request.Input;
+  if (maySplit(P, Request)) {
+    // Below -O2, lld still generates code at that level.
+    Strings SplitOptions = {"--codegen-level=2"};
+    append_range(SplitOptions, splitOptionsFor(Settings));
+    for (const std::string &Library : *Runtime)
+      SplitOptions.push_back("--library=" + Library);
+    Link.Inputs.push_back(planSplit(P, Request, SplitOptions));
+    Input = "@" + Link.Inputs.back();
+  }
+  add(std::move(Link), Input, conditions());
   return Error::success();
 }
 
-/// Plans the way from bitcode to a cubin, and returns that.
-Expected<std::string>
-DeviceLinkPlanner::optimizeNVPTX(ArrayRef<std::string> Libraries) {
+/// Plans the way from bitcode to cubins, and adds those to \p Link.
+Error DeviceLinkPlanner::optimizeNVPTX(ArrayRef<std::string> Libraries,
+                                       Job &Link) {
   Strings Query = cudaArguments(P.Installed.cuda());
   append_range(
       Query, Options.render({opt::OPT_cuda_path_EQ, opt::OPT_cuda_feature_EQ}));
@@ -149,32 +167,62 @@ DeviceLinkPlanner::optimizeNVPTX(ArrayRef<std::string> Libraries) {
   Strings Levels = Clangs->valuesJoinedTo("-plugin-opt=O");
   std::string Level = Levels.empty() ? "2" : Levels.back();
 
+  Strings Settings = {"--level=" + Level, "--manifest=" + Request.Manifest};
+  for (const std::string &Features :
+       Clangs->valuesJoinedTo("--plugin-opt=-mattr="))
+    Settings.push_back("--feature=" + Features);
+  for (const std::string &Tuning : Options.values({opt::OPT_mllvm}))
+    Settings.push_back("--mllvm=" + Tuning);
+  for (const std::string &Library : Libraries)
+    Settings.push_back("--library=" + Library);
+  StringRef Chosen = P.Line.Args.getLastArgValue(opt::OPT_ptxas_path_EQ);
+  Strings Ptxas = {Chosen.empty() ? cudaTool(P.Installed.cuda(), "ptxas")
+                                  : Chosen.str(),
+                   "-m64",
+                   "-c",
+                   "-O" + Level,
+                   "-arch",
+                   Target.Arch};
+  append_range(Ptxas, Options.values({opt::OPT_Xcuda_ptxas}));
+
   std::string Ptx = Request.Stem + ".lto.s",
-              Cubin = Request.Stem + ".lto.cubin";
+              Cubin = Request.Stem + ".lto.cubin",
+              Inputs = optimizerListFile(Request.Stem);
   Job Optimize =
       job(JobKind::Optimize,
           stepJob(JobKind::Optimize, "optimize", "", Ptx).Command, Ptx);
-  append_values(Optimize.Command, "--target=" + Target.str(),
-                "--level=" + Level, "--manifest=" + Request.Manifest);
-  for (const std::string &Features :
-       Clangs->valuesJoinedTo("--plugin-opt=-mattr="))
-    Optimize.Command.push_back("--feature=" + Features);
-  for (const std::string &Tuning : Options.values({opt::OPT_mllvm}))
-    Optimize.Command.push_back("--mllvm=" + Tuning);
-  for (const std::string &Library : Libraries)
-    Optimize.Command.push_back("--library=" + Library);
-  add(std::move(Optimize), "--inputs=" + optimizerListFile(Request.Stem));
-
-  StringRef Ptxas = P.Line.Args.getLastArgValue(opt::OPT_ptxas_path_EQ);
-  Job Assemble =
-      job(JobKind::Assemble,
-          {Ptxas.empty() ? cudaTool(P.Installed.cuda(), "ptxas") : Ptxas.str(),
-           "-m64", "-c", "-O" + Level, "-arch", Target.Arch, "-o", Cubin},
-          Cubin);
-  append_range(Assemble.Command, Options.values({opt::OPT_Xcuda_ptxas}));
+  Optimize.Command.push_back("--target=" + Target.str());
+  append_range(Optimize.Command, Settings);
+  Job Assemble = job(JobKind::Assemble, Ptxas, Cubin);
+  append_values(Assemble.Command, "-o", Cubin);
   Assemble.Inputs = {Ptx};
-  add(std::move(Assemble), Ptx);
-  return Cubin;
+  Link.Inputs.push_back(Cubin);
+
+  // The two jobs for the whole program run only if the split step lists inputs
+  // for them.
+  Strings Conditions = conditions();
+  if (maySplit(P, Request)) {
+    Inputs = Request.Stem + ".whole.rsp";
+    Conditions = Optimize.Inputs = {Inputs};
+    append_values(Settings, "--whole-list=" + Inputs,
+                  "--whole-output=" + Cubin);
+    for (const std::string &Tuning : Options.values({opt::OPT_mllvm}))
+      if (!isTuningOption(Tuning))
+        Settings.push_back("--keep-whole=" + Tuning);
+    for (const std::string &Arg : drop_begin(Ptxas))
+      if (!touchesNoFile(Arg))
+        Settings.push_back("--keep-whole=" + Arg);
+    Settings.emplace_back("--");
+    append_range(Settings, Ptxas);
+    Link.Inputs.push_back(planSplit(P, Request, Settings, Inputs));
+    Link.Command.push_back("--options-file=" +
+                           quoteForNvidia(Link.Inputs.back()));
+  } else {
+    Link.Command.push_back(Cubin);
+  }
+  add(std::move(Optimize), "--inputs=" + Inputs, Conditions);
+  add(std::move(Assemble), Ptx, Conditions);
+  return Error::success();
 }
 
 Error DeviceLinkPlanner::linkNVPTX(const std::string &Output) {
@@ -193,14 +241,10 @@ Error DeviceLinkPlanner::linkNVPTX(const std::string &Output) {
                   Target.Arch},
                  Output);
   append_range(Link.Command, Options.linkerArgs());
-  if (Request.HasBitcode || !Runtime->empty()) {
-    Expected<std::string> Cubin = optimizeNVPTX(*Runtime);
-    if (!Cubin)
-      return Cubin.takeError();
-    Link.Command.push_back(*Cubin);
-    Link.Inputs.push_back(*Cubin);
-  }
-  add(std::move(Link), "--options-file=" + quoteForNvidia(List));
+  if (Request.HasBitcode || !Runtime->empty())
+    if (Error E = optimizeNVPTX(*Runtime, Link))
+      return E;
+  add(std::move(Link), "--options-file=" + quoteForNvidia(List), conditions());
   return Error::success();
 }
 
@@ -217,15 +261,23 @@ Error DeviceLinkPlanner::linkCPU(const std::string &Output) {
   if (!Clangs)
     return Clangs.takeError();
 
-  // -Bsymbolic keeps the image from using the host's copies of its variables.
   Job Link = job(JobKind::DeviceLink, {}, Output);
+  if (Request.HasBitcode && maySplit(P, Request)) {
+    Strings Settings;
+    copy_if(Clangs->Work.Command, std::back_inserter(Settings),
+            [](StringRef Arg) { return Arg.starts_with("-plugin-opt="); });
+    append_range(Settings, Options.linkerArgs());
+    Link.Inputs.push_back(planSplit(P, Request, splitOptionsFor(Settings)));
+  }
+  // -Bsymbolic keeps the image from using the host's copies of its variables.
   for (const std::string &Arg : Clangs->Work.Command) {
     if (Arg != SomeInput) {
       Link.Command.push_back(Arg);
       continue;
     }
     addConditions(Link, conditions());
-    append_values(Link.Command, "@" + List, "--no-undefined", "-Bsymbolic");
+    append_values(Link.Command, "@" + Link.Inputs.back(), "--no-undefined",
+                  "-Bsymbolic");
     append_range(Link.Command, Options.linkerArgs());
     append_values(Link.Command, "--push-state", "--as-needed");
     append_range(Link.Command, Request.HostLibraries);

@@ -18,8 +18,18 @@ static bool isCompile(const Job &Work) {
   return Work.Kind == JobKind::Compile && Work.Command[0] == ownPath();
 }
 
+/// Whether \p Path can be read a second time, or read back. The name of a
+/// descriptor leads elsewhere in each job, whatever is behind it.
+static bool isOrdinaryFile(StringRef Path) {
+  return Path != "-" && !Path.starts_with("/dev/std") &&
+         !Path.starts_with("/dev/fd/") && !Path.starts_with("/proc/") &&
+         (!sys::fs::exists(Path) || sys::fs::is_regular_file(Path));
+}
+
 int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
   Run Job(*this, Work, Executor);
+  if (Work.Kind == JobKind::Split || Work.Kind == JobKind::Parts)
+    return Job.execute(); // These keep each part by itself.
   bool IsTool = is_contained(
       {JobKind::Assemble, JobKind::Optimize, JobKind::DeviceLink}, Work.Kind);
   if (!IsTool && !isCompile(Work))
@@ -31,12 +41,9 @@ int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
     return Job.plainly("it makes no code");
   if (!Work.SideOutputs.empty())
     return Job.plainly("it also writes '" + Work.SideOutputs.front() + "'");
-  // Those that cannot be read a second time, or read back.
   for (const std::string &Path :
        concat<const std::string>(Work.Inputs, Work.Outputs))
-    if (Path == "-" || Path.starts_with("/dev/") ||
-        Path.starts_with("/proc/") ||
-        (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)))
+    if (!isOrdinaryFile(Path))
       return Job.plainly("'" + Path + "' is not an ordinary file");
   if (!Job.results() && (IsTool || (!UsesPreambles && !SharesParses)))
     return Job.plainly(NoCache);
@@ -51,8 +58,9 @@ int Run::plainly(const Twine &Why) const {
 int Run::execute() const {
   if (Work.Command[0] != ownPath())
     return executeTool(Work);
-  int Status = runOwnJob(Work.Command,
-                         [&](StringRef Path) { Executor.awaitFile(Path); });
+  int Status =
+      runOwnJob(Work.Command, [&](StringRef Path) { Executor.awaitFile(Path); },
+                {results(), [&](const Twine &Line) { Executor.note(Line); }});
   llvm_shutdown(); // Prints statistics, if they were asked for.
   return Status;
 }

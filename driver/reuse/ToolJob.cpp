@@ -2,38 +2,18 @@
 // be watched, so only commands that we understand in full are kept.
 
 #include "bundler/FileBytes.h"
+#include "driver/cache/FileFacts.h"
 #include "driver/cache/Identity.h"
 #include "driver/exec/Apart.h"
-#include "driver/frontend/Shortcuts.h"
 #include "driver/reuse/Reuse.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/ToolOptions.h"
 #include "wrapper/ResponseFile.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
 namespace offload {
-
-/// Whether \p Arg neither names a file, nor has the tool look for one or write
-/// one of its own.
-static bool isHarmless(StringRef Arg) {
-  static const Regex Known(
-      "^(--?(O[0-9]|m64|[cgmovw]|(gpu-name|arch|output-file|compile-only|"
-      "opt-level|verbose|maxrregcount|maxntid|minnctapersm|fmad|dlcm|dscm|"
-      "lineinfo|generate-line-info|device-debug|dont-merge-basicblocks|"
-      "return-at-end|warn-[a-z-]+|Werror|warning-as-error|disable-warnings|"
-      "suppress-[a-z-]+|register-usage-level|allow-expensive-optimizations|"
-      "flavor|no-undefined|shared|(no-)?whole-archive|lto-partitions|"
-      "lto-(CG)?O[0-9]|gc-sections|strip-all|strip-debug|always|offload-step|"
-      "target|level|feature)(=.*)?|plugin-opt=(O[0-9]|mcpu=.*|-mattr=.*)|L.*)|"
-      "--|gnu|elf64_amdgpu|sm_[0-9]+[a-z]?|[0-9]+)$");
-  StringRef Tuning = Arg.ltrim('-');
-  if (Tuning.consume_front("plugin-opt=-") || Tuning.consume_front("mllvm="))
-    if (isTuningOption(Tuning))
-      return true;
-  return Known.match(Arg);
-}
 
 namespace {
 
@@ -121,7 +101,7 @@ static Expected<ToolKey> toolKey(const Run &Job) {
         return createStringError("'" + Arg + "' cannot be read");
       append_values(Key.Files, Arg.str(), Program);
       NamesProgram = false;
-    } else if (!isHarmless(Arg)) {
+    } else if (!touchesNoFile(Arg)) {
       return createStringError("'" + Arg + "' may read or write another file");
     } else {
       NamesProgram = Arg == "--";

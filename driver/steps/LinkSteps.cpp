@@ -7,7 +7,6 @@
 #include "wrapper/NvptxLto.h"
 #include "wrapper/ResponseFile.h"
 #include "wrapper/Sever.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -20,38 +19,64 @@ static Expected<LinkManifest> readManifest(const StepArgs &Args) {
                               : LinkManifest();
 }
 
-Error optimizeStep(const StepArgs &Args) {
+Expected<CodeOptions> readCodeOptions(const StepArgs &Args) {
   std::string Spec = Args.last("target");
   StringRef Rest = Spec;
   DeviceTarget Target;
-  std::optional<int> Level;
-  Strings Inputs;
+  std::optional<int> Level, CodegenLevel;
   if (Error E = DeviceTarget::consume(Rest).moveInto(Target))
     return E;
   if (Error E = Args.number("level").moveInto(Level))
     return E;
-  if (Error E = expandResponseFiles("@" + Args.last("inputs")).moveInto(Inputs))
+  if (Error E = Args.number("codegen-level").moveInto(CodegenLevel))
     return E;
-  append_range(Inputs, Args.all("library"));
+  CodeOptions Options{Target.Triple,
+                      Args.has("processor") ? Args.last("processor")
+                                            : Target.Arch,
+                      Args.all("feature"), Args.all("mllvm")};
+  Options.Level = Level.value_or(Options.Level);
+  Options.CodegenLevel = CodegenLevel.value_or(Options.Level);
+  if (std::max(Options.Level, Options.CodegenLevel) > 3)
+    return createStringError("the levels of optimization are 0 to 3");
+  return Options;
+}
 
-  initializeTargets();
-  Strings Tuning = Args.all("mllvm");
-  std::vector<const char *> Argv = {"offload-clang"};
-  for (const std::string &Option : Tuning)
-    Argv.push_back(Option.c_str());
-  if (!cl::ParseCommandLineOptions(static_cast<int>(Argv.size()), Argv.data(),
-                                   "", &errs()))
-    return createStringError("invalid -mllvm option");
+Expected<Strings> readInputPaths(const StepArgs &Args) {
+  Expected<Strings> Paths = expandResponseFiles("@" + Args.last("inputs"));
+  if (Paths)
+    append_range(*Paths, Args.all("library"));
+  return Paths;
+}
 
-  NvptxLtoOptions Options{Target.Triple, Target.Arch, Args.all("feature")};
-  Options.OptLevel = Level.value_or(Options.OptLevel);
+Expected<StringSet<>> readRegistered(const StepArgs &Args) {
   Expected<LinkManifest> Manifest = readManifest(Args);
   if (!Manifest)
     return Manifest.takeError();
+  StringSet<> Names;
   for (const LinkedObject &Object : Manifest->Objects)
     for (const HostEntry &Entry : Object.Entries)
-      Options.Registered.insert(Entry.Name);
-  return Args.write(compileToPtx(Inputs, Options));
+      Names.insert(Entry.Name);
+  return Names;
+}
+
+Error optimizeStep(const StepArgs &Args) {
+  CodeOptions Options;
+  Strings Paths;
+  StringSet<> Registered;
+  if (Error E = readCodeOptions(Args).moveInto(Options))
+    return E;
+  if (Error E = readInputPaths(Args).moveInto(Paths))
+    return E;
+  if (Error E = readRegistered(Args).moveInto(Registered))
+    return E;
+  initializeTargets();
+  if (Error E = applyTuning(Options))
+    return E;
+  FileBytes Memory;
+  auto Files = readDeviceFiles(Paths, Memory);
+  if (!Files)
+    return Files.takeError();
+  return Args.write(compileToPtx(*Files, Options, Registered));
 }
 
 Error wrapStep(const StepArgs &Args) {
@@ -103,7 +128,7 @@ Error ifSelectedStep(const StepArgs &Args) {
   if (!Wanted || Command.empty())
     return Error::success();
   bool IsStep = Command.size() > 1 && Command[1].starts_with(StepFlag);
-  return IsStep ? runStep(Command) : execute(Command);
+  return IsStep ? runStep(Command, Args.Services) : execute(Command);
 }
 
 } // namespace offload

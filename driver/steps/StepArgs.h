@@ -6,10 +6,21 @@
 
 #include "bundler/DeviceTarget.h"
 #include "bundler/FileBytes.h"
+#include "wrapper/CodeOptions.h"
+#include "llvm/ADT/StringSet.h"
+#include <functional>
 
 namespace offload {
 
 struct LinkContext;
+class Store;
+
+/// What a step has when the executor runs it, and lacks when a person does.
+struct StepServices {
+  const Store *Cache = nullptr;
+  /// Adds a line for --offload-explain.
+  std::function<void(const Twine &)> Note = [](const Twine &) {};
+};
 
 class StepArgs {
 public:
@@ -30,13 +41,15 @@ public:
   /// Writes the file of --output.
   Error write(Expected<std::string> Bytes) const;
 
+  StepServices Services;
+
 private:
   std::vector<std::pair<std::string, std::string>> Options;
   Strings Command;
 };
 
 /// \p Command starts with the program and --offload-step. (Steps.cpp)
-Error runStep(ArrayRef<std::string> Command);
+Error runStep(ArrayRef<std::string> Command, const StepServices &Services);
 
 // The steps, by the file that holds them.
 
@@ -61,7 +74,17 @@ Error explainStep(const StepArgs &Args);
 /// Prints \p Problems as warnings under --warn, and otherwise returns them.
 Error reportProblems(const StepArgs &Args, Strings Problems);
 
+// SplitStep.cpp, PartsStep.cpp
+Error splitStep(const StepArgs &Args);
+Error partsStep(const StepArgs &Args);
+
 // LinkSteps.cpp
+/// Reads --target, --level and their like.
+Expected<CodeOptions> readCodeOptions(const StepArgs &Args);
+/// The files that --inputs lists, and then each --library.
+Expected<Strings> readInputPaths(const StepArgs &Args);
+/// The names that the host registers, by --manifest.
+Expected<llvm::StringSet<>> readRegistered(const StepArgs &Args);
 Error optimizeStep(const StepArgs &Args);
 Error wrapStep(const StepArgs &Args);
 Error embedStep(const StepArgs &Args);

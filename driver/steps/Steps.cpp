@@ -29,7 +29,13 @@ static constexpr Step Steps[] = {
     {"verify", "!output !manifest image warn", verifyStep},
     {"verify-table", "!linked !name manifest warn", verifyTableStep},
     {"explain", "manifest source", explainStep},
-    {"optimize", "!output !inputs !target manifest library feature level mllvm",
+    {"split",
+     "!output !inputs !batches !target manifest library processor feature "
+     "level codegen-level mllvm whole-list whole-output keep-whole",
+     splitStep},
+    {"parts", "!output !plan batch", partsStep},
+    {"optimize",
+     "!output !inputs !target manifest library processor feature level mllvm",
      optimizeStep},
     {"wrap", "!output !host image manifest relocatable emit-llvm", wrapStep},
     {"embed", "!output !host image", embedStep},
@@ -42,22 +48,26 @@ bool isOwnJob(ArrayRef<std::string> Command) {
          (Command[1] == "-cc1" || Command[1].starts_with(StepFlag));
 }
 
-Error runStep(ArrayRef<std::string> Command) {
+Error runStep(ArrayRef<std::string> Command, const StepServices &Services) {
   StringRef Name = StringRef(Command[1]).drop_front(StepFlag.size());
   for (const Step &Each : Steps) {
     if (Each.Name != Name)
       continue;
     Expected<StepArgs> Parsed =
         StepArgs::parse(Command.drop_front(2), Each.Options);
-    return Parsed ? Each.Run(*Parsed) : Parsed.takeError();
+    if (!Parsed)
+      return Parsed.takeError();
+    Parsed->Services = Services;
+    return Each.Run(*Parsed);
   }
   return createStringError("there is no step '" + Name + "'");
 }
 
-int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await) {
+int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await,
+              const StepServices &Services) {
   if (!Command[1].starts_with(StepFlag))
     return runFrontend(Command.drop_front(2), Await);
-  if (Error E = runStep(Command)) {
+  if (Error E = runStep(Command, Services)) {
     handleAllErrors(std::move(E), [](const ErrorInfoBase &Problem) {
       WithColor::error(errs(), "offload-clang") << Problem.message() << '\n';
     });

@@ -6,6 +6,7 @@
 
 #include "driver/exec/Child.h"
 #include "driver/frontend/Frontend.h"
+#include "driver/steps/StepArgs.h"
 
 namespace offload {
 
@@ -15,7 +16,8 @@ inline constexpr llvm::StringLiteral StepFlag = "--offload-step=";
 bool isOwnJob(ArrayRef<std::string> Command);
 
 /// Runs it, and returns its exit status.
-int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await);
+int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await,
+              const StepServices &Services = {});
 
 } // namespace offload
 

@@ -1,0 +1,64 @@
+// What the split step hands to the jobs that compile the parts, and how a
+// part's result is kept.
+
+#ifndef OFFLOAD_DRIVER_STEPS_PARTPLAN_H
+#define OFFLOAD_DRIVER_STEPS_PARTPLAN_H
+
+#include "driver/cache/Store.h"
+#include "wrapper/CodeOptions.h"
+#include "wrapper/partition/Part.h"
+#include "wrapper/partition/PartCompiler.h"
+
+namespace offload {
+
+struct PendingPart {
+  Part Recipe;
+  /// Where its object goes.
+  std::string Object;
+  /// Of its recipe and the files that that names. Empty without a cache.
+  Digest Key;
+};
+
+struct PartPlan {
+  CodeOptions Options;
+  /// The command that makes an object of PTX, but for its files.
+  Strings Assembler;
+  /// The merged module flags.
+  std::string Flags;
+  /// Covers all of the above, and the programs.
+  Digest SettingsKey;
+  /// The link's inputs, by number.
+  Strings Files;
+  /// The parts that the split step did not find in the cache.
+  std::vector<std::vector<PendingPart>> Batches;
+  /// The objects of all parts.
+  Strings Objects;
+  /// What else the device linker is to read.
+  Strings OtherInputs;
+};
+
+inline auto fieldsOf(PendingPart &P) {
+  return std::tie(P.Recipe, P.Object, P.Key);
+}
+inline auto fieldsOf(PartPlan &P) {
+  return std::tie(P.Options, P.Assembler, P.Flags, P.SettingsKey, P.Files,
+                  P.Batches, P.Objects, P.OtherInputs);
+}
+
+/// A result is kept under the key of the part's code, which takes loading it to
+/// know. The key of its recipe leads there without that.
+std::optional<CompiledPart> findByCode(const Store &Cache, const Digest &Code);
+std::optional<CompiledPart> findByRecipe(const Store &Cache,
+                                         const Digest &Recipe);
+void keepByCode(const Store &Cache, const Digest &Code,
+                const CompiledPart &Result);
+void keepByRecipe(const Store &Cache, const Digest &Recipe, const Digest &Code);
+
+/// The file beside a part's object that has its messages, if there are any.
+std::string messagesFile(StringRef Object);
+/// Writes those two files.
+Error writeResult(StringRef Object, const CompiledPart &Result);
+
+} // namespace offload
+
+#endif

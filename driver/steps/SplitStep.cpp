@@ -1,0 +1,217 @@
+// Splits the bitcode of a device link into parts, takes from the cache those
+// that it has, and deals the rest into batches.
+
+#include "driver/cache/Identity.h"
+#include "driver/cache/Settings.h"
+#include "driver/steps/PartPlan.h"
+#include "driver/steps/Steps.h"
+#include "wrapper/DeviceInputs.h"
+#include "wrapper/Fields.h"
+#include "wrapper/ResponseFile.h"
+#include "wrapper/partition/PartModule.h"
+#include "wrapper/partition/Partition.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Threading.h"
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+class Splitter {
+public:
+  explicit Splitter(const StepArgs &Args)
+      : Args(Args), Cache(Args.Services.Cache), Stem(Args.last("output")) {}
+  Error run();
+
+private:
+  Error planLink();
+  Expected<Summary> summaryOf(StringRef Bytes);
+  Expected<Partition> split(const StringSet<> &Registered);
+  Digest recipeKey(const Part &Recipe) const;
+  Error listInputs();
+  Error planParts(Partition Parts);
+  Error planWhole(const Twine &Why);
+
+  const StepArgs &Args;
+  const Store *Cache;
+  std::string Stem;
+  FileBytes Memory;
+  std::vector<DeviceFile> Files;
+  std::vector<Digest> Digests;
+  std::vector<Summary> Summaries;
+  PartPlan Plan;
+};
+
+} // namespace
+
+Expected<Summary> Splitter::summaryOf(StringRef Bytes) {
+  if (!Cache)
+    return summarize(Bytes);
+  Digest Key = digestOfFields(
+      {"summary", ownIdentity(), Digests.emplace_back(digestOf(Bytes))});
+  if (std::optional<Record> Kept = Cache->get(Key))
+    return decodeFields<Summary>((*Kept)[0]);
+  Expected<Summary> Made = summarize(Bytes);
+  if (Made)
+    Cache->put(Key, {encodeFields(*Made)});
+  return Made;
+}
+
+/// An error says why the link stays whole. If an input is at fault, its linker
+/// will report that.
+Expected<Partition> Splitter::split(const StringSet<> &Registered) {
+  if (Args.has("keep-whole"))
+    return createStringError("'" + Args.last("keep-whole") + "' is given");
+  for (const DeviceFile &File : Files) {
+    if (Error E = summaryOf(File.Bytes).moveInto(Summaries.emplace_back()))
+      return createFileError(sys::path::filename(File.Name), std::move(E));
+    if (!Summaries.back().Obstacle.empty())
+      return createStringError("'" + sys::path::filename(File.Name) + "' has " +
+                               Summaries.back().Obstacle);
+  }
+  if (Error E = mergeFlags(Summaries).moveInto(Plan.Flags))
+    return E;
+  return partition(Summaries, Plan.Options.Triple, Registered);
+}
+
+Digest Splitter::recipeKey(const Part &Recipe) const {
+  Strings Fields = {"recipe", Plan.SettingsKey};
+  for (PartSource Source : Recipe.Sources) {
+    Fields.push_back(Digests[std::exchange(Source.File, 0)]);
+    Fields.push_back(encodeFields(Source));
+  }
+  return digestOf(packStrings(Fields));
+}
+
+/// The largest parts go first, and batches shrink as the work runs out, so that
+/// the cores finish together. No result depends on this.
+static std::vector<std::vector<PendingPart>>
+makeBatches(std::vector<PendingPart> Parts) {
+  // In instructions: what a part costs even if it has none, and the least that
+  // is worth a process.
+  constexpr uint64_t PerPart = 30, Least = 600;
+  sort(Parts, [](const PendingPart &A, const PendingPart &B) {
+    return A.Recipe.Weight > B.Recipe.Weight;
+  });
+  uint64_t Left = 0, Room = 0;
+  for (const PendingPart &Each : Parts)
+    Left += Each.Recipe.Weight + PerPart;
+  uint64_t Shares = 2ULL * hardware_concurrency().compute_thread_count();
+  std::vector<std::vector<PendingPart>> Batches;
+  for (PendingPart &Each : Parts) {
+    if (!Room) {
+      Batches.emplace_back();
+      Room = std::max(Least, Left / Shares);
+    }
+    Left -= Each.Recipe.Weight + PerPart;
+    Room -= std::min(Room, Each.Recipe.Weight + PerPart);
+    Batches.back().push_back(std::move(Each));
+  }
+  return Batches;
+}
+
+Error Splitter::listInputs() {
+  for (auto [Number, File, Content] : enumerate(Files, Summaries)) {
+    Plan.Files.push_back(
+        File.IsMember ? formatv("{0}-{1}.bc", Stem, Number).str() : File.Name);
+    if (File.IsMember)
+      if (Error E = writeFile(Plan.Files.back(), File.Bytes))
+        return E;
+    // nvlink has a list of its own for these.
+    if (!Content.IsBitcode && !Args.has("whole-list"))
+      Plan.OtherInputs.push_back(File.Name);
+  }
+  return Error::success();
+}
+
+Error Splitter::planParts(Partition Split) {
+  Plan.Assembler = Args.command();
+  if (Cache) {
+    Strings Fields = {ownIdentity(), encodeFields(Plan)};
+    // A program from --ptxas-path may be a script that runs the one on PATH.
+    if (!Plan.Assembler.empty())
+      append_values(Fields, programIdentity(*Cache, Plan.Assembler.front()),
+                    programIdentity(*Cache, "ptxas"));
+    Plan.SettingsKey = digestOf(packStrings(Fields));
+  }
+  if (Error E = listInputs())
+    return E;
+
+  std::vector<PendingPart> Pending;
+  for (auto [Number, Recipe] : enumerate(Split.Parts)) {
+    Plan.Objects.push_back(formatv("{0}-{1}.{2}", Stem, Number,
+                                   Plan.Assembler.empty() ? "o" : "cubin"));
+    Digest Key = Cache ? recipeKey(Recipe) : "";
+    std::optional<CompiledPart> Kept =
+        Cache ? findByRecipe(*Cache, Key) : std::nullopt;
+    if (!Kept)
+      Pending.push_back({std::move(Recipe), Plan.Objects.back(), Key});
+    else if (Error E = writeResult(Plan.Objects.back(), *Kept))
+      return E;
+  }
+  size_t Reused = Split.Parts.size() - Pending.size();
+  if (Cache)
+    countStage(*Cache, "part", /*Reused=*/true, Reused);
+  Args.Services.Note(
+      formatv("split: {0} kernels in {1} parts, of which {2} are unchanged",
+              Split.Kernels, Split.Parts.size(), Reused));
+  for (const std::string &Reason : Split.Reasons)
+    Args.Services.Note("split: kept together: " + Reason);
+  Plan.Batches = makeBatches(std::move(Pending));
+  return Error::success();
+}
+
+/// The linker gets the bitcode. nvlink cannot read that, so for it a list is
+/// written that sets other jobs going, and it gets what those make.
+Error Splitter::planWhole(const Twine &Why) {
+  Args.Services.Note("split: kept whole: " + Why);
+  Expected<Strings> Inputs = expandResponseFiles("@" + Args.last("inputs"));
+  if (!Inputs)
+    return Inputs.takeError();
+  Plan.OtherInputs =
+      Args.has("whole-list") ? Args.all("whole-output") : *Inputs;
+  return Args.has("whole-list")
+             ? writeResponseFile(Args.last("whole-list"), *Inputs)
+             : Error::success();
+}
+
+Error Splitter::planLink() {
+  Strings Paths;
+  StringSet<> Registered;
+  if (Error E = readCodeOptions(Args).moveInto(Plan.Options))
+    return E;
+  if (Error E = readInputPaths(Args).moveInto(Paths))
+    return E;
+  if (Error E = readRegistered(Args).moveInto(Registered))
+    return E;
+  if (Error E = readDeviceFiles(Paths, Memory).moveInto(Files))
+    return E;
+  Expected<Partition> Parts = split(Registered);
+  return Parts ? planParts(std::move(*Parts))
+               : planWhole(toString(Parts.takeError()));
+}
+
+Error Splitter::run() {
+  // Without its list, the target is not needed.
+  if (sys::fs::exists(Args.last("inputs")))
+    if (Error E = planLink())
+      return E;
+  Strings Batches;
+  for (size_t Number = 0; Number < Plan.Batches.size(); ++Number)
+    Batches.push_back("--batch=" + utostr(Number));
+  if (Error E = writeResponseFile(Args.last("batches"), Batches))
+    return E;
+  return Args.write(encodeFields(Plan));
+}
+
+Error splitStep(const StepArgs &Args) {
+  // An archive's bitcode gets its symbol table from its target.
+  initializeTargets();
+  return Splitter(Args).run();
+}
+
+} // namespace offload

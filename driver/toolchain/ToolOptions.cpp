@@ -1,0 +1,40 @@
+#include "driver/toolchain/ToolOptions.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace offload {
+
+bool isTuningOption(StringRef Option) {
+  StringRef Name = Option.ltrim('-').split('=').first;
+  return any_of(std::array{"amd", "nvptx-", "nvvm-", "x86-", "inline",
+                           "unroll-", "enable-", "disable-", "openmp-opt-",
+                           "slp-", "vectorize-", "pragma-unroll-"},
+                [&](StringRef Start) { return Name.starts_with(Start); }) &&
+         none_of(std::array{"print", "dump", "file", "dir", "path", "stats",
+                            "time", "debug", "replay", "output", "verbose",
+                            "remark"},
+                 [&](StringRef Part) { return Name.contains(Part); });
+}
+
+bool touchesNoFile(StringRef Arg) {
+  static const Regex Known(
+      "^(--?(O[0-9]|m64|[cgmovw]|(gpu-name|arch|output-file|compile-only|"
+      "opt-level|verbose|maxrregcount|maxntid|minnctapersm|fmad|dlcm|dscm|"
+      "lineinfo|generate-line-info|device-debug|dont-merge-basicblocks|"
+      "return-at-end|warn-[a-z-]+|Werror|warning-as-error|disable-warnings|"
+      "suppress-[a-z-]+|register-usage-level|allow-expensive-optimizations|"
+      "flavor|no-undefined|shared|(no-)?whole-archive|lto-partitions|"
+      "lto-(CG)?O[0-9]|gc-sections|strip-all|strip-debug|always|offload-step|"
+      "target|processor|(codegen-)?level|feature)(=.*)?|plugin-opt=(O[0-9]|"
+      "mcpu=.*|-mattr=.*)|L.*)|"
+      "--|gnu|elf64_amdgpu|sm_[0-9]+[a-z]?|[0-9]+)$");
+  StringRef Tuning = Arg.ltrim('-');
+  if (Tuning.consume_front("plugin-opt=-") || Tuning.consume_front("mllvm="))
+    if (isTuningOption(Tuning))
+      return true;
+  return Known.match(Arg);
+}
+
+} // namespace offload

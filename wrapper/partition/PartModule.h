@@ -1,0 +1,44 @@
+// Gathers a part's code from the link's inputs into one module, which holds no
+// trace of what else those inputs have.
+
+#ifndef OFFLOAD_WRAPPER_PARTITION_PARTMODULE_H
+#define OFFLOAD_WRAPPER_PARTITION_PARTMODULE_H
+
+#include "wrapper/partition/Part.h"
+#include "wrapper/partition/Summary.h"
+
+namespace offload {
+
+/// Named metadata that lists the members whose role is Copy.
+inline constexpr llvm::StringLiteral CopiesList = "offload.copies";
+/// The attribute of the members that have other callers.
+inline constexpr llvm::StringLiteral HasOtherCallers = "offload-other-callers";
+
+/// The module flags that the whole program would have, as text. An error says
+/// which ones conflict.
+Expected<std::string> mergeFlags(ArrayRef<Summary> Files);
+
+class PartModule {
+public:
+  /// \p Read gives the bytes of a file by its number.
+  static Expected<PartModule>
+  gather(const Part &Recipe, StringRef Flags,
+         llvm::function_ref<Expected<StringRef>(uint32_t)> Read);
+  PartModule(PartModule &&) noexcept;
+  ~PartModule();
+
+  /// What identifies it. Bitcode would not do, since it lists the kinds of
+  /// metadata and the memory scopes that the inputs use anywhere.
+  std::string text() const;
+  Expected<std::string> bitcode() const;
+
+private:
+  PartModule();
+
+  std::unique_ptr<llvm::LLVMContext> Context;
+  std::unique_ptr<llvm::Module> IR;
+};
+
+} // namespace offload
+
+#endif

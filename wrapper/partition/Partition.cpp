@@ -1,0 +1,252 @@
+#include "wrapper/partition/Partition.h"
+#include "runtime-glue/DeviceNames.h"
+#include "wrapper/Manifest.h"
+#include "wrapper/partition/Reach.h"
+#include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/LTO/LTO.h"
+#include <map>
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+class Partitioner {
+public:
+  Partitioner(ArrayRef<Summary> Files, ArrayRef<Definition> Program,
+              bool IsAMDGPU)
+      : Files(Files), Program(Program), IsAMDGPU(IsAMDGPU),
+        Graph(Program, IsAMDGPU), Anchors(Graph.anchors()),
+        Classes(Program.size()), Callers(Program.size()),
+        IsMentioned(Program.size()) {}
+
+  Expected<Partition> run();
+
+private:
+  using Group = std::vector<DefinitionID>;
+
+  Error countUses();
+  void join(DefinitionID A, DefinitionID B, function_ref<std::string()> Why);
+  void joinIndirect(DefinitionID Anchor, DefinitionID Cause, StringRef Why);
+  void joinUsers(DefinitionID Anchor);
+  void joinUnits();
+  std::map<DefinitionID, Group> groups();
+  Part makePart(const Group &Owned);
+  void explain(const std::map<DefinitionID, Group> &Groups, Partition &Result);
+
+  ArrayRef<Summary> Files;
+  ArrayRef<Definition> Program;
+  bool IsAMDGPU;
+  Reach Graph;
+  std::vector<DefinitionID> Anchors;
+  IntEqClasses Classes;
+  /// Why each join was made, with one of its two sides.
+  std::vector<std::pair<DefinitionID, std::string>> Joins;
+  /// An anchor of the part that has every function pointer, and every call
+  /// through one.
+  std::optional<DefinitionID> Indirect;
+  /// By callee and unit.
+  DenseMap<std::pair<DefinitionID, uint32_t>, DefinitionID> FirstUsers;
+
+  // By code that is in the image.
+  std::vector<uint32_t> Callers;
+  std::vector<bool> IsMentioned;
+};
+
+} // namespace
+
+Error Partitioner::countUses() {
+  std::vector<DefinitionID> Live = Anchors;
+  Graph.walk(Anchors, [&](DefinitionID To, Way How) {
+    if (isCopy(How))
+      Live.push_back(To);
+  });
+  for (DefinitionID ID : Live) {
+    const Definition &Each = Program[ID];
+    // Other targets link with libraries that we do not see.
+    if (IsAMDGPU && !Each.Lacks.empty())
+      return createStringError(quotedName(Each.Lacks) + " is undefined");
+    for (DefinitionID Callee : Each.Calls)
+      ++Callers[Callee];
+    for (DefinitionID Other : Each.Mentions)
+      IsMentioned[Other] = true;
+  }
+  return Error::success();
+}
+
+void Partitioner::join(DefinitionID A, DefinitionID B,
+                       function_ref<std::string()> Why) {
+  if (Classes.findLeader(A) == Classes.findLeader(B))
+    return;
+  Classes.join(A, B);
+  Joins.emplace_back(A, Why());
+}
+
+/// A call through a pointer is charged the registers, stack and LDS of the
+/// functions in its own module, so every possible target has to be there.
+void Partitioner::joinIndirect(DefinitionID Anchor, DefinitionID Cause,
+                               StringRef Why) {
+  Indirect = Indirect.value_or(Anchor);
+  join(Anchor, *Indirect,
+       [&] { return quotedName(Program[Cause].Name) + " " + Why.str(); });
+}
+
+static StringRef reasonFor(Way How) {
+  switch (How) {
+  case Way::AddressTaken:
+    return "has its address taken";
+  case Way::PrivateState:
+    return "is a variable that is not exported";
+  case Way::NeedsKernel:
+    return "is exported and uses LDS";
+  case Way::Initialized:
+    return "has a constructor";
+  default:
+    return "is too large to copy for each kernel";
+  }
+}
+
+void Partitioner::joinUsers(DefinitionID Anchor) {
+  auto NoteCalls = [&](DefinitionID Caller) {
+    if (Program[Caller].is(CallsUnknown))
+      joinIndirect(Anchor, Caller, "calls a pointer or compiled code");
+  };
+  NoteCalls(Anchor);
+  if (Program[Anchor].is(Code) && Program[Anchor].HasForeignUser)
+    joinIndirect(Anchor, Anchor, "is called by compiled code");
+  Graph.walk(Anchor, [&](DefinitionID To, Way How) {
+    auto Why = [&] {
+      return quotedName(Program[To].Name) + " " + reasonFor(How).str();
+    };
+    if (isCopy(How))
+      NoteCalls(To);
+    if (isTie(How))
+      join(Anchor, To, Why);
+    if (How == Way::AddressTaken)
+      joinIndirect(Anchor, To, reasonFor(How));
+    if (How == Way::CopiedPerUnit)
+      join(Anchor,
+           FirstUsers.try_emplace({To, Program[Anchor].File}, Anchor)
+               .first->second,
+           Why);
+  });
+}
+
+/// A unit's variables and functions that nothing is tied to make one part.
+/// With debug information its kernels go there too: any edit changes the
+/// source's checksum in all of them, and each part would repeat the types.
+void Partitioner::joinUnits() {
+  DenseMap<uint32_t, DefinitionID> Homes;
+  std::map<DefinitionID, Group> Groups = groups();
+  for (DefinitionID ID : Anchors) {
+    const Definition &Each = Program[ID];
+    auto Own = Groups.find(ID);
+    bool IsAlone = Own != Groups.end() && Own->second.size() == 1 &&
+                   !Each.is(Kernel) && ID != Indirect;
+    if (isRoot(Each) && (IsAlone || Files[Each.File].HasDebugInfo))
+      join(ID, Homes.try_emplace(Each.File, ID).first->second,
+           [] { return "a source has debug information"; });
+  }
+}
+
+/// The anchors, by the first of each class.
+std::map<DefinitionID, Partitioner::Group> Partitioner::groups() {
+  std::map<DefinitionID, Group> Groups;
+  for (DefinitionID ID : Anchors)
+    Groups[Classes.findLeader(ID)].push_back(ID);
+  return Groups;
+}
+
+Part Partitioner::makePart(const Group &Owned) {
+  std::map<DefinitionID, Member> Members;
+  for (DefinitionID ID : Owned) {
+    const Definition &Each = Program[ID];
+    // Another part may name a variable that is unused in this one.
+    Members[ID] = {.As = Each.IsExported ? Role::Exported : Role::Private,
+                   .IsKept =
+                       Each.is(Used) ||
+                       (Each.IsExported && !Each.is(Code) && IsMentioned[ID])};
+  }
+  Graph.walk(Owned, [&](DefinitionID To, Way How) {
+    const Definition &Each = Program[To];
+    if (How == Way::Named && !Each.is(Code))
+      Members.try_emplace(To, Member{.As = Role::Declared});
+    else if (isCopy(How))
+      Members[To].As = !Each.IsExported || Each.is(PerLaunch) ? Role::Private
+                       : Each.is(Code)                        ? Role::Copy
+                                                              : Role::Value;
+  });
+
+  DenseMap<DefinitionID, uint32_t> OwnCallers;
+  for (const auto &[ID, Chosen] : Members)
+    for (DefinitionID Callee : Program[ID].Calls)
+      ++OwnCallers[Callee];
+  auto Named =
+      find_if(Owned, [&](DefinitionID ID) { return Program[ID].is(Kernel); });
+  Part Made{Program[Named == Owned.end() ? Owned.front() : *Named].Name.str()};
+  for (auto &[ID, Chosen] : Members) {
+    const Definition &Each = Program[ID];
+    Chosen.Index = Each.Index;
+    Chosen.HasOtherCallers = Chosen.As == Role::Private &&
+                             Graph.needsSoleCaller(ID) &&
+                             OwnCallers[ID] < Callers[ID];
+    if (Made.Sources.empty() || Made.Sources.back().File != Each.File)
+      Made.Sources.push_back({Each.File});
+    Made.Sources.back().Members.push_back(Chosen);
+    Made.Sources.back().IsHome |= isRoot(Each) && binary_search(Owned, ID);
+    Made.Weight += Each.is(Code) ? Each.Weight : 0;
+  }
+  return Made;
+}
+
+void Partitioner::explain(const std::map<DefinitionID, Group> &Groups,
+                          Partition &Result) {
+  constexpr size_t Shown = 3;
+  DenseMap<DefinitionID, SetVector<StringRef>> Reasons;
+  for (const auto &[Side, Why] : Joins)
+    Reasons[Classes.findLeader(Side)].insert(Why);
+  for (const auto &[Leader, Owned] : Groups) {
+    Strings Kernels;
+    for (DefinitionID ID : Owned)
+      if (Program[ID].is(Kernel))
+        Kernels.push_back(Program[ID].Name.str());
+    Result.Kernels += Kernels.size();
+    if (Kernels.size() < 2)
+      continue;
+    transform(Kernels, Kernels.begin(), quotedName);
+    Result.Reasons.push_back(
+        listSome(Kernels) + ": " +
+        llvm::join(Reasons[Leader].getArrayRef().take_front(Shown), "; "));
+  }
+}
+
+Expected<Partition> Partitioner::run() {
+  if (Error E = countUses())
+    return E;
+  for (DefinitionID Anchor : Anchors)
+    joinUsers(Anchor);
+  joinUnits();
+  Partition Result;
+  std::map<DefinitionID, Group> Groups = groups();
+  for (const auto &[Leader, Owned] : Groups)
+    Result.Parts.push_back(makePart(Owned));
+  explain(Groups, Result);
+  if (Result.Parts.empty())
+    return createStringError("no bitcode is exported");
+  return Result;
+}
+
+Expected<Partition> partition(ArrayRef<Summary> Files, StringRef TripleName,
+                              StringSet<> Registered) {
+  Triple Target(TripleName);
+  // The code generator may add calls of these.
+  Registered.insert_range(lto::LTO::getRuntimeLibcallSymbols(Target));
+  Expected<std::vector<Definition>> Program = resolve(Files, Registered);
+  if (!Program)
+    return Program.takeError();
+  return Partitioner(Files, *Program, Target.isAMDGPU()).run();
+}
+
+} // namespace offload

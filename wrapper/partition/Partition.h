@@ -1,0 +1,25 @@
+// Splits a device link into parts: each kernel with all that it reaches, joined
+// with those that it cannot be compiled apart from.
+
+#ifndef OFFLOAD_WRAPPER_PARTITION_PARTITION_H
+#define OFFLOAD_WRAPPER_PARTITION_PARTITION_H
+
+#include "wrapper/partition/Part.h"
+#include "wrapper/partition/Program.h"
+
+namespace offload {
+
+struct Partition {
+  std::vector<Part> Parts;
+  size_t Kernels = 0;
+  /// For each part with several kernels, a sentence that says why.
+  Strings Reasons;
+};
+
+/// An error says why the link has to stay whole.
+Expected<Partition> partition(ArrayRef<Summary> Files, StringRef Triple,
+                              llvm::StringSet<> Registered);
+
+} // namespace offload
+
+#endif

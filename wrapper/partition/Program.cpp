@@ -1,0 +1,121 @@
+#include "wrapper/partition/Program.h"
+#include "runtime-glue/DeviceNames.h"
+#include "llvm/ADT/DenseMap.h"
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+/// What all the files say of one name.
+struct Resolution {
+  /// The first strong definition, or else the first weak one.
+  const Global *Prevailing = nullptr;
+  /// Empty unless that is in bitcode.
+  std::optional<DefinitionID> ID;
+  uint32_t Traits = 0;
+  bool IsOmittable = true, HasForeignUser = false;
+};
+
+class Resolver {
+public:
+  explicit Resolver(ArrayRef<Summary> Files) : Files(Files) {}
+  Expected<std::vector<Definition>> run(const StringSet<> &Kept);
+
+private:
+  Error findPrevailing();
+  void define(uint32_t File, const StringSet<> &Kept);
+  Error connect(Definition &From) const;
+
+  ArrayRef<Summary> Files;
+  DenseMap<StringRef, Resolution> Names;
+  DenseMap<const Global *, DefinitionID> Locals;
+  std::vector<Definition> Program;
+};
+
+} // namespace
+
+Error Resolver::findPrevailing() {
+  for (const Summary &File : Files) {
+    for (const Global &Each : File.Globals) {
+      if (Each.Traits & Local)
+        continue;
+      Resolution &Name = Names[Each.Name];
+      Name.Traits |= Each.Traits & (Hidden | Used | NotJustRead);
+      Name.HasForeignUser |= !File.IsBitcode;
+      if (!(Each.Traits & Defined))
+        continue;
+      Name.IsOmittable &= (Each.Traits & Omittable) != 0;
+      if (Name.Prevailing && (Each.Traits & Weak))
+        continue;
+      if (Name.Prevailing && !(Name.Prevailing->Traits & Weak))
+        return createStringError(quotedName(Each.Name) + " is defined twice");
+      Name.Prevailing = &Each;
+    }
+  }
+  return Error::success();
+}
+
+void Resolver::define(uint32_t File, const StringSet<> &Kept) {
+  for (auto [Index, Each] : enumerate(Files[File].Globals)) {
+    Definition New{File, static_cast<uint32_t>(Index), Each.Name, Each.Traits,
+                   Each.Weight};
+    if (Each.Traits & Local) {
+      Locals[&Each] = Program.size();
+    } else {
+      Resolution &Name = Names[Each.Name];
+      if (Name.Prevailing != &Each)
+        continue;
+      Name.ID = Program.size();
+      New.Traits |= Name.Traits;
+      New.HasForeignUser = Name.HasForeignUser;
+      New.IsExported = (!New.is(Hidden) && !Name.IsOmittable) || New.is(Used) ||
+                       Name.HasForeignUser || Kept.contains(Each.Name);
+    }
+    Program.push_back(New);
+  }
+}
+
+Error Resolver::connect(Definition &From) const {
+  ArrayRef<Global> Globals = Files[From.File].Globals;
+  const Global &Own = Globals[From.Index];
+  for (bool IsCall : {true, false}) {
+    for (uint32_t Index : IsCall ? Own.Calls : Own.Mentions) {
+      const Global &To = Globals[Index];
+      Resolution Name = To.Traits & Local ? Resolution{&To, Locals.at(&To)}
+                                          : Names.at(To.Name);
+      if (From.is(Alias) && Name.Prevailing != &To)
+        return createStringError(quotedName(From.Name) +
+                                 " is an alias of a replaced definition");
+      if (Name.ID)
+        (IsCall ? From.Calls : From.Mentions).push_back(*Name.ID);
+      else if (Name.Prevailing && IsCall)
+        From.Traits |= CallsUnknown;
+      else if (!Name.Prevailing && !(To.Traits & (Weak | PerLaunch)))
+        From.Lacks = To.Name;
+    }
+  }
+  if (From.is(PerLaunch) && From.HasForeignUser)
+    return createStringError("compiled code uses the shared variable " +
+                             quotedName(From.Name));
+  return Error::success();
+}
+
+Expected<std::vector<Definition>> Resolver::run(const StringSet<> &Kept) {
+  if (Error E = findPrevailing())
+    return E;
+  for (uint32_t File = 0; File < Files.size(); ++File)
+    if (Files[File].IsBitcode)
+      define(File, Kept);
+  for (Definition &Each : Program)
+    if (Error E = connect(Each))
+      return E;
+  return std::move(Program);
+}
+
+Expected<std::vector<Definition>> resolve(ArrayRef<Summary> Files,
+                                          const StringSet<> &Kept) {
+  return Resolver(Files).run(Kept);
+}
+
+} // namespace offload

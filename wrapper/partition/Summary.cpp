@@ -1,0 +1,259 @@
+#include "wrapper/partition/Summary.h"
+#include "bundler/Bitcode.h"
+#include "bundler/Symbols.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/GlobalStatus.h"
+
+using namespace llvm;
+
+namespace offload {
+
+/// AMDGPU and NVPTX number these alike.
+static constexpr unsigned SharedSpace = 3, ConstantSpace = 4;
+
+/// OpenMP's runtime calls the functions that it is handed, and no others, and
+/// does so before the launch ends.
+static bool isOpenMPRuntime(const Value &Function) {
+  return Function.getName().starts_with("__kmpc_");
+}
+
+static uint32_t traitIf(bool Applies, Trait Which) {
+  return Applies ? Which : 0U;
+}
+
+namespace {
+
+class Summarizer {
+public:
+  explicit Summarizer(const LazyModule &Source)
+      : M(*Source.IR), Globals(Source.Globals) {
+    for (auto [Index, Each] : enumerate(Globals))
+      Indices[Each] = Index;
+  }
+
+  Summary run();
+
+private:
+  void readModule();
+  Global read(GlobalValue &Value);
+  void readFunction(const Function &F, Global &Into);
+  void readCall(const CallBase &Call, Global &Into);
+  void readVariable(const GlobalVariable &Variable, Global &Into);
+  void refer(const Value *To, bool IsCall = false);
+
+  Module &M;
+  ArrayRef<GlobalValue *> Globals;
+  DenseMap<const Value *, uint32_t> Indices;
+  Summary Result{.IsBitcode = true};
+
+  // Of the current global.
+  SetVector<uint32_t> Calls, Mentions;
+  DenseSet<const Constant *> Seen;
+};
+
+} // namespace
+
+void Summarizer::refer(const Value *To, bool IsCall) {
+  const auto *Fixed = dyn_cast<Constant>(To);
+  if (!Fixed || isa<ConstantData>(Fixed))
+    return;
+  if (const auto *Label = dyn_cast<BlockAddress>(Fixed)) {
+    refer(Label->getFunction());
+  } else if (const auto *Named = dyn_cast<GlobalValue>(Fixed)) {
+    const auto *F = dyn_cast<Function>(Named);
+    if (!F || !F->isIntrinsic())
+      (IsCall && Named->getValueType()->isFunctionTy() ? Calls : Mentions)
+          .insert(Indices.at(Named));
+  } else if (Seen.insert(Fixed).second) {
+    for (const Value *Operand : Fixed->operands())
+      refer(Operand);
+  }
+}
+
+void Summarizer::readCall(const CallBase &Call, Global &Into) {
+  const Value *Callee = Call.getCalledOperand()->stripPointerCasts();
+  refer(Callee, /*IsCall=*/true);
+  for (const Value *Operand : Call.data_ops())
+    refer(Operand->stripPointerCasts(), isOpenMPRuntime(*Callee));
+  if (const auto *Assembly = dyn_cast<InlineAsm>(Callee)) {
+    // Text may define a symbol, or name one, behind the optimizer's back.
+    for (StringRef Sign : {"@", ".globl", ".incbin", ".include", ".macro",
+                           ".section", "s_swappc", "call"})
+      if (Assembly->getAsmString().contains(Sign) &&
+          (Sign != "@" || M.getTargetTriple().isAMDGPU()))
+        Result.Obstacle = "inline assembly with '" + Sign.str() + "'";
+  } else if (!isa<Function, GlobalAlias>(Callee)) {
+    Into.Traits |= traitIf(!isOpenMPRuntime(*Call.getFunction()), CallsUnknown);
+  } else if (Callee->getName().starts_with("llvm.type.") ||
+             Callee->getName() == "llvm.public.type.test") {
+    Result.Obstacle = "type tests, for whole-program devirtualization";
+  } else if (Callee->getName() == "printf" && M.getTargetTriple().isAMDGPU() &&
+             cast<GlobalValue>(Callee)->isDeclaration()) {
+    Result.Obstacle = "a printf that the backend binds to a table of formats";
+  }
+}
+
+void Summarizer::readFunction(const Function &F, Global &Into) {
+  bool IsKernel =
+      F.getCallingConv() == CallingConv::AMDGPU_KERNEL ||
+      F.getCallingConv() == CallingConv::PTX_Kernel ||
+      (F.getName().starts_with("__omp_offloading_") && !F.hasLocalLinkage());
+  Into.Traits |=
+      traitIf(IsKernel, Kernel) |
+      traitIf(F.hasFnAttribute(Attribute::NoInline), NeverInlined) |
+      traitIf(F.hasFnAttribute(Attribute::AlwaysInline), AlwaysInlined);
+  if (F.hasFnAttribute(Attribute::SanitizeAddress))
+    Result.Obstacle = "a sanitizer's checks";
+  for (const Value *Operand : F.operands())
+    refer(Operand);
+  for (const Instruction &Each : instructions(F)) {
+    ++Into.Weight;
+    if (const auto *Call = dyn_cast<CallBase>(&Each))
+      readCall(*Call, Into);
+    else
+      for (const Value *Operand : Each.operands())
+        refer(Operand);
+  }
+}
+
+void Summarizer::readVariable(const GlobalVariable &Variable, Global &Into) {
+  const Triple &Target = M.getTargetTriple();
+  GlobalStatus Uses;
+  bool IsJustRead = !GlobalStatus::analyzeGlobal(&Variable, Uses) &&
+                    !Uses.IsCompared &&
+                    Uses.StoredType == GlobalStatus::NotStored &&
+                    !Variable.isExternallyInitialized();
+  // Copies would add up in NVIDIA's 64 KiB of constant memory.
+  bool IsScarce =
+      Target.isNVPTX() && Variable.getAddressSpace() == ConstantSpace;
+  Into.Traits |=
+      traitIf(Target.isGPU() && Variable.getAddressSpace() == SharedSpace,
+              PerLaunch) |
+      traitIf(Variable.isConstant() && Variable.hasGlobalUnnamedAddr() &&
+                  !Variable.isExternallyInitialized() && !IsScarce,
+              Mergeable) |
+      traitIf(Variable.isConstant() && Variable.hasDefinitiveInitializer(),
+              Foldable) |
+      traitIf(!IsJustRead || IsScarce, NotJustRead) |
+      traitIf(Variable.hasAppendingLinkage(), Startup) |
+      // OpenMP's optimizer writes what it learns of a kernel into this.
+      traitIf(Variable.getName().ends_with("_kernel_environment"), Immovable);
+  if (Variable.hasCommonLinkage())
+    Result.Obstacle = "a common variable";
+  if (Variable.isAbsoluteSymbolRef())
+    Result.Obstacle = "LDS that already has its addresses";
+  if (Variable.hasInitializer()) {
+    refer(Variable.getInitializer());
+    if (!(Into.Traits & PerLaunch))
+      Into.Weight = std::min<uint64_t>(
+          M.getDataLayout().getTypeAllocSize(Variable.getValueType()) / 8,
+          UINT32_MAX);
+  }
+}
+
+Global Summarizer::read(GlobalValue &Value) {
+  // The lists of used globals and of annotations are no part of the program.
+  if (Value.hasAppendingLinkage() &&
+      !is_contained({"llvm.global_ctors", "llvm.global_dtors"},
+                    Value.getName()))
+    return {};
+  Global Into{Value.getName().str()};
+  Into.Traits =
+      traitIf(!Value.isDeclarationForLinker(), Defined) |
+      traitIf(Value.hasLocalLinkage() || Value.hasAppendingLinkage(), Local) |
+      traitIf(Value.isWeakForLinker(), Weak) |
+      traitIf(Value.hasHiddenVisibility(), Hidden) |
+      traitIf(Value.canBeOmittedFromSymbolTable(), Omittable) |
+      traitIf(Value.getValueType()->isFunctionTy(), Code);
+  Seen.clear();
+  if (Value.getName().starts_with("\01") ||
+      Value.getName().starts_with("__start_"))
+    Result.Obstacle = "a symbol that the linker makes or renames";
+  if (const auto *F = dyn_cast<Function>(&Value))
+    readFunction(*F, Into);
+  else if (const auto *Variable = dyn_cast<GlobalVariable>(&Value))
+    readVariable(*Variable, Into);
+  else if (isa<GlobalAlias>(Value) && isa<Function>(Value.getOperand(0)))
+    refer(Value.getOperand(0), /*IsCall=*/true);
+  else
+    Result.Obstacle = "an ifunc, or an alias of a variable";
+  Into.Traits |= traitIf(isa<GlobalAlias>(Value), Alias);
+  append_range(Into.Calls, Calls.takeVector());
+  append_range(Into.Mentions, Mentions.takeVector());
+  return Into;
+}
+
+void Summarizer::readModule() {
+  Result.HasDebugInfo = M.getNamedMetadata("llvm.dbg.cu");
+  if (!M.getModuleInlineAsm().empty())
+    Result.Obstacle = "assembly outside any function";
+  if (M.getNamedMetadata("llvm.printf.fmts"))
+    Result.Obstacle = "a buffered printf, whose table of formats must be one";
+  // The sources' sizes and times would be in what ptxas makes of a part.
+  if (Result.HasDebugInfo && M.getTargetTriple().isNVPTX())
+    Result.Obstacle = "debug information for ptxas";
+
+  Module Flags("", M.getContext());
+  if (NamedMDNode *Listed = M.getModuleFlagsMetadata())
+    for (MDNode *Flag : Listed->operands())
+      Flags.addModuleFlag(Flag);
+  raw_string_ostream(Result.Flags) << Flags;
+}
+
+Summary Summarizer::run() {
+  readModule();
+  for (GlobalValue *Each : Globals)
+    Result.Globals.push_back(read(*Each));
+  SmallVector<GlobalValue *> Marked;
+  collectUsedGlobalVariables(M, Marked, /*CompilerUsed=*/false);
+  collectUsedGlobalVariables(M, Marked, /*CompilerUsed=*/true);
+  for (const GlobalValue *Each : Marked)
+    Result.Globals[Indices.at(Each)].Traits |= Used;
+  return std::move(Result);
+}
+
+Expected<LazyModule> LazyModule::open(StringRef Bytes, LLVMContext &Context) {
+  LazyModule Opened;
+  if (Error E = getLazyBitcodeModule({Bytes, ""}, Context).moveInto(Opened.IR))
+    return E;
+  append_range(Opened.Globals, make_pointer_range(Opened.IR->global_values()));
+  return Opened;
+}
+
+static Expected<Summary> summarizeObject(StringRef Bytes) {
+  Expected<std::vector<Symbol>> Symbols = readSymbols(Bytes);
+  if (!Symbols)
+    return Symbols.takeError();
+  Summary Result;
+  for (const Symbol &Sym : *Symbols)
+    if (Sym.Global)
+      Result.Globals.push_back(
+          {Sym.Name, traitIf(Sym.Defined, Defined) | traitIf(Sym.Weak, Weak)});
+  return Result;
+}
+
+Expected<Summary> summarize(StringRef Bytes) {
+  if (!isBitcode(Bytes))
+    return summarizeObject(Bytes);
+  Expected<BitcodeLTOInfo> Info = getBitcodeLTOInfo({Bytes, ""});
+  if (!Info)
+    return Info.takeError();
+  if (Info->IsThinLTO)
+    return Summary{.Obstacle = "code for ThinLTO"};
+  LLVMContext Context;
+  Expected<LazyModule> Source = LazyModule::open(Bytes, Context);
+  if (!Source)
+    return Source.takeError();
+  for (Function &F : *Source->IR)
+    if (Error E = F.materialize())
+      return E;
+  return Summarizer(*Source).run();
+}
+
+} // namespace offload
