@@ -17,13 +17,16 @@ from pathlib import Path
 
 from caches import after, cache_mib, cache_variables, edit, empty_cache
 from compilers import BENCH, OURS, STOCK, Compiler, compilers
+from kernels import HEADINGS
 from links import plain_links, project_rows, scale_rows
 from make_solver import write_project
 from measure import Contender, Cost, compare, measure
+from relinks import Relink
 from sdks import cuda_home, device_libraries
 from twins import same_code
 
-SCENARIOS = ["plain", "file", "library", "project", "rdc", "plain-link", "checks", "members"]
+SCENARIOS = ["plain", "file", "library", "project", "rdc", "relink", "kernels", "plain-link",
+             "checks", "members"]
 LIBRARIES = {"cuda": "thrust.cu", "hip": "rocprim.hip"}
 
 
@@ -37,6 +40,7 @@ class Benchmark:
         self.sizes: list[str] = []
         self.shares: list[str] = []
         self.scales: list[str] = []
+        self.kernels: dict[str, list[str]] = {}
 
     def report(self, scenario: str, costs: dict[str, Cost]) -> None:
         ours = costs["offload-clang"]
@@ -48,10 +52,10 @@ class Benchmark:
             print("|", " | ".join([scenario if cost is ours else "", name, *cells]), "|",
                   flush=True)
 
-    def folder(self, name: str, rdc: bool = False) -> Path:
+    def folder(self, name: str, rdc: bool = False, units: int = 0) -> Path:
         """A new copy of the sources."""
         folder = Path(tempfile.mkdtemp(prefix=name.replace(" ", "-"), dir=self.root))
-        write_project(folder, self.units, seed=1, rdc=rdc)
+        write_project(folder, units or self.units, seed=1, rdc=rdc)
         shutil.copytree(BENCH / "sources", folder, dirs_exist_ok=True)
         return folder
 
@@ -141,12 +145,10 @@ class Benchmark:
         self.report(f"{scenario}, empty cache", cold)
 
         ours, stock = (each.folder for each in contenders[:2])
-        if rdc and kind == "hip":
-            # Stock splits the image in eight, which moves its functions around.
-            subprocess.run([*tools[1].link, "-flto-partitions=1", "-o", "solver", "main.o",
-                            *sorted(stock.glob("unit*.o")), "physics.o"], cwd=stock, check=True)
-        code = same_code(kind, ours / "solver", stock / "solver")
-        self.checks.append(f"| {scenario} | {code} |")
+        # With RDC, HIP's functions lie elsewhere than stock's. The kernels scenario compares them.
+        if not rdc or kind == "cuda":
+            code = same_code(kind, ours / "solver", stock / "solver")
+            self.checks.append(f"| {scenario} | {code} |")
         if rdc:
             return
 
@@ -159,6 +161,24 @@ class Benchmark:
                    [replace(each, command=["ninja", "unit0.o"])
                     for each in [*contenders[:2], contenders[-1]]], self.runs)
 
+    def relink(self, units: int) -> Relink:
+        return Relink(self.folder("relink", rdc=True, units=units),
+                      ["main.cpp", "physics.cu", *(f"unit{n}.cu" for n in range(units))], cores())
+
+    def relinks(self) -> None:
+        for units, long_runs in [(self.units, self.runs), (10 * self.units, self.long_runs)]:
+            for title, costs in self.relink(units).costs(self.runs, long_runs):
+                self.report(f"HIP link, {units} units, {title}", costs)
+
+    def same_kernels(self) -> None:
+        rocprim = Relink(self.folder("rocprim"), ["rocprim.hip", "rocprim-device.hip"], cores())
+        for title, link in [(f"{self.units} units", self.relink(self.units)), ("rocPRIM", rocprim)]:
+            for arch, rows in link.kernel_tables():
+                self.kernels[f"{title}, {arch}"] = rows
+                same, worse = (sum(word in row for row in rows) for word in ("the same", "WORSE"))
+                self.checks.append(f"| HIP link, {title}, {arch} | {len(rows)} kernels: {same} with "
+                                   f"the same figures, {f'{worse} WORSE' if worse else 'none worse'} |")
+
     def run(self, scenario: str, kinds: list[str]) -> None:
         if scenario == "plain":
             self.plain()
@@ -166,6 +186,10 @@ class Benchmark:
         if scenario == "plain-link":
             for title, contenders in plain_links(self.folder("link")):
                 self.report(f"C++ link, {title}", compare(contenders, 10 * self.runs))
+            return
+        if scenario in ("relink", "kernels"):
+            if "hip" in kinds:
+                (self.relinks if scenario == "relink" else self.same_kernels)()
             return
         for kind in kinds:
             ours = compilers(kind, rdc=True)[0]
@@ -219,12 +243,14 @@ def main() -> int:
         benchmark = Benchmark(Path(root), args)
         for scenario in args.scenario or SCENARIOS:
             benchmark.run(scenario, kinds)
+    for title, rows in benchmark.kernels.items():
+        print_table([f"{HEADINGS[0]}: {title}", *HEADINGS[1:]], rows)
     print_table(["Scenario", "Device code beside stock's"], benchmark.checks)
     print_table(["Scenario", "Our cache", "ccache's"], benchmark.sizes)
     print_table(["RDC link", "Whole link", "Scanning and verifying", "Added"], benchmark.shares)
     print_table(["Kind", "Members", "Whole link", "Largest process", "Scanning and verifying"],
                 benchmark.scales)
-    return int(any("DIFFERENT" in check for check in benchmark.checks))
+    return int(any("DIFFERENT" in check or "WORSE" in check for check in benchmark.checks))
 
 
 if __name__ == "__main__":

@@ -20,13 +20,17 @@ def cuda_listing(file: Path, arch: str) -> str:
                                    env=environment, text=True)
 
 
-def hip_listing(file: Path, arch: str) -> str:
-    """Every code object for the architecture; a program has one for each source."""
+def code_objects(file: Path, arch: str) -> list[Path]:
+    """Without RDC, a program has one for each source."""
     for old in file.parent.glob(f"{file.name}.[0-9]*"):
         old.unlink()
     output_of([str(LLVM / "llvm-objdump"), "--offloading", file.name], file.parent)
-    objects = sorted(file.parent.glob(f"{file.name}.*--{arch}"))
-    return output_of([str(LLVM / "llvm-objdump"), "-d", *map(str, objects)], file.parent)
+    return sorted(file.parent.glob(f"{file.name}.*--{arch}"))
+
+
+def hip_listing(file: Path, arch: str) -> str:
+    return output_of([str(LLVM / "llvm-objdump"), "-d", *map(str, code_objects(file, arch))],
+                     file.parent)
 
 
 def functions(kind: str, file: Path) -> list[tuple[str, ...]]:

@@ -56,6 +56,7 @@ bare = "-nogpuinc -nogpulib -include " + in_source("test", "Inputs", "bare.h")
 config.substitutions += [
     ("%{inputs}", in_source("test", "Inputs")),
     ("%{examples}", in_source("examples")),
+    ("%{kernels}", in_source("bench", "kernels.py")),
     ("%{recorder}", recorder),
     ("%{record}", f"env LD_PRELOAD={recorder}"),
     ("%{cuda-home}", shlex.quote(str(cuda_home))),

@@ -69,9 +69,10 @@ private:
   std::vector<Request> Requests;
   std::vector<std::optional<JobResult>> Results;
   std::map<JobID, Child> Children;
-  /// The jobs of each unit, by priority.
+  /// The jobs of each unit, in the order of their messages.
   std::vector<std::vector<JobID>> Units;
   size_t UnitsReported = 0;
+  std::vector<JobID> ByPriority;
   Descriptor Stdin;
 };
 
@@ -93,10 +94,11 @@ Executor::Executor(Graph &Plan, JobRunner Run, JobSlots &Slots,
     return Jobs[ID].Kind != JobKind::Compile ? 2 : Jobs[ID].Leader ? 1 : 0;
   };
   for (auto [Name, Members] : ByName) {
+    Units.push_back(Members);
     sort(Members, [&](JobID A, JobID B) {
       return std::pair(Rank(A), A) < std::pair(Rank(B), B);
     });
-    Units.push_back(Members);
+    append_range(ByPriority, Members);
   }
 }
 
@@ -192,20 +194,22 @@ void Executor::settle() {
 
 /// Puts the batches of each job that is ready just ahead of it.
 Error Executor::addBatches() {
-  for (std::vector<JobID> &Members : Units) {
-    for (size_t At = 0; At < Members.size(); ++At) {
-      JobID Whole = Members[At], First = Jobs.size();
-      if (Jobs[Whole].BatchList.empty() || !isReady(Whole))
-        continue;
-      Expected<Strings> Arguments =
-          expandResponseFiles("@" + Jobs[Whole].BatchList);
-      if (!Arguments)
-        return Arguments.takeError();
-      Plan.addBatches(Whole, *Arguments);
-      Jobs = Plan.jobs();
-      auto Added = seq(First, Jobs.size());
-      Members.insert(Members.begin() + At, Added.begin(), Added.end());
-    }
+  for (JobID Whole : seq(States.size())) {
+    if (Jobs[Whole].BatchList.empty() || !isReady(Whole))
+      continue;
+    Expected<Strings> Arguments =
+        expandResponseFiles("@" + Jobs[Whole].BatchList);
+    if (!Arguments)
+      return Arguments.takeError();
+    Plan.addBatches(Whole, *Arguments);
+    auto Added = seq(Jobs.size(), Plan.jobs().size());
+    Jobs = Plan.jobs();
+    auto Insert = [&](std::vector<JobID> &Order) {
+      if (auto At = find(Order, Whole); At != Order.end())
+        Order.insert(At, Added.begin(), Added.end());
+    };
+    Insert(ByPriority);
+    for_each(Units, Insert);
   }
   States.resize(Jobs.size(), State::Pending);
   Requests.resize(Jobs.size());
@@ -235,15 +239,13 @@ Error Executor::start(JobID ID) {
 Expected<bool> Executor::startJobs() {
   if (Error E = addBatches())
     return E;
-  for (ArrayRef<JobID> Members : Units) {
-    for (JobID ID : Members) {
-      if (!isReady(ID))
-        continue;
-      if (!Slots.tryAcquire())
-        return true;
-      if (Error E = start(ID))
-        return E;
-    }
+  for (JobID ID : ByPriority) {
+    if (!isReady(ID))
+      continue;
+    if (!Slots.tryAcquire())
+      return true;
+    if (Error E = start(ID))
+      return E;
   }
   return false;
 }

@@ -75,7 +75,7 @@ Expected<Partition> Splitter::split(const StringSet<> &Registered) {
   }
   if (Error E = mergeFlags(Summaries).moveInto(Plan.Flags))
     return E;
-  return partition(Summaries, Plan.Options.Triple, Registered);
+  return partition(Summaries, Plan.Options, Registered);
 }
 
 Digest Splitter::recipeKey(const Part &Recipe) const {

@@ -238,9 +238,15 @@ Expected<Partition> Partitioner::run() {
   return Result;
 }
 
-Expected<Partition> partition(ArrayRef<Summary> Files, StringRef TripleName,
+Expected<Partition> partition(ArrayRef<Summary> Files,
+                              const CodeOptions &Options,
                               StringSet<> Registered) {
-  Triple Target(TripleName);
+  Triple Target(Options.Triple);
+  // An object's header follows its first function, and lld wants all alike.
+  for (const Summary &File : Files)
+    for (const std::string &Processor : File.Processors)
+      if (Target.isAMDGPU() && Processor != Options.Processor)
+        return createStringError("some of the code is for " + Processor);
   // The code generator may add calls of these.
   Registered.insert_range(lto::LTO::getRuntimeLibcallSymbols(Target));
   Expected<std::vector<Definition>> Program = resolve(Files, Registered);

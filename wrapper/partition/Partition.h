@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_WRAPPER_PARTITION_PARTITION_H
 #define OFFLOAD_WRAPPER_PARTITION_PARTITION_H
 
+#include "wrapper/CodeOptions.h"
 #include "wrapper/partition/Part.h"
 #include "wrapper/partition/Program.h"
 
@@ -17,7 +18,8 @@ struct Partition {
 };
 
 /// An error says why the link has to stay whole.
-Expected<Partition> partition(ArrayRef<Summary> Files, StringRef Triple,
+Expected<Partition> partition(ArrayRef<Summary> Files,
+                              const CodeOptions &Options,
                               llvm::StringSet<> Registered);
 
 } // namespace offload

@@ -108,6 +108,9 @@ void Summarizer::readFunction(const Function &F, Global &Into) {
       traitIf(IsKernel, Kernel) |
       traitIf(F.hasFnAttribute(Attribute::NoInline), NeverInlined) |
       traitIf(F.hasFnAttribute(Attribute::AlwaysInline), AlwaysInlined);
+  if (StringRef Processor = F.getFnAttribute("target-cpu").getValueAsString();
+      !Processor.empty() && !is_contained(Result.Processors, Processor))
+    Result.Processors.emplace_back(Processor);
   if (F.hasFnAttribute(Attribute::SanitizeAddress))
     Result.Obstacle = "a sanitizer's checks";
   for (const Value *Operand : F.operands())

@@ -63,6 +63,8 @@ struct Summary {
   std::string Obstacle;
   /// A module with its flags and nothing else, as text.
   std::string Flags;
+  /// Those that its functions are for.
+  Strings Processors;
   std::vector<Global> Globals;
 };
 
@@ -70,7 +72,8 @@ inline auto fieldsOf(Global &G) {
   return std::tie(G.Name, G.Traits, G.Weight, G.Calls, G.Mentions);
 }
 inline auto fieldsOf(Summary &S) {
-  return std::tie(S.IsBitcode, S.HasDebugInfo, S.Obstacle, S.Flags, S.Globals);
+  return std::tie(S.IsBitcode, S.HasDebugInfo, S.Obstacle, S.Flags,
+                  S.Processors, S.Globals);
 }
 
 /// Of bitcode, or of an object, whose globals then refer to nothing.

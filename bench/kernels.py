@@ -1,0 +1,119 @@
+#!/usr/bin/env python3
+"""Hold each kernel of an AMD code object against its twin in another, as Markdown.
+
+    kernels.py OURS STOCK
+
+Exits with 1 if a kernel is missing, needs more of any resource, or differs by over 1%
+in instructions.
+"""
+
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from sdks import LLVM
+
+HEADINGS = ["Kernel", "VGPRs", "SGPRs", "Scratch", "LDS", "Occupancy", "Instructions", "Verdict"]
+
+
+@dataclass(frozen=True)
+class Kernel:
+    vgprs: int
+    sgprs: int
+    scratch: int
+    lds: int
+    occupancy: int
+    instructions: int
+
+    def is_as_good_as(self, other: "Kernel") -> bool:
+        return (self.vgprs <= other.vgprs and self.sgprs <= other.sgprs
+                and self.scratch <= other.scratch and self.lds <= other.lds
+                and self.occupancy >= other.occupancy
+                and abs(self.instructions - other.instructions) <= other.instructions / 100)
+
+
+def tool(name: str, *args: str | Path) -> str:
+    return subprocess.check_output([LLVM / name, *args], text=True)
+
+
+def instruction_counts(file: Path) -> dict[str, int]:
+    """For each function, with all that it calls or takes the address of."""
+    parts = re.split(r"(?m)^([0-9a-f]+) <(.*)>:$", tool("llvm-objdump", "-d", file))[1:]
+    sizes = {int(start, 16): int(size) for start, size in re.findall(
+        r"(?m)^ *\d+: ([0-9a-f]+) +(\d+) FUNC", tool("llvm-readelf", "-s", file))}
+    own, targets, names = {}, {}, {}
+    for address, name, body in zip(parts[::3], parts[1::3], parts[2::3]):
+        start = names[name] = int(address, 16)
+        lines = [(text, int(at, 16))
+                 for text, at in re.findall(r"(?m)^\t(.*?) *// ([0-9A-F]+):", body)]
+        own[start] = sum(at < start + sizes.get(start, 0) for _, at in lines)
+        # An address is s_getpc, and then an offset from the instruction after it.
+        targets[start] = [(at + int(text.rpartition(" ")[2], 0)) % 2**32
+                          for (before, _), (text, at) in zip(lines, lines[1:])
+                          if before.startswith("s_getpc") and text.startswith("s_add_u32")]
+
+    def total(start: int) -> int:
+        reached = [start]
+        for each in reached:
+            reached += {to for to in targets[each] if to in own and to not in reached}
+        return sum(own[each] for each in reached)
+
+    return {name: total(start) for name, start in names.items()}
+
+
+def occupancy(arch: str, note: dict[str, int]) -> int:
+    """Waves on one SIMD, by AMD's figures for gfx9 and gfx10.3."""
+    most, registers, granule, lds = {"gfx90a": (8, 512, 8, 65536),
+                                     "gfx1030": (16, 1024, 16, 131072)}.get(arch,
+                                                                            (10, 256, 4, 65536))
+
+    def ceiling(amount: int, unit: int) -> int:
+        return max(1, -(-amount // unit))
+
+    limits = [most, registers // (granule * ceiling(note["vgpr_count"], granule))]
+    if arch.startswith("gfx9"):
+        limits.append(800 // max(1, note["sgpr_count"]))
+    if note["group_segment_fixed_size"]:
+        waves = ceiling(note["max_flat_workgroup_size"], note["wavefront_size"])
+        limits.append(ceiling(lds // note["group_segment_fixed_size"] * waves, 4))
+    return min(limits)
+
+
+def kernels(file: Path) -> dict[str, Kernel]:
+    notes = tool("llvm-readelf", "--notes", file)
+    arch = re.findall(r"amdhsa--(gfx\w+)", notes)[0]
+    counts = instruction_counts(file)
+    found = {}
+    for text in re.split(r"(?m)^  - ", notes):
+        if name := re.search(r"(?m)^    \.name: +(\S+)", text):
+            note = {key: int(value)
+                    for key, value in re.findall(r"(?m)^(?:    )?\.(\w+): +(\d+)$", text)}
+            found[name[1]] = Kernel(note["vgpr_count"], note["sgpr_count"],
+                                    note["private_segment_fixed_size"],
+                                    note["group_segment_fixed_size"], occupancy(arch, note),
+                                    counts[name[1]])
+    return found
+
+
+def kernel_rows(ours: Path, stock: Path) -> list[str]:
+    """A cell has one figure if the two agree, and else ours and then stock's."""
+    our_kernels, stock_kernels = kernels(ours), kernels(stock)
+    rows = []
+    for name in sorted({*our_kernels, *stock_kernels}):
+        our, their = our_kernels.get(name), stock_kernels.get(name)
+        cells = [""] * 6 + ["WORSE: in one image only"]
+        if our and their:
+            cells = [f"{a}" if a == b else f"{a} / {b}"
+                     for a, b in zip(vars(our).values(), vars(their).values())]
+            cells.append("the same" if our == their
+                         else "no worse" if our.is_as_good_as(their) else "WORSE")
+        rows.append(f"| `{name[:70]}` | {' | '.join(cells)} |")
+    return rows
+
+
+if __name__ == "__main__":
+    table = kernel_rows(*map(Path, sys.argv[1:]))
+    print(*table, sep="\n")
+    sys.exit(not table or any("WORSE" in row for row in table))
