@@ -3,8 +3,8 @@
 
     kernels.py OURS STOCK
 
-Exits with 1 if a kernel is missing, needs more of any resource, or differs by over 1%
-in instructions.
+Exits with 1 if a kernel is missing, needs more of any resource, or has over 1% more
+instructions.
 """
 
 import re
@@ -31,7 +31,7 @@ class Kernel:
         return (self.vgprs <= other.vgprs and self.sgprs <= other.sgprs
                 and self.scratch <= other.scratch and self.lds <= other.lds
                 and self.occupancy >= other.occupancy
-                and abs(self.instructions - other.instructions) <= other.instructions / 100)
+                and self.instructions <= 1.01 * other.instructions)
 
 
 def tool(name: str, *args: str | Path) -> str:
