@@ -6,6 +6,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/LTO/LTO.h"
+#include "llvm/Support/xxhash.h"
 #include <map>
 
 using namespace llvm;
@@ -32,6 +33,7 @@ private:
   void joinIndirect(DefinitionID Anchor, DefinitionID Cause, StringRef Why);
   void joinUsers(DefinitionID Anchor);
   void joinUnits();
+  void thinCrowdedUnits();
   std::map<DefinitionID, Group> groups();
   Part makePart(const Group &Owned);
   void explain(const std::map<DefinitionID, Group> &Groups, Partition &Result);
@@ -151,6 +153,27 @@ void Partitioner::joinUnits() {
   }
 }
 
+/// Each part opens its unit anew, at a cost that grows with the unit. So where
+/// there are very many kernels, their names deal them into a few parts.
+void Partitioner::thinCrowdedUnits() {
+  constexpr size_t Crowd = 256, Hands = 128;
+  std::map<uint32_t, Group> Alone;
+  for (const auto &[ID, Owned] : groups())
+    if (Owned.size() == 1 && Program[ID].is(Kernel) && ID != Indirect)
+      Alone[Program[ID].File].push_back(ID);
+  for (const auto &[File, Kernels] : Alone) {
+    if (Kernels.size() <= Crowd)
+      continue;
+    DenseMap<uint64_t, DefinitionID> Firsts;
+    for (DefinitionID ID : Kernels) {
+      uint64_t Hand = xxh3_64bits(Program[ID].Name) % Hands;
+      join(ID, Firsts.try_emplace(Hand, ID).first->second, [&] {
+        return "their source has more than " + utostr(Crowd) + " kernels";
+      });
+    }
+  }
+}
+
 /// The anchors, by the first of each class.
 std::map<DefinitionID, Partitioner::Group> Partitioner::groups() {
   std::map<DefinitionID, Group> Groups;
@@ -228,6 +251,7 @@ Expected<Partition> Partitioner::run() {
   for (DefinitionID Anchor : Anchors)
     joinUsers(Anchor);
   joinUnits();
+  thinCrowdedUnits();
   Partition Result;
   std::map<DefinitionID, Group> Groups = groups();
   for (const auto &[Leader, Owned] : Groups)
