@@ -25,8 +25,8 @@ from relinks import Relink
 from sdks import cuda_home, device_libraries
 from twins import same_code
 
-SCENARIOS = ["plain", "file", "library", "project", "rdc", "relink", "kernels", "plain-link",
-             "checks", "members"]
+SCENARIOS = ["plain", "file", "library", "overhead", "project", "rdc", "relink", "kernels",
+             "plain-link", "checks", "members"]
 LIBRARIES = {"cuda": "thrust.cu", "hip": "rocprim.hip"}
 
 
@@ -66,22 +66,32 @@ class Benchmark:
                           for name, program in [("offload-clang", OURS), ("stock Clang", STOCK)]]
             self.report(f"C++, `{source}`", compare(contenders, 10 * self.runs))
 
+    def compile(self, source: str, name: str, command: list[str]) -> Contender:
+        folder = self.folder(name)
+        return Contender(name, [*command, "-c", source, "-o", "out.o"], folder,
+                         cache_variables(folder))
+
+    def overhead(self, kind: str) -> None:
+        """What the shortcuts cost when there is nothing to reuse."""
+        ours = compilers(kind)[0]
+        for source in ["unit0.cu", LIBRARIES[kind]]:
+            pair = [self.compile(source, ours.name, ours.compile),
+                    self.compile(source, "shortcuts off",
+                                 [*ours.compile, "--offload-shortcuts=none"])]
+            self.report(f"{kind.upper()}, `{source}`, empty cache",
+                        compare(after(empty_cache, pair), 2 * self.runs))
+
     def one_file(self, kind: str, source: str, runs: int) -> list[Contender]:
         """Returns ours, stock Clang and ccache, with the source in their caches."""
-        def contender(name: str, command: list[str]) -> Contender:
-            folder = self.folder(name)
-            return Contender(name, [*command, "-c", source, "-o", "out.o"], folder,
-                             cache_variables(folder))
-
+        contender = partial(self.compile, source)
         tools = compilers(kind)
         ours, stock, *others = (contender(tool.name, tool.compile) for tool in tools)
         others += [contender("nvcc --threads 0", [*tool.compile, "--threads", "0"])
                    for tool in tools[2:]]
-        plain = contender("shortcuts off", [*tools[0].compile, "--offload-shortcuts=none"])
         ccache = contender("ccache", ["ccache", *tools[1].compile])
         scenario = f"{kind.upper()}, `{source}`"
         self.report(f"{scenario}, empty cache",
-                    compare(after(empty_cache, [ours, plain, stock, *others, ccache]), runs))
+                    compare(after(empty_cache, [ours, stock, *others, ccache]), runs))
         code = same_code(kind, ours.folder / "out.o", stock.folder / "out.o")
         self.checks.append(f"| {scenario} | {code} |")
         return [ours, stock, ccache]
@@ -201,6 +211,8 @@ class Benchmark:
                 self.shares += project_rows(kind, project.folder, self.runs)
             elif scenario == "members":
                 self.scales += scale_rows(ours, kind, self.folder("members"), self.runs)
+            elif scenario == "overhead":
+                self.overhead(kind)
             elif scenario == "file":
                 self.one_file(kind, "unit0.cu", self.runs)
             else:
