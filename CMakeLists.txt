@@ -4,6 +4,7 @@ project(OffloadClang VERSION 0.1.0 LANGUAGES C CXX)
 option(OFFLOAD_CLANG_TESTS "Build the tests" ON)
 option(OFFLOAD_CLANG_WERROR "Treat warnings as errors" OFF)
 option(OFFLOAD_CLANG_SANITIZE "Build with ASan and UBSan" OFF)
+option(OFFLOAD_CLANG_FUZZ "Build for libFuzzer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -19,6 +19,7 @@ from caches import after, cache_mib, cache_variables, edit, empty_cache
 from compilers import BENCH, OURS, STOCK, Compiler, compilers
 from kernels import HEADINGS
 from links import plain_links, project_rows, scale_rows
+from listings import listing
 from make_solver import write_project
 from measure import Contender, Cost, compare, measure
 from relinks import Relink
@@ -26,7 +27,7 @@ from sdks import cuda_home, device_libraries
 from twins import same_code
 
 SCENARIOS = ["plain", "file", "library", "overhead", "project", "rdc", "relink", "kernels",
-             "plain-link", "checks", "members"]
+             "plain-link", "checks", "members", "inspect"]
 LIBRARIES = {"cuda": "thrust.cu", "hip": "rocprim.hip"}
 
 
@@ -43,7 +44,7 @@ class Benchmark:
         self.kernels: dict[str, list[str]] = {}
 
     def report(self, scenario: str, costs: dict[str, Cost]) -> None:
-        ours = costs["offload-clang"]
+        ours = next(cost for name, cost in costs.items() if name.startswith("offload-"))
         for name, cost in costs.items():
             cells = [f"{cost.wall:.3f} s", f"{cost.cpu:.3f} s", f"{cost.mib:.0f} MiB"]
             ratios = [cost.wall / ours.wall, cost.cpu / ours.cpu, cost.mib / ours.mib]
@@ -211,6 +212,10 @@ class Benchmark:
                 self.shares += project_rows(kind, project.folder, self.runs)
             elif scenario == "members":
                 self.scales += scale_rows(ours, kind, self.folder("members"), self.runs)
+            elif scenario == "inspect":
+                case = listing(kind, self.folder("inspect"))
+                self.checks.append(f"| {case.title} | {case.agreement()} |")
+                self.report(case.title, compare([case.ours, case.peer], 3 * self.runs))
             elif scenario == "overhead":
                 self.overhead(kind)
             elif scenario == "file":

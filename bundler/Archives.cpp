@@ -1,6 +1,7 @@
 #include "bundler/Archives.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Object/ArchiveWriter.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 using object::Archive;
@@ -21,7 +22,9 @@ static Error readMember(const Archive::Child &Child, FileBytes &Memory,
     return Child.getBuffer().moveInto(Member.Bytes);
   if (Error E = Child.getFullName().moveInto(Member.Path))
     return E;
-  Member.Bytes = expectedToOptional(Memory.read(Member.Path)).value_or("");
+  // A device or a pipe would never end.
+  if (sys::fs::is_regular_file(Member.Path))
+    Member.Bytes = expectedToOptional(Memory.read(Member.Path)).value_or("");
   return Error::success();
 }
 
@@ -40,15 +43,23 @@ readArchive(StringRef Path, StringRef Bytes, FileBytes &Memory) {
   return Members;
 }
 
-Error writeArchive(StringRef Path, ArrayRef<ArchiveMember> Members) {
+Expected<std::string> archiveOf(ArrayRef<ArchiveMember> Members) {
   std::vector<NewArchiveMember> New;
   for (const ArchiveMember &Member : Members)
     New.emplace_back(MemoryBufferRef(Member.Bytes, Member.Name));
-  if (Error E = llvm::writeArchive(Path, New, SymtabWritingMode::NormalSymtab,
-                                   Archive::K_GNU, /*Deterministic=*/true,
-                                   /*Thin=*/false))
-    return createFileError(Path, std::move(E));
-  return Error::success();
+  std::string Bytes;
+  raw_string_ostream Out(Bytes);
+  if (Error E = writeArchiveToStream(Out, New, SymtabWritingMode::NormalSymtab,
+                                     Archive::K_GNU,
+                                     /*Deterministic=*/true, /*Thin=*/false))
+    return E;
+  return Bytes;
+}
+
+Error writeArchive(StringRef Path, ArrayRef<ArchiveMember> Members) {
+  Expected<std::string> Bytes = archiveOf(Members);
+  return Bytes ? replaceFile(Path, *Bytes)
+               : createFileError(Path, Bytes.takeError());
 }
 
 } // namespace offload

@@ -23,6 +23,7 @@ Expected<std::vector<ArchiveMember>>
 readArchive(StringRef Path, StringRef Bytes, FileBytes &Memory);
 
 /// A regular archive with a symbol index.
+Expected<std::string> archiveOf(ArrayRef<ArchiveMember> Members);
 Error writeArchive(StringRef Path, ArrayRef<ArchiveMember> Members);
 
 } // namespace offload

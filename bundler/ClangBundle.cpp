@@ -60,29 +60,36 @@ std::string writeBundle(ArrayRef<BundleEntry> Entries, uint64_t Alignment) {
   return Bytes;
 }
 
-Expected<std::vector<BundleEntry>> readBundle(StringRef Bytes) {
+Expected<std::vector<BundleEntry>> consumeBundle(StringRef &Bytes) {
   if (!Bytes.starts_with(BundleMagic))
     return createStringError("not an offload bundle");
   DataExtractor Data(Bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8);
   DataExtractor::Cursor At(BundleMagic.size());
   std::vector<BundleEntry> Entries;
+  uint64_t End = 0, Total = 0;
   for (uint64_t Count = Data.getU64(At); At && Count; --Count) {
     uint64_t Offset = Data.getU64(At);
     uint64_t Size = Data.getU64(At);
     StringRef ID = Data.getBytes(At, Data.getU64(At));
-    if (At && (Offset > Bytes.size() || Size > Bytes.size() - Offset))
+    if (!At)
+      break;
+    if (Offset > Bytes.size() || Size > Bytes.size() - Offset)
       return createStringError("bundle entry '" + ID + "' at offset " +
                                Twine(Offset) + " runs past the end");
     Entries.push_back({ID.str(), Bytes.substr(Offset, Size)});
+    End = std::max(End, Offset + Size);
+    Total += Size;
   }
-  if (Error E = At.takeError())
-    return E;
+  if (errorToBool(At.takeError()))
+    return createStringError("the bundle's list of entries is truncated");
+  if (Total + (Total ? At.tell() : 0) > End)
+    return createStringError("the bundle's entries overlap");
+  Bytes = Bytes.drop_front(std::max(End, At.tell()));
   return Entries;
 }
 
-static std::unique_ptr<MemoryBuffer> view(StringRef Bytes) {
-  return MemoryBuffer::getMemBuffer(Bytes, "",
-                                    /*RequiresNullTerminator=*/false);
+Expected<std::vector<BundleEntry>> readBundle(StringRef Bytes) {
+  return consumeBundle(Bytes);
 }
 
 static Expected<std::string>
@@ -92,25 +99,48 @@ toBytes(Expected<std::unique_ptr<MemoryBuffer>> Buffer) {
   return (*Buffer)->getBuffer().str();
 }
 
-Expected<std::string> compressBundle(StringRef Bundle,
-                                     std::optional<int> Level) {
+Expected<std::string> compressBundle(StringRef Bundle, std::optional<int> Level,
+                                     uint16_t Version) {
   // The code objects of one bundle resemble each other across long distances.
   constexpr int DefaultLevel = 3;
   compression::Params Zstd(compression::Format::Zstd,
                            Level.value_or(DefaultLevel), /*EnableLdm=*/true);
   return toBytes(CompressedOffloadBundle::compress(
-      Zstd, *view(Bundle), CompressedOffloadBundle::DefaultVersion));
+      Zstd,
+      *MemoryBuffer::getMemBuffer(Bundle, "", /*RequiresNullTerminator=*/false),
+      Version));
 }
 
 bool isCompressedBundle(StringRef Bytes) { return Bytes.starts_with("CCOB"); }
 
+// LLVM's reader trusts the version and the sizes.
+Expected<CompressedBundle> consumeCompressedBundle(StringRef &Bytes) {
+  DataExtractor Data(Bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8);
+  DataExtractor::Cursor At(4);
+  uint16_t Version = Data.getU16(At), Method = Data.getU16(At);
+  uint32_t Width = Version == 3 ? 8 : 4;
+  uint64_t Total = Version == 1 ? Bytes.size() : Data.getUnsigned(At, Width);
+  uint64_t Size = Data.getUnsigned(At, Width);
+  Data.getU64(At); // A hash, which no runtime checks.
+  if (errorToBool(At.takeError()))
+    return createStringError("the compressed bundle's header is truncated");
+  if (Version < 1 || Version > 3 || Method > 1)
+    return createStringError("the compressed bundle has the unknown version " +
+                             Twine(Version) + " or method " + Twine(Method));
+  if (Total < At.tell() || Total > Bytes.size())
+    return createStringError("the compressed bundle claims " + Twine(Total) +
+                             " bytes, and has " + Twine(Bytes.size()));
+  CompressedBundle Found{Method ? Compression::Zstd : Compression::Zlib,
+                         Bytes.slice(At.tell(), Total), Size};
+  Bytes = Bytes.drop_front(Total);
+  return Found;
+}
+
 Expected<std::string> decompressBundle(StringRef Bytes) {
-  auto Header =
-      CompressedOffloadBundle::CompressedBundleHeader::tryParse(Bytes);
-  if (!Header)
-    return Header.takeError();
-  return toBytes(CompressedOffloadBundle::decompress(
-      *view(Bytes.take_front(Header->FileSize.value_or(Bytes.size())))));
+  Expected<CompressedBundle> Bundle = consumeCompressedBundle(Bytes);
+  if (!Bundle)
+    return Bundle.takeError();
+  return toBytes(decompress(Bundle->Method, Bundle->Data, Bundle->Size));
 }
 
 } // namespace offload

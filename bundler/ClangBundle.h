@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_BUNDLER_CLANGBUNDLE_H
 #define OFFLOAD_BUNDLER_CLANGBUNDLE_H
 
+#include "bundler/Compression.h"
 #include "bundler/DeviceTarget.h"
 
 namespace offload {
@@ -39,10 +40,24 @@ std::string writeBundle(ArrayRef<BundleEntry> Entries, uint64_t Alignment);
 
 /// Reads the bundle that starts \p Bytes, which may go on past its end.
 Expected<std::vector<BundleEntry>> readBundle(StringRef Bytes);
+/// The same, but takes it off the front.
+Expected<std::vector<BundleEntry>> consumeBundle(StringRef &Bytes);
 
-Expected<std::string> compressBundle(StringRef Bundle,
-                                     std::optional<int> Level);
+/// \p Version is that of the header, 2 or 3.
+Expected<std::string> compressBundle(StringRef Bundle, std::optional<int> Level,
+                                     uint16_t Version = 3);
 bool isCompressedBundle(StringRef Bytes);
+inline bool isBundle(StringRef Bytes) {
+  return Bytes.starts_with(BundleMagic) || isCompressedBundle(Bytes);
+}
+
+struct CompressedBundle {
+  Compression Method;
+  StringRef Data;
+  uint64_t Size;
+};
+/// Takes one off the front of \p Bytes. Version 1 has no end but theirs.
+Expected<CompressedBundle> consumeCompressedBundle(StringRef &Bytes);
 Expected<std::string> decompressBundle(StringRef Bytes);
 
 /// The text form, whose markers sit in comments that start with \p Comment.

@@ -1,6 +1,5 @@
 #include "bundler/CudaFatBinary.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Compression.h"
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
@@ -27,8 +26,9 @@ struct EntryHeader {
 };
 
 constexpr uint32_t FatBinaryMagic = 0xBA55ED50;
-constexpr uint16_t KindPTX = 1;
-constexpr uint64_t FlagLZ4 = 0x2000, FlagZstd = 0x8000;
+constexpr uint16_t KindPTX = 1, KindCubin = 2, KindIR = 8;
+constexpr uint64_t FlagLZ4 = 0x2000, FlagZstd = 0x8000, FlagOneGPU = 0x100000,
+                   FlagFamily = 0x200000;
 
 } // namespace
 
@@ -46,42 +46,62 @@ consumeRecord(StringRef &Bytes) {
   return std::pair(Head, Payload);
 }
 
-static Expected<std::string> decompress(const EntryHeader &Head,
-                                        StringRef Payload) {
-  if (Head.Flags & FlagLZ4)
-    return createStringError("LZ4 fat binaries are not supported");
-  if (!(Head.Flags & FlagZstd))
-    return Payload.str();
-  SmallVector<uint8_t, 0> Bytes;
-  if (Error E = compression::zstd::decompress(
-          arrayRefFromStringRef(Payload.take_front(Head.CompressedSize)), Bytes,
-          Head.UncompressedSize))
-    return E;
-  return toStringRef(Bytes).str();
+static FatBinaryEntry readEntry(const EntryHeader &Head, StringRef Payload) {
+  FatBinaryEntry Entry{ImageFormat::Unknown,
+                       "sm_",
+                       Compression::None,
+                       Payload,
+                       Payload.size(),
+                       {reinterpret_cast<const char *>(&Head),
+                        Head.HeaderSize + Payload.size()}};
+  if (Head.Kind == KindCubin)
+    Entry.Format = ImageFormat::Cubin;
+  else if (Head.Kind == KindPTX)
+    std::tie(Entry.Format, Entry.Arch) =
+        std::pair(ImageFormat::Ptx, "compute_");
+  else if (Head.Kind == KindIR)
+    std::tie(Entry.Format, Entry.Arch) =
+        std::pair(ImageFormat::NvidiaIR, "lto_");
+  Entry.Arch += utostr(Head.Arch) + (Head.Flags & FlagOneGPU   ? "a"
+                                     : Head.Flags & FlagFamily ? "f"
+                                                               : "");
+  if (Head.Flags & (FlagLZ4 | FlagZstd)) {
+    Entry.Method = Head.Flags & FlagLZ4 ? Compression::LZ4 : Compression::Zstd;
+    Entry.Data = Payload.take_front(Head.CompressedSize);
+    Entry.Size = Head.UncompressedSize;
+  }
+  return Entry;
 }
 
-Expected<std::vector<FatBinaryEntry>> readFatBinary(StringRef Bytes) {
-  if (Bytes.size() < sizeof(FatBinaryMagic) ||
-      support::endian::read32le(Bytes.data()) != FatBinaryMagic)
+bool isFatBinary(StringRef Bytes) {
+  return Bytes.size() >= sizeof(FatBinaryMagic) &&
+         support::endian::read32le(Bytes.data()) == FatBinaryMagic;
+}
+
+Expected<std::vector<FatBinaryEntry>> consumeFatBinary(StringRef &Bytes) {
+  if (!isFatBinary(Bytes))
     return createStringError("not a CUDA fat binary");
   auto File = consumeRecord<FileHeader>(Bytes);
   if (!File)
     return File.takeError();
-
   std::vector<FatBinaryEntry> Entries;
   for (StringRef Rest = File->second; !Rest.empty();) {
     auto Entry = consumeRecord<EntryHeader>(Rest);
     if (!Entry)
       return Entry.takeError();
-    auto [Head, Payload] = *Entry;
-    Expected<std::string> Code = decompress(*Head, Payload);
-    if (!Code)
-      return Code.takeError();
-    Entries.push_back(
-        {(Head->Kind == KindPTX ? "compute_" : "sm_") + utostr(Head->Arch),
-         std::move(*Code)});
+    Entries.push_back(readEntry(*Entry->first, Entry->second));
   }
   return Entries;
+}
+
+std::string writeFatBinary(ArrayRef<FatBinaryEntry> Entries) {
+  std::string Payload;
+  for (const FatBinaryEntry &Entry : Entries)
+    Payload += Entry.Record;
+  FileHeader Head{ulittle32_t(FatBinaryMagic), ulittle16_t(1),
+                  ulittle16_t(sizeof(FileHeader)), ulittle64_t(Payload.size())};
+  return std::string(reinterpret_cast<const char *>(&Head), sizeof(Head)) +
+         Payload;
 }
 
 } // namespace offload

@@ -1,22 +1,33 @@
-// Reads the container that NVIDIA's fatbinary writes and the CUDA runtime
+// The container that NVIDIA's fatbinary writes and the CUDA runtime
 // loads.
 
 #ifndef OFFLOAD_BUNDLER_CUDAFATBINARY_H
 #define OFFLOAD_BUNDLER_CUDAFATBINARY_H
 
-#include "bundler/LLVM.h"
+#include "bundler/Compression.h"
+#include "bundler/ImageContents.h"
 
 namespace offload {
 
 struct FatBinaryEntry {
-  /// "sm_80" for a cubin, "compute_80" for PTX.
+  ImageFormat Format;
+  /// "sm_90a" for a cubin, "compute_80" for PTX, "lto_80" for NVIDIA's IR.
   std::string Arch;
-  /// Decompressed.
-  std::string Bytes;
+  Compression Method;
+  /// As it is stored, and its size once it is decompressed.
+  StringRef Data;
+  uint64_t Size;
+  /// With its header.
+  StringRef Record;
 };
 
-/// Reads the fat binary that starts \p Bytes, which may go on past its end.
-Expected<std::vector<FatBinaryEntry>> readFatBinary(StringRef Bytes);
+bool isFatBinary(StringRef Bytes);
+
+/// Takes one off the front of \p Bytes, and decompresses nothing.
+Expected<std::vector<FatBinaryEntry>> consumeFatBinary(StringRef &Bytes);
+
+/// Of the records of \p Entries.
+std::string writeFatBinary(ArrayRef<FatBinaryEntry> Entries);
 
 } // namespace offload
 

@@ -1,8 +1,6 @@
 #include "bundler/DeviceTarget.h"
 #include "bundler/Bitcode.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Object/ELFObjectFile.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
@@ -97,34 +95,33 @@ bool DeviceTarget::includes(const DeviceTarget &Other) const {
           Ours.Capability == NvidiaArch(Other.Arch).Capability);
 }
 
+Strings splitArchitectures(StringRef List) {
+  SmallVector<StringRef> Items;
+  SplitString(List, Items, ",; \t\r\n");
+  Strings Archs;
+  for (StringRef Item : Items) {
+    SmallVector<StringRef> Parts;
+    Item.split(Parts, ':');
+    sort(drop_begin(Parts));
+    Archs.push_back(join(Parts, ":"));
+  }
+  return Archs;
+}
+
 bool DeviceImage::isBitcode() const { return offload::isBitcode(Bytes); }
 
-std::optional<DeviceTarget> targetOfAMDGPUObject(StringRef Bytes) {
-  if (identify_magic(Bytes) != file_magic::elf_relocatable)
-    return std::nullopt;
-  auto File = expectedToOptional(
-      object::ObjectFile::createELFObjectFile(MemoryBufferRef(Bytes, ""),
-                                              /*InitContent=*/false));
-  if (!File)
-    return std::nullopt;
-  const auto &Elf = cast<object::ELFObjectFileBase>(**File);
-  unsigned Flags = Elf.getPlatformFlags();
-  if (Elf.getArch() != Triple::amdgcn)
-    return std::nullopt;
-
-  std::string Arch = Elf.tryGetCPUName().value_or("generic").str();
-  auto AddSetting = [&](StringRef Name, unsigned Mask, unsigned On,
-                        unsigned Off) {
-    if ((Flags & Mask) == On || (Flags & Mask) == Off)
-      Arch += (":" + Name + ((Flags & Mask) == On ? "+" : "-")).str();
-  };
-  AddSetting("sramecc", ELF::EF_AMDGPU_FEATURE_SRAMECC_V4,
-             ELF::EF_AMDGPU_FEATURE_SRAMECC_ON_V4,
-             ELF::EF_AMDGPU_FEATURE_SRAMECC_OFF_V4);
-  AddSetting("xnack", ELF::EF_AMDGPU_FEATURE_XNACK_V4,
-             ELF::EF_AMDGPU_FEATURE_XNACK_ON_V4,
-             ELF::EF_AMDGPU_FEATURE_XNACK_OFF_V4);
-  return DeviceTarget{object::OFK_HIP, "amdgcn-amd-amdhsa", Arch};
+bool DeviceTarget::runsOn(StringRef Gpu) const {
+  StringRef Code = Arch;
+  if (!Gpu.starts_with("sm_"))
+    return Arch == Gpu || Triple == Gpu || (isAMDGPU() && amdServes(Arch, Gpu));
+  bool IsPtx = Code.consume_front("compute_");
+  if (!IsPtx && !Code.starts_with("sm_"))
+    return false;
+  // A GPU has all the features of its own architecture.
+  NvidiaArch Ours(Code), Theirs(Gpu);
+  Theirs.Suffix = "a";
+  return Ours.Capability == Theirs.Capability || nvidiaServes(Ours, Theirs) ||
+         (IsPtx && Ours.Suffix.empty() && Ours.Capability < Theirs.Capability);
 }
 
 } // namespace offload

@@ -36,8 +36,17 @@ struct DeviceTarget {
   /// another GPU.
   bool includes(const DeviceTarget &Other) const;
 
+  /// Whether finished code for this target loads on \p Gpu, as in "sm_86" or
+  /// "gfx90a:xnack-". PTX, whose architecture is "compute_80", is compiled
+  /// then.
+  bool runsOn(StringRef Gpu) const;
+
   bool operator==(const DeviceTarget &) const = default;
 };
+
+/// The architectures in a list, however they are separated, with target IDs in
+/// their canonical form.
+Strings splitArchitectures(StringRef List);
 
 /// Device code in someone else's buffer.
 struct DeviceImage {
@@ -46,10 +55,6 @@ struct DeviceImage {
 
   bool isBitcode() const;
 };
-
-/// The target of a relocatable AMDGPU ELF object, which is taken to be HIP
-/// code. Empty for any other file.
-std::optional<DeviceTarget> targetOfAMDGPUObject(StringRef Bytes);
 
 } // namespace offload
 

@@ -46,6 +46,11 @@ Error ElfFile::readTables() {
   return File.getStringTableForSymtab(*Table).moveInto(SymbolNames);
 }
 
+ArrayRef<object::ELF64LE::Phdr> ElfFile::segments() const {
+  return expectedToOptional(File.program_headers())
+      .value_or(object::ELF64LE::PhdrRange());
+}
+
 bool ElfFile::isRelocatable() const {
   return File.getHeader().e_type == ET_REL;
 }
@@ -64,6 +69,13 @@ StringRef ElfFile::contents(const Section &Header) const {
   return StringRef(reinterpret_cast<const char *>(File.base()),
                    File.getBufSize())
       .substr(Header.sh_offset, Header.sh_size);
+}
+
+StringRef ElfFile::contents(const Sym &Symbol) const {
+  const Section *Home = sectionOf(Symbol);
+  return Home ? contents(*Home).substr(Symbol.st_value - Home->sh_addr,
+                                       Symbol.st_size)
+              : "";
 }
 
 const ElfFile::Section *ElfFile::findSection(StringRef Name) const {

@@ -18,6 +18,9 @@ public:
   static bool recognizes(StringRef Bytes);
   static Expected<ElfFile> open(StringRef Bytes);
 
+  const llvm::object::ELF64LE::Ehdr &header() const { return File.getHeader(); }
+  /// Empty if they are damaged.
+  ArrayRef<llvm::object::ELF64LE::Phdr> segments() const;
   bool isRelocatable() const;
   ArrayRef<Section> sections() const { return Sections; }
   /// The static symbols, or the dynamic ones if it is stripped.
@@ -27,6 +30,8 @@ public:
   StringRef name(const Sym &Symbol) const;
   /// Empty if it takes no room in the file.
   StringRef contents(const Section &Header) const;
+  /// Empty if it is not within its section.
+  StringRef contents(const Sym &Symbol) const;
   const Section *findSection(StringRef Name) const;
   /// Null if it is undefined, absolute or common.
   const Section *sectionOf(const Sym &Symbol) const;

@@ -33,6 +33,20 @@ Error writeFile(StringRef Path, StringRef Bytes) {
   return Code ? createFileError(Path, Code) : Error::success();
 }
 
+Error replaceFile(StringRef Path, StringRef Bytes) {
+  if (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path))
+    return writeFile(Path, Bytes);
+  return writeToOutput(Path, [&](raw_ostream &Out) -> Error {
+    Out << Bytes;
+    Out.flush();
+    // The stream would end the process over an error that it still holds.
+    auto &File = static_cast<raw_fd_ostream &>(Out);
+    std::error_code Code = File.error();
+    File.clear_error();
+    return Code ? createFileError(Path, Code) : Error::success();
+  });
+}
+
 std::string plainFileName(StringRef Name) {
   // Short enough to leave room for more under the limit of 255 bytes.
   constexpr size_t Longest = 96;

@@ -22,6 +22,9 @@ private:
 /// Replaces \p Path, or writes to standard output if it is "-".
 Error writeFile(StringRef Path, StringRef Bytes);
 
+/// Readers see the old file or the new one, and a failure leaves the old.
+Error replaceFile(StringRef Path, StringRef Bytes);
+
 /// \p Name without the characters that some tool gives a meaning to.
 std::string plainFileName(StringRef Name);
 

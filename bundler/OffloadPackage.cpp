@@ -13,6 +13,10 @@ static ImageKind imageKind(const DeviceImage &Image) {
   return Image.Bytes.starts_with("\177ELF") ? IMG_Object : IMG_None;
 }
 
+bool isPackage(StringRef Bytes) {
+  return identify_magic(Bytes) == file_magic::offload_binary;
+}
+
 std::string writePackage(ArrayRef<DeviceImage> Images) {
   std::string Bytes;
   for (const DeviceImage &Image : Images) {
@@ -38,11 +42,9 @@ static bool readRecord(StringRef Bytes, uint64_t Offset, Record &Into) {
   return true;
 }
 
-/// Takes one offload binary off the front of \p Rest.
-static Expected<DeviceImage> consumeBinary(StringRef &Rest) {
+Expected<DeviceImage> consumeOffloadBinary(StringRef &Rest) {
   OffloadBinary::Header Head;
-  if (identify_magic(Rest) != file_magic::offload_binary ||
-      !readRecord(Rest, 0, Head))
+  if (!isPackage(Rest) || !readRecord(Rest, 0, Head))
     return createStringError("the device code is not an offload binary");
   if (Head.Version != OffloadBinary::Version)
     return createStringError("the offload binary has version " +
@@ -53,7 +55,7 @@ static Expected<DeviceImage> consumeBinary(StringRef &Rest) {
   };
   StringRef Bytes = Rest.take_front(Head.Size);
   OffloadBinary::Entry Entry{};
-  if (Bytes.size() != Head.Size ||
+  if (Bytes.size() != Head.Size || Head.Size < sizeof(Head) ||
       !readRecord(Bytes, Head.EntryOffset, Entry) ||
       Bytes.substr(Entry.ImageOffset).size() < Entry.ImageSize)
     return Truncated();
@@ -65,10 +67,12 @@ static Expected<DeviceImage> consumeBinary(StringRef &Rest) {
     if (!readRecord(Bytes.substr(Entry.StringOffset), Index * sizeof(Pair),
                     Pair))
       return Truncated();
-    StringRef Key = stringAt(Bytes, Pair.KeyOffset);
+    // Many pairs could point into one endless string.
+    constexpr size_t Longest = 256;
+    StringRef Key = stringAt(Bytes.substr(Pair.KeyOffset, Longest), 0);
     if (Key == "triple" || Key == "arch")
       (Key == "arch" ? Image.Target.Arch : Image.Target.Triple) =
-          stringAt(Bytes, Pair.ValueOffset);
+          stringAt(Bytes.substr(Pair.ValueOffset, Longest), 0);
   }
   Rest = Rest.drop_front(Bytes.size());
   return Image;
@@ -77,7 +81,7 @@ static Expected<DeviceImage> consumeBinary(StringRef &Rest) {
 Expected<std::vector<DeviceImage>> readPackage(StringRef Bytes) {
   std::vector<DeviceImage> Images;
   while (!(Bytes = Bytes.ltrim('\0')).empty())
-    if (Error E = consumeBinary(Bytes).moveInto(Images.emplace_back()))
+    if (Error E = consumeOffloadBinary(Bytes).moveInto(Images.emplace_back()))
       return E;
   return Images;
 }

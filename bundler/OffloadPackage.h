@@ -10,10 +10,15 @@ namespace offload {
 
 inline constexpr llvm::StringLiteral PackageSection = ".llvm.offloading";
 
+bool isPackage(StringRef Bytes);
+
 std::string writePackage(ArrayRef<DeviceImage> Images);
 
 /// The images point into \p Bytes. LLVM's reader would copy each, to align it.
 Expected<std::vector<DeviceImage>> readPackage(StringRef Bytes);
+
+/// Takes one offload binary off the front of \p Rest.
+Expected<DeviceImage> consumeOffloadBinary(StringRef &Rest);
 
 } // namespace offload
 

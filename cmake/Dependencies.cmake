@@ -4,6 +4,8 @@
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_library(CLANG_CPP_LIBRARY clang-cpp REQUIRED
   PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
+# NVIDIA compresses with it, and LLVM does not.
+find_library(LZ4_LIBRARY lz4 REQUIRED)
 
 add_library(offload-base INTERFACE)
 target_include_directories(offload-base INTERFACE ${PROJECT_SOURCE_DIR})
@@ -16,4 +18,8 @@ target_compile_options(offload-base INTERFACE
 if(OFFLOAD_CLANG_SANITIZE)
   target_compile_options(offload-base INTERFACE -fsanitize=address,undefined)
   target_link_options(offload-base INTERFACE -fsanitize=address,undefined)
+endif()
+if(OFFLOAD_CLANG_FUZZ)
+  target_compile_options(offload-base INTERFACE
+    -fsanitize=fuzzer-no-link -fno-sanitize-recover=all)
 endif()

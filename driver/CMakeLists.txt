@@ -36,6 +36,7 @@ add_library(offload-driver STATIC
   graph/Print.cpp
   options/CommandLine.cpp
   options/DeviceOptions.cpp
+  options/WrapperLine.cpp
   plan/AmdgpuInputs.cpp
   plan/CompilationID.cpp
   plan/Conditions.cpp
@@ -75,12 +76,28 @@ target_compile_definitions(offload-driver PUBLIC
   OFFLOAD_LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}"
   OFFLOAD_LLVM_LIB_DIR="${LLVM_LIBRARY_DIR}")
 
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
 add_executable(offload-clang main.cpp)
 target_link_libraries(offload-clang PRIVATE offload-driver)
 # The cache tells builds of the driver apart by this.
 target_link_options(offload-clang PRIVATE LINKER:--build-id)
-set_target_properties(offload-clang PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_custom_command(TARGET offload-clang POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E create_symlink
-          offload-clang ${PROJECT_BINARY_DIR}/bin/offload-clang++)
+foreach(name offload-clang++ offload-linker-wrapper)
+  add_custom_command(TARGET offload-clang POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink
+            offload-clang ${PROJECT_BINARY_DIR}/bin/${name})
+endforeach()
+
+add_executable(offload-inspect
+  inspect/ImageViews.cpp
+  inspect/KernelViews.cpp
+  inspect/SizeView.cpp
+  inspect/Table.cpp
+  inspect/main.cpp)
+target_link_libraries(offload-inspect PRIVATE offload-wrapper-lib)
+
+foreach(source Bundler Packager Wrapper)
+  string(TOLOWER offload-${source} tool)
+  add_executable(${tool} tools/${source}.cpp)
+  target_link_libraries(${tool} PRIVATE offload-wrapper-lib)
+endforeach()

@@ -1,9 +1,11 @@
-// offload-clang and offload-clang++: parse, plan, then run or print.
+// offload-clang, offload-clang++ and offload-linker-wrapper: parse, plan, then
+// run or print.
 
 #include "bundler/FileBytes.h"
 #include "driver/cache/Settings.h"
 #include "driver/exec/Executor.h"
 #include "driver/graph/Print.h"
+#include "driver/options/WrapperLine.h"
 #include "driver/plan/Planner.h"
 #include "driver/reuse/Reuse.h"
 #include "driver/steps/Steps.h"
@@ -81,6 +83,53 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
       Times);
 }
 
+static Expected<int> checked(const Plan &Planned, Expected<int> Status) {
+  if (!Status || *Status != 0 || Planned.FinalCheck.empty())
+    return Status;
+  return runOwnJob(Planned.FinalCheck, awaitNothing);
+}
+
+static Expected<int> runOrPrint(const CommandLine &Line, Plan &Planned,
+                                JobSlots &Slots, Timeline &Times) {
+  if (Line.Print != PlanFormat::None) {
+    printPlan(Planned.Jobs, Line.Print);
+    return 0;
+  }
+  if (Line.Jobs)
+    Slots.setLimit(*Line.Jobs);
+  Expected<int> Status =
+      checked(Planned, runJobs(Line, Planned.Jobs, Slots, Times));
+  if (Status && !Line.TraceFile.empty())
+    if (Error E = writeFile(Line.TraceFile, Times.toJson(Planned.Jobs)))
+      return E;
+  return Status;
+}
+
+static Expected<int> wrapLinker(ArrayRef<std::string> Command) {
+  JobSlots Slots;
+  Timeline Times;
+  Expected<WrapperLine> Given = WrapperLine::parse(Command);
+  if (!Given)
+    return Given.takeError();
+  if (Given->WantsHelp) {
+    outs() << WrapperHelp;
+    return 0;
+  }
+  std::vector<const char *> Argv;
+  for (const std::string &Arg : Given->Driver)
+    Argv.push_back(Arg.c_str());
+  auto Line = CommandLine::parse(Argv);
+  if (!Line)
+    return Line.takeError();
+  Sdks Installed(**Line);
+  InitializeAllTargets();
+  Expected<Plan> Planned =
+      makeLinkPlan(**Line, Installed, Given->HostLink, Given->HostTriple);
+  if (!Planned)
+    return Planned.takeError();
+  return runOrPrint(**Line, *Planned, Slots, Times);
+}
+
 static Expected<int> drive(ArrayRef<const char *> Argv) {
   JobSlots Slots;
   Timeline Times;
@@ -90,8 +139,6 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   const CommandLine &Line = **Parsed;
   if (Line.ShowsCache || Line.ClearsCache)
     return manageCache(Line);
-  if (Line.Jobs)
-    Slots.setLimit(*Line.Jobs);
   if (Line.Args.hasArg(clang::options::OPT_help))
     outs() << OwnOptionsHelp;
 
@@ -108,28 +155,15 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   if (!Planned)
     return Planned.takeError();
 
-  auto Checked = [&](Expected<int> Status) -> Expected<int> {
-    if (!Status || *Status != 0 || Planned->FinalCheck.empty())
-      return Status;
-    return runOwnJob(Planned->FinalCheck, awaitNothing);
-  };
   if (Planned->IsPlain && Line.Print == PlanFormat::None &&
       Line.TraceFile.empty() && !Line.Explains)
-    return Checked(runPlain(**Clang, Slots));
+    return checked(*Planned, runPlain(**Clang, Slots));
   if (Planned->IsPlain && Line.Print == PlanFormat::Script) {
     (*Clang)->print();
     return 0;
   }
   Clang->reset();
-  if (Line.Print != PlanFormat::None) {
-    printPlan(Planned->Jobs, Line.Print);
-    return 0;
-  }
-  Expected<int> Status = Checked(runJobs(Line, Planned->Jobs, Slots, Times));
-  if (Status && !Line.TraceFile.empty())
-    if (Error E = writeFile(Line.TraceFile, Times.toJson(Planned->Jobs)))
-      return E;
-  return Status;
+  return runOrPrint(Line, *Planned, Slots, Times);
 }
 
 static Expected<int> dispatch(ArrayRef<const char *> Argv) {
@@ -144,7 +178,8 @@ static Expected<int> dispatch(ArrayRef<const char *> Argv) {
     Command[0] = ClangPath;
     return execute(Command);
   }
-  return drive(Argv);
+  return Command[0].ends_with("linker-wrapper") ? wrapLinker(Command)
+                                                : drive(Argv);
 }
 
 int main(int Argc, const char **Argv) {

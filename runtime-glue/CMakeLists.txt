@@ -7,7 +7,7 @@ add_library(offload-runtime-glue STATIC
   Registration.cpp
   RegistrationCalls.cpp
   Runtime.cpp)
-target_link_libraries(offload-runtime-glue PUBLIC offload-bundler)
+target_link_libraries(offload-runtime-glue PUBLIC offload-bundler-lib)
 
 # The driver finds these headers relative to its own location.
 configure_file(include/hip_compat.h
@@ -17,6 +17,6 @@ add_library(offload-recorder SHARED
   recorder/EntryPoints.cpp
   recorder/LoadedImage.cpp
   recorder/Recorder.cpp)
-target_link_libraries(offload-recorder PRIVATE offload-bundler)
+target_link_libraries(offload-recorder PRIVATE offload-bundler-lib)
 # A program that links it by its path then finds it there.
 set_target_properties(offload-recorder PROPERTIES NO_SONAME ON)

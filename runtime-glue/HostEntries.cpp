@@ -35,10 +35,11 @@ static Expected<ArrayRef<StoredEntry>> asEntries(StringRef Table) {
                   Table.size() / sizeof(StoredEntry));
 }
 
-static Error readObjectTable(const ElfFile &File, Entries &Found) {
+static Error readObjectTable(const ElfFile &File, StringRef Name,
+                             Entries &Found) {
   DenseMap<const Section *, size_t> First;
   for (const Section &Header : File.sections()) {
-    if (File.name(Header) != EntrySection)
+    if (File.name(Header) != Name)
       continue;
     Expected<ArrayRef<StoredEntry>> Table = asEntries(File.contents(Header));
     if (!Table)
@@ -73,23 +74,25 @@ static StringRef bytesAt(const ElfFile &File, uint64_t Address) {
 
 /// The addresses that the registration code walks. A linker script can have put
 /// the table into another section.
-static std::pair<uint64_t, uint64_t> tableBounds(const ElfFile &File) {
+static std::pair<uint64_t, uint64_t> tableBounds(const ElfFile &File,
+                                                 StringRef TableName) {
   std::pair<uint64_t, uint64_t> Bounds;
-  if (const Section *Table = File.findSection(EntrySection))
+  if (const Section *Table = File.findSection(TableName))
     Bounds = {Table->sh_addr, Table->sh_addr + Table->sh_size};
   for (const ElfFile::Sym &Symbol : File.symbols()) {
     if (Symbol.getType() == ELF::STT_FUNC || !Symbol.isDefined())
       continue;
     StringRef Name = File.name(Symbol);
-    if (Name.consume_back(EntrySection) &&
+    if (Name.consume_back(TableName) &&
         (Name == "__start_" || Name == "__stop_"))
       (Name == "__start_" ? Bounds.first : Bounds.second) = Symbol.st_value;
   }
   return Bounds;
 }
 
-static Error readLinkedTable(const ElfFile &File, Entries &Found) {
-  auto [Begin, End] = tableBounds(File);
+static Error readLinkedTable(const ElfFile &File, StringRef Name,
+                             Entries &Found) {
+  auto [Begin, End] = tableBounds(File, Name);
   Expected<ArrayRef<StoredEntry>> Table =
       asEntries(bytesAt(File, Begin).take_front(End > Begin ? End - Begin : 0));
   if (!Table || Table->empty())
@@ -146,6 +149,10 @@ static void readModuleTable(const Module &M, Entries &Found) {
 }
 
 Expected<Entries> readEntryTable(StringRef Bytes) {
+  return readEntrySection(Bytes, EntrySection);
+}
+
+Expected<Entries> readEntrySection(StringRef Bytes, StringRef Name) {
   Entries Found;
   if (isBitcode(Bytes)) {
     if (Error E = inspectBitcode(Bytes, [&](const Module &M) {
@@ -157,8 +164,8 @@ Expected<Entries> readEntryTable(StringRef Bytes) {
     Expected<ElfFile> File = ElfFile::open(Bytes);
     if (!File)
       return File.takeError();
-    if (Error E = File->isRelocatable() ? readObjectTable(*File, Found)
-                                        : readLinkedTable(*File, Found))
+    if (Error E = File->isRelocatable() ? readObjectTable(*File, Name, Found)
+                                        : readLinkedTable(*File, Name, Found))
       return E;
   }
   erase_if(Found, std::not_fn(namesSymbol));

@@ -26,6 +26,10 @@ struct HostEntry {
 /// bitcode nor 64-bit little-endian ELF.
 Expected<std::vector<HostEntry>> readEntryTable(StringRef Bytes);
 
+/// The same for a table that severing has given another \p Name.
+Expected<std::vector<HostEntry>> readEntrySection(StringRef Bytes,
+                                                  StringRef Name);
+
 /// (RegistrationCalls.cpp)
 Expected<std::vector<HostEntry>> readRegistrationCalls(StringRef Bytes);
 

@@ -44,6 +44,8 @@ inline constexpr llvm::StringLiteral HipImagePrefix = "__hip_fatbin";
 inline constexpr llvm::StringLiteral HipHandlePrefix = "__hip_gpubin_handle";
 inline constexpr llvm::StringLiteral HipUnregister = "__hipUnregisterFatBinary";
 
+/// Where a relocatable object from nvcc has its device code.
+inline constexpr llvm::StringLiteral NvccRelocatableSection = "__nv_relfatbin";
 /// A relocatable object from nvcc calls this, followed by its module's ID.
 inline constexpr llvm::StringLiteral NvccRegisterPrefix =
     "__cudaRegisterLinkedBinary";

@@ -14,4 +14,15 @@ add_executable(offload-unit-tests
 target_link_libraries(offload-unit-tests
   PRIVATE offload-driver GTest::gmock_main)
 
+# Every build compiles it, so that it keeps up with the parsers.
+add_library(offload-fuzzer OBJECT fuzz/Fuzzer.cpp)
+target_link_libraries(offload-fuzzer PUBLIC offload-wrapper-lib)
+if(OFFLOAD_CLANG_FUZZ)
+  foreach(parser containers images entries prune)
+    add_executable(fuzz-${parser})
+    target_link_libraries(fuzz-${parser} PRIVATE offload-fuzzer)
+    target_link_options(fuzz-${parser} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

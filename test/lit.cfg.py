@@ -34,12 +34,14 @@ cuda_home = sdks.cuda_home()
 features = {
     "cuda": cuda_home,
     "cuobjdump": shutil.which("cuobjdump", path=path),
+    "nvcc": shutil.which("nvcc", path=path),
     "hip": sdks.device_libraries() and Path("/usr/include/hip").exists(),
 }
 for name, present in features.items():
     if present:
         config.available_features.add(name)
-    elif lit_config.params.get("require-all"):
+    # scripts/install-packages does not supply nvcc.
+    elif lit_config.params.get("require-all") and name != "nvcc":
         lit_config.fatal(f"{name} is missing, and every test is required")
     else:
         lit_config.warning(f"{name} is missing: its tests will not run")

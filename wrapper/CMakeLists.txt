@@ -1,4 +1,5 @@
 add_library(offload-wrapper-lib STATIC
+  BundleForms.cpp
   CodeObjectVersions.cpp
   CodeOptions.cpp
   CompilationIDs.cpp
@@ -25,6 +26,9 @@ add_library(offload-wrapper-lib STATIC
   TargetChoice.cpp
   UnusedVariables.cpp
   Verification.cpp
+  inspect/Containers.cpp
+  inspect/LoadCheck.cpp
+  inspect/Prune.cpp
   partition/PartCompiler.cpp
   partition/PartModule.cpp
   partition/Partition.cpp

@@ -1,7 +1,7 @@
 #include "wrapper/HostObject.h"
 #include "bundler/OffloadPackage.h"
 #include "runtime-glue/Registration.h"
-#include "wrapper/ObjectCopy.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace offload {
 
-static Expected<std::string> buildObject(StringRef HostTriple, bool EmitLLVM,
+static Expected<std::string> buildObject(StringRef HostTriple, HostForm As,
                                          function_ref<Error(Module &)> Fill) {
   Triple Host(Triple::normalize(HostTriple));
   std::string Problem;
@@ -34,10 +34,12 @@ static Expected<std::string> buildObject(StringRef HostTriple, bool EmitLLVM,
 
   SmallString<0> Bytes;
   raw_svector_ostream Out(Bytes);
-  if (EmitLLVM) {
+  if (As == HostForm::Text)
     M.print(Out, nullptr);
+  if (As == HostForm::Bitcode)
+    WriteBitcodeToFile(M, Out);
+  if (As != HostForm::Object)
     return std::string(Bytes);
-  }
   legacy::PassManager Passes;
   if (Machine->addPassesToEmitFile(Passes, Out, nullptr,
                                    CodeGenFileType::ObjectFile,
@@ -49,7 +51,7 @@ static Expected<std::string> buildObject(StringRef HostTriple, bool EmitLLVM,
 
 Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
                                  const WrapOptions &Options) {
-  return buildObject(Options.HostTriple, Options.EmitLLVM, [&](Module &M) {
+  return buildObject(Options.HostTriple, Options.As, [&](Module &M) {
     if (Images.empty())
       return Error(Error::success());
     Expected<EntryTable> Entries = emitEntryTable(M);
@@ -80,22 +82,12 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
 
 Expected<std::string> embedImages(ArrayRef<DeviceImage> Images,
                                   StringRef HostTriple) {
-  return buildObject(HostTriple, /*EmitLLVM=*/false, [&](Module &M) {
+  return buildObject(HostTriple, HostForm::Object, [&](Module &M) {
     embedBufferInModule(M, MemoryBufferRef(writePackage(Images), ""),
                         PackageSection,
                         Align(object::OffloadBinary::getAlignment()));
     return Error::success();
   });
-}
-
-Expected<std::string> bundleIntoObject(StringRef Host,
-                                       ArrayRef<BundleEntry> Entries) {
-  ObjectEdits Edits;
-  for (const BundleEntry &Entry : Entries)
-    Edits.ExcludedSections.emplace_back(BundleMagic.str() + Entry.ID,
-                                        Entry.isHost() ? StringRef("", 1)
-                                                       : Entry.Bytes);
-  return copyObject(Host, Edits);
 }
 
 } // namespace offload

@@ -3,16 +3,17 @@
 #ifndef OFFLOAD_WRAPPER_HOSTOBJECT_H
 #define OFFLOAD_WRAPPER_HOSTOBJECT_H
 
-#include "bundler/ClangBundle.h"
+#include "bundler/DeviceTarget.h"
 
 namespace offload {
+
+enum class HostForm : uint8_t { Object, Bitcode, Text };
 
 struct WrapOptions {
   std::string HostTriple;
   /// Whether the object is for a severing link.
   bool Relocatable = false;
-  /// Whether to return the IR as text, in place of an object.
-  bool EmitLLVM = false;
+  HostForm As = HostForm::Object;
   /// The symbols by which objects that register themselves find the HIP image.
   Strings SharedSymbols;
 };
@@ -25,11 +26,6 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
 /// An object with nothing in it but the relocatable \p Images.
 Expected<std::string> embedImages(ArrayRef<DeviceImage> Images,
                                   StringRef HostTriple);
-
-/// The object that Clang's older driver makes of the \p Entries: the host's,
-/// with a section for each.
-Expected<std::string> bundleIntoObject(StringRef Host,
-                                       ArrayRef<BundleEntry> Entries);
 
 } // namespace offload
 

@@ -75,10 +75,6 @@ Error ScannedInputs::rewrite(const Carrier &Object, DeviceImage &Image,
   return Error::success();
 }
 
-static bool isBundleFile(StringRef Bytes) {
-  return Bytes.starts_with(BundleMagic) || isCompressedBundle(Bytes);
-}
-
 /// With -flto or without a host pass, Clang's older driver writes a bare bundle
 /// in place of an object. This leaves the host's part in \p Object.
 static Error openBundleFile(Carrier &Object, ObjectSections &Sections,
@@ -159,7 +155,7 @@ static Error addDeviceArchives(const Carrier &Bundle, ScannedInputs &Found) {
 
 static Error addCarrier(Carrier Object, ObjectSections Sections,
                         ScannedInputs &Found) {
-  Error Failure = isBundleFile(Object.Bytes)
+  Error Failure = isBundle(Object.Bytes)
                       ? openBundleFile(Object, Sections, Found.Memory)
                       : Error::success();
   if (Error E = Failure ? std::move(Failure) : readImages(Object, Sections)) {
@@ -186,7 +182,7 @@ static Error scanObject(InputObject Object, ScannedInputs &Found) {
   if (!Sections.HasNvccCode || !Object.Lazy)
     Found.Runtimes.insert(Sections.Registers.begin(), Sections.Registers.end());
   bool HasCode = !Sections.Packages.empty() || !Sections.Bundled.empty() ||
-                 isBundleFile(Object.Bytes);
+                 isBundle(Object.Bytes);
   Found.HasOwnWrapper |=
       !HasCode && Sections.HasEntries && !Sections.Registers.empty();
   if (HasCode || (Sections.HasEntries && Sections.Registers.empty()))

@@ -206,7 +206,7 @@ Expected<Strings> explainDeviceLink(LinkContext &Link,
 Strings undefinedNvccSymbols(StringRef Output) {
   std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Output));
   Strings Names;
-  if (File && File->findSection("__nv_relfatbin"))
+  if (File && File->findSection(NvccRelocatableSection))
     for (const ElfFile::Sym &Sym : File->symbols())
       if (Sym.isUndefined() && File->name(Sym).starts_with(NvccRegisterPrefix))
         Names.push_back(File->name(Sym).str());

@@ -24,7 +24,7 @@ static void note(ObjectSections &Found, StringRef Name, StringRef Contents,
     Found.HasEntries |= !Severed;
     Found.HasLooseTable |= Severed && !(ElfFlags & ELF::SHF_GNU_RETAIN);
     Found.HasReadOnlyTable |= !Severed && !(ElfFlags & ELF::SHF_WRITE);
-  } else if (Name == "__nv_relfatbin") {
+  } else if (Name == NvccRelocatableSection) {
     Found.HasNvccCode = true;
   } else {
     for (const Runtime &Each : runtimes()) {

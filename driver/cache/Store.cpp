@@ -33,8 +33,8 @@ static std::error_code makePrivateFolder(StringRef Path) {
                                      sys::fs::owner_all);
 }
 
-/// Readers see the old file or the new one.
-static bool replaceFile(const std::string &Path, StringRef Bytes) {
+/// Like replaceFile(), but no one else can ever read it.
+static bool writePrivately(const std::string &Path, StringRef Bytes) {
   if (makePrivateFolder(sys::path::parent_path(Path)))
     return false;
   SmallString<128> Temporary;
@@ -101,7 +101,7 @@ bool Store::put(const Digest &Key, ArrayRef<StringRef> Fields, Form As) const {
   std::string Path = pathOf(Key);
   uint64_t Replaced = 0;
   std::ignore = sys::fs::file_size(Path, Replaced);
-  if (Body.size() > Limit || !replaceFile(Path, Body))
+  if (Body.size() > Limit || !writePrivately(Path, Body))
     return false;
   if (std::cmp_greater(
           count(SizeCounter, sizeOnDisk(Body.size()) - sizeOnDisk(Replaced)),

@@ -1,4 +1,5 @@
 #include "driver/exec/ProgressLine.h"
+#include "bundler/Text.h"
 #include "driver/graph/Print.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
@@ -27,12 +28,9 @@ int ProgressLine::update(const Graph &Plan, const Timeline &Times,
     std::string Text = formatv(
         "[{0}/{1}, {2} s] {3}", Finished, Plan.jobs().size(),
         duration_cast<seconds>(Age).count(), title(Plan.jobs()[*Running]));
-    // A file's name is text, and must not steer the terminal.
-    std::replace_if(
-        Text.begin(), Text.end(),
-        [](unsigned char C) { return C < ' ' || C == 0x7f; }, '?');
     // Line wrap is off meanwhile, so that one line is all there is to erase.
-    errs() << (EraseLine + "\033[?7l" + Text + "\033[?7h").str();
+    errs()
+        << (EraseLine + "\033[?7l" + withoutControls(Text) + "\033[?7h").str();
     Shown = true;
   }
   return static_cast<int>((1s - Age % 1s).count());

@@ -1,4 +1,5 @@
 #include "driver/exec/Timeline.h"
+#include "bundler/Text.h"
 #include "driver/graph/Print.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"

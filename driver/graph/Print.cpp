@@ -1,4 +1,5 @@
 #include "driver/graph/Print.h"
+#include "bundler/Text.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -35,10 +36,6 @@ void printScript(raw_ostream &Out, const Graph &Plan) {
     printCommand(Out, Each.Command, true);
   if (!Plan.Workspace.empty())
     printCommand(Out, {"/bin/rm", "-r", Plan.Workspace}, true);
-}
-
-std::string toUTF8(StringRef Text) {
-  return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
 }
 
 static json::Array toJson(ArrayRef<std::string> List) {

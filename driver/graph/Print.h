@@ -18,9 +18,6 @@ void printDot(llvm::raw_ostream &Out, const Graph &Plan);
 /// "compile sm_80: k.cu"
 std::string title(const Job &Work);
 
-/// Paths need not be UTF-8, which JSON and DOT must be.
-std::string toUTF8(StringRef Text);
-
 } // namespace offload
 
 #endif

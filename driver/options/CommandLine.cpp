@@ -1,4 +1,5 @@
 #include "driver/options/CommandLine.h"
+#include "bundler/DeviceTarget.h"
 #include "clang/Driver/Types.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -67,16 +68,8 @@ static Expected<Shortcuts> parseShortcuts(StringRef Text) {
 
 Strings architecturesIn(const Arg &Option) {
   Strings Archs;
-  for (StringRef List : Option.getValues()) {
-    SmallVector<StringRef> Items;
-    SplitString(List, Items, ",; \t\r\n");
-    for (StringRef Item : Items) {
-      SmallVector<StringRef> Parts;
-      Item.split(Parts, ':');
-      sort(drop_begin(Parts));
-      Archs.push_back(join(Parts, ":"));
-    }
-  }
+  for (StringRef List : Option.getValues())
+    append_range(Archs, splitArchitectures(List));
   return Archs;
 }
 

@@ -3,6 +3,7 @@
 
 #include "bundler/ClangBundle.h"
 #include "bundler/FileBytes.h"
+#include "bundler/ImageContents.h"
 #include "driver/options/DeviceOptions.h"
 #include "driver/plan/Planner.h"
 #include "driver/toolchain/ClangArguments.h"
@@ -120,8 +121,12 @@ void planAmdgpuObjects(Planner &P, ClangCommand &Link) {
     if (P.Jobs.producer(Input) || !sys::fs::is_regular_file(Input))
       continue;
     FileBytes Memory;
-    std::optional<DeviceTarget> Target = targetOfAMDGPUObject(
-        expectedToOptional(Memory.read(Input)).value_or(""));
+    StringRef Bytes = expectedToOptional(Memory.read(Input)).value_or("");
+    std::optional<DeviceTarget> Target;
+    if (formatOf(Bytes) == ImageFormat::CodeObject)
+      if (auto Facts = expectedToOptional(describeImage(Bytes));
+          Facts && Facts->IsRelocatable)
+        Target = Facts->Target;
     if (!Target)
       continue;
     Target->Kind = kindOfBareCode(P.Line);

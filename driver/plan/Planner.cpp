@@ -1,6 +1,7 @@
 #include "driver/plan/Planner.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/Installation.h"
+#include "wrapper/LinkLine.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace llvm;
@@ -127,6 +128,22 @@ Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
   P.Jobs.Workspace = P.Files.folder();
   return Plan{std::move(P.Jobs), !P.Offloads && Sources.size() <= 1,
               std::move(P.FinalCheck)};
+}
+
+Expected<Plan> makeLinkPlan(const CommandLine &Line, Sdks &Installed,
+                            Strings HostLink, StringRef HostTriple) {
+  Expected<LinkLine> Parsed = LinkLine::parse(ArrayRef(HostLink).drop_front());
+  if (!Parsed)
+    return Parsed.takeError();
+  Planner P{Line, Installed, Workspace(Line)};
+  if (Error E = planLink(P, {.Work = {.Kind = JobKind::HostLink,
+                                      .Command = std::move(HostLink),
+                                      .Outputs = {Parsed->Output},
+                                      .TakesResponseFile = true},
+                             .Target = {.Triple = HostTriple.str()}}))
+    return E;
+  P.Jobs.Workspace = P.Files.folder();
+  return Plan{std::move(P.Jobs), /*IsPlain=*/false, std::move(P.FinalCheck)};
 }
 
 } // namespace offload

@@ -22,6 +22,10 @@ struct Plan {
 Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
                         const ClangDriver &Clang);
 
+/// The plan for a host link that someone else has put together.
+Expected<Plan> makeLinkPlan(const CommandLine &Line, Sdks &Installed,
+                            Strings HostLink, StringRef HostTriple);
+
 // What follows is shared among the files of the planner.
 
 using Commands = std::vector<ClangCommand>;

@@ -95,15 +95,7 @@ std::string Run::portable(StringRef Text) const {
 }
 
 bool writeWhole(StringRef Path, StringRef Bytes) {
-  return !errorToBool(writeToOutput(Path, [&](raw_ostream &Out) {
-    Out << Bytes;
-    Out.flush();
-    // The stream would end the process over an error that it still holds.
-    auto &File = static_cast<raw_fd_ostream &>(Out);
-    std::error_code Code = File.error();
-    File.clear_error();
-    return errorCodeToError(Code);
-  }));
+  return !errorToBool(replaceFile(Path, Bytes));
 }
 
 // What it printed comes first, and then two fields for each output: whether it

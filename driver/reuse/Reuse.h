@@ -55,7 +55,7 @@ public:
   bool restoreResult(const Digest &Key) const;
 };
 
-/// Replaces a file all at once.
+/// replaceFile(), for where a failure only rules a shortcut out.
 bool writeWhole(StringRef Path, StringRef Bytes);
 
 /// The first difference between two commands, for a person, or empty.

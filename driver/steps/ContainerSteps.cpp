@@ -3,8 +3,7 @@
 #include "bundler/ClangBundle.h"
 #include "bundler/OffloadPackage.h"
 #include "driver/steps/StepArgs.h"
-#include "wrapper/HostObject.h"
-#include "llvm/BinaryFormat/Magic.h"
+#include "wrapper/BundleForms.h"
 
 using namespace llvm;
 
@@ -26,35 +25,24 @@ Error bundleStep(const StepArgs &Args) {
       return Bytes.takeError();
     Entries.push_back({ID.str(), *Bytes});
   }
-  if (Args.has("comment"))
-    return Args.write(writeTextBundle(Entries, Args.last("comment")));
-  for (const BundleEntry &Entry : Entries)
-    if (Entry.isHost() &&
-        is_contained({file_magic::elf_relocatable, file_magic::coff_object},
-                     identify_magic(Entry.Bytes)))
-      return Args.write(bundleIntoObject(Entry.Bytes, Entries));
-
-  std::optional<int> Alignment, Level;
+  BundleForm Form{.Comment = Args.last("comment"),
+                  .IsCompressed = Args.has("compress") && !Args.has("comment")};
+  std::optional<int> Alignment;
   if (Error E = Args.number("align").moveInto(Alignment))
     return E;
-  if (Error E = Args.number("level").moveInto(Level))
+  if (Error E = Args.number("level").moveInto(Form.Level))
     return E;
-  std::string Bundle = writeBundle(Entries, std::max(Alignment.value_or(1), 1));
-  if (Args.has("compress"))
-    return Args.write(compressBundle(Bundle, Level));
-  return Args.write(std::move(Bundle));
+  Form.Alignment = std::max(Alignment.value_or(1), 1);
+  return Args.write(writeAnyBundle(Entries, Form));
 }
 
 /// A file that is no bundle is all host code, and a missing entry is empty.
-static Error unbundle(StringRef Bytes, const StepArgs &Args) {
-  if (isCompressedBundle(Bytes)) {
-    Expected<std::string> Bundle = decompressBundle(Bytes);
-    return Bundle ? unbundle(*Bundle, Args) : Bundle.takeError();
-  }
-  Expected<std::vector<BundleEntry>> Entries =
-      Bytes.starts_with(BundleMagic)
-          ? readBundle(Bytes)
-          : readTextBundle(Bytes, Args.last("comment"));
+Error unbundleStep(const StepArgs &Args) {
+  FileBytes Files;
+  StringRef Bytes;
+  if (Error E = Files.read(Args.last("input")).moveInto(Bytes))
+    return E;
+  auto Entries = readAnyBundle(Bytes, Args.last("comment"), Files);
   if (!Entries)
     return createFileError(Args.last("input"), Entries.takeError());
   for (StringRef Spec : Args.all("entry")) {
@@ -67,12 +55,6 @@ static Error unbundle(StringRef Bytes, const StepArgs &Args) {
       return E;
   }
   return Error::success();
-}
-
-Error unbundleStep(const StepArgs &Args) {
-  FileBytes Files;
-  Expected<StringRef> Bytes = Files.read(Args.last("input"));
-  return Bytes ? unbundle(*Bytes, Args) : Bytes.takeError();
 }
 
 Error concatenateStep(const StepArgs &Args) {

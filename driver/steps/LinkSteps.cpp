@@ -88,9 +88,10 @@ Error wrapStep(const StepArgs &Args) {
   if (!Manifest)
     return Manifest.takeError();
   initializeTargets();
-  return Args.write(
-      wrapImages(*Images, {Args.last("host"), Args.has("relocatable"),
-                           Args.has("emit-llvm"), Manifest->SharedSymbols}));
+  return Args.write(wrapImages(
+      *Images, {Args.last("host"), Args.has("relocatable"),
+                Args.has("emit-llvm") ? HostForm::Text : HostForm::Object,
+                Manifest->SharedSymbols}));
 }
 
 Error embedStep(const StepArgs &Args) {

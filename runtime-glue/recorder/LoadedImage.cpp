@@ -29,12 +29,15 @@ Error LoadedImage::addCode(StringRef Arch, StringRef Bytes) {
 }
 
 Error LoadedImage::addFatBinary(StringRef Bytes) {
-  auto Entries = readFatBinary(Bytes);
+  auto Entries = consumeFatBinary(Bytes);
   if (!Entries)
     return Entries.takeError();
-  for (const FatBinaryEntry &Entry : *Entries)
-    if (Error E = addCode(Entry.Arch, Entry.Bytes))
+  for (const FatBinaryEntry &Entry : *Entries) {
+    auto Code = decompress(Entry.Method, Entry.Data, Entry.Size);
+    if (Error E =
+            Code ? addCode(Entry.Arch, (*Code)->getBuffer()) : Code.takeError())
       return E;
+  }
   return Error::success();
 }
 

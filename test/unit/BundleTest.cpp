@@ -70,7 +70,8 @@ TEST(Package, RoundTrips) {
 
 TEST(FatBinary, RefusesAPayloadPastTheEnd) {
   StringRef Header("\x50\xED\x55\xBA\1\0\x10\0\x40\0\0\0\0\0\0\0", 16);
-  EXPECT_EQ(llvm::toString(readFatBinary(Header).takeError()),
+  StringRef Rest = Header;
+  EXPECT_EQ(llvm::toString(consumeFatBinary(Rest).takeError()),
             "the fat binary is truncated");
 }
 

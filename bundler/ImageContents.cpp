@@ -1,0 +1,118 @@
+#include "bundler/ImageContents.h"
+#include "bundler/Bitcode.h"
+#include "bundler/ElfFile.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace offload {
+
+using Kernels = std::vector<KernelFacts>;
+
+static constexpr std::pair<StringLiteral, StringLiteral> Formats[] = {
+    {"unknown", "bin"},      {"cubin", "cubin"},       {"ptx", "ptx"},
+    {"nvidia-ir", "fatbin"}, {"code-object", "hsaco"}, {"bitcode", "bc"},
+    {"elf", "elf"},          {"spir-v", "spv"}};
+
+StringRef formatName(ImageFormat Format) {
+  return Formats[static_cast<size_t>(Format)].first;
+}
+
+StringRef formatExtension(ImageFormat Format) {
+  return Formats[static_cast<size_t>(Format)].second;
+}
+
+ImageFormat formatOf(StringRef Bytes) {
+  constexpr size_t Machine = offsetof(ELF::Elf64_Ehdr, e_machine);
+  if (Bytes.starts_with(ELF::ElfMagic) && Bytes.size() >= Machine + 2) {
+    uint16_t Number = support::endian::read16le(Bytes.data() + Machine);
+    return Number == ELF::EM_AMDGPU ? ImageFormat::CodeObject
+           : Number == ELF::EM_CUDA ? ImageFormat::Cubin
+                                    : ImageFormat::Elf;
+  }
+  if (isBitcode(Bytes))
+    return ImageFormat::Bitcode;
+  if (identify_magic(Bytes) == file_magic::spirv_object)
+    return ImageFormat::SpirV;
+  return ptxTarget(Bytes).empty() ? ImageFormat::Unknown : ImageFormat::Ptx;
+}
+
+static bool isTargetRegion(StringRef Name) {
+  return Name.starts_with("__omp_offloading_");
+}
+
+static Expected<ImageFacts> describeBitcode(StringRef Bytes) {
+  ImageFacts Facts{.IsRelocatable = true};
+  if (Error E = inspectBitcode(Bytes, [&](const Module &M) {
+        Facts.Target.Triple = M.getTargetTriple().str();
+        for (const Function &F : M)
+          if (Facts.Target.Arch.empty())
+            Facts.Target.Arch =
+                F.getFnAttribute("target-cpu").getValueAsString();
+        return Error::success();
+      }))
+    return E;
+  return Facts;
+}
+
+Expected<ImageFacts> describeImage(StringRef Bytes) {
+  ImageFormat Format = formatOf(Bytes);
+  if (Format == ImageFormat::Bitcode)
+    return describeBitcode(Bytes);
+  if (Format == ImageFormat::Ptx)
+    return ImageFacts{
+        {.Triple = "nvptx64-nvidia-cuda",
+         .Arch = ("compute_" + ptxTarget(Bytes).substr(3)).str()}};
+  if (Format != ImageFormat::Cubin && Format != ImageFormat::CodeObject)
+    return ImageFacts();
+  Expected<ElfFile> File = ElfFile::open(Bytes);
+  if (!File)
+    return File.takeError();
+  return Format == ImageFormat::Cubin ? describeCubin(*File)
+                                      : describeCodeObject(*File);
+}
+
+static Expected<Kernels> readBitcodeKernels(StringRef Bytes) {
+  Kernels Found;
+  if (Error E = inspectBitcode(Bytes, [&](const Module &M) {
+        for (const Function &F : M)
+          if (!F.isDeclaration() &&
+              (F.hasKernelCallingConv() ||
+               (isTargetRegion(F.getName()) && !F.hasLocalLinkage())))
+            Found.push_back({F.getName().str()});
+        return Error::success();
+      }))
+    return E;
+  return Found;
+}
+
+static Kernels readTargetRegions(const ElfFile &File) {
+  Kernels Found;
+  for (const ElfFile::Sym &Symbol : File.symbols())
+    if (Symbol.getType() == ELF::STT_FUNC && Symbol.isExternal() &&
+        File.sectionOf(Symbol) && isTargetRegion(File.name(Symbol)))
+      Found.push_back(
+          {.Name = File.name(Symbol).str(), .Code = File.contents(Symbol)});
+  return Found;
+}
+
+Expected<Kernels> readKernels(StringRef Bytes) {
+  ImageFormat Format = formatOf(Bytes);
+  if (Format == ImageFormat::Bitcode)
+    return readBitcodeKernels(Bytes);
+  if (Format == ImageFormat::Ptx)
+    return readPtxKernels(Bytes);
+  if (!Bytes.starts_with(ELF::ElfMagic))
+    return Kernels();
+  Expected<ElfFile> File = ElfFile::open(Bytes);
+  if (!File)
+    return File.takeError();
+  if (Format == ImageFormat::Cubin)
+    return readCubinKernels(*File);
+  if (Format == ImageFormat::CodeObject)
+    return readCodeObjectKernels(*File);
+  return readTargetRegions(*File);
+}
+
+} // namespace offload

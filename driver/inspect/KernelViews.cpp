@@ -1,0 +1,162 @@
+// The subcommands that list and compare kernels.
+
+#include "driver/inspect/Views.h"
+#include "runtime-glue/DeviceNames.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include <map>
+#include <set>
+
+using namespace llvm;
+
+namespace offload {
+
+using Style = Table::Style;
+
+static constexpr StringLiteral FigureKeys[] = {
+    "registers", "scalar_registers", "spills", "stack", "shared", "code_size"};
+using Figures = std::array<std::optional<uint64_t>, std::size(FigureKeys)>;
+
+static Figures figuresOf(const KernelFacts &Kernel) {
+  return {Kernel.Registers,
+          Kernel.ScalarRegisters,
+          Kernel.Spills,
+          Kernel.Stack,
+          Kernel.Shared,
+          Kernel.Code ? std::optional<uint64_t>(Kernel.Code->size())
+                      : std::nullopt};
+}
+
+json::Value kernelNameCell(StringRef Symbol) {
+  std::string Quoted = quotedName(Symbol);
+  auto [Name, Rest] = StringRef(Quoted).drop_front().rsplit('\'');
+  return textCell((Name + Rest).str());
+}
+
+static Error forEachKernel(
+    const InspectedFile &File,
+    function_ref<void(const Container &, StringRef Arch, const KernelFacts &)>
+        Visit) {
+  return File.forEachImage([&](const Container &In, const FoundImage &Image) {
+    return withKernels(In, Image,
+                       [&](StringRef, ArrayRef<KernelFacts> Kernels) {
+                         for (const KernelFacts &Kernel : Kernels)
+                           Visit(In, Image.Target.label(), Kernel);
+                       });
+  });
+}
+
+Expected<View> listKernels(const InspectedFile &File) {
+  Table Rows = {{"arch", "ARCH"},
+                {FigureKeys[0], "REGS", Style::Number},
+                {FigureKeys[1], "SREGS", Style::Number},
+                {FigureKeys[2], "SPILLS", Style::Number},
+                {FigureKeys[3], "STACK", Style::Number},
+                {FigureKeys[4], "SHARED", Style::Number},
+                {FigureKeys[5], "CODE", Style::Number},
+                {"member", "MEMBER"},
+                {"symbol", "", Style::Hidden},
+                {"name", "KERNEL"}};
+  std::multimap<std::pair<std::string, std::string>, std::vector<json::Value>>
+      Sorted;
+  if (Error E = forEachKernel(File, [&](const Container &In, StringRef Arch,
+                                        const KernelFacts &Kernel) {
+        std::vector<json::Value> Row = {textCell(Arch)};
+        append_range(Row, figuresOf(Kernel));
+        append_values(Row, textCell(In.Member), textCell(Kernel.Name),
+                      kernelNameCell(Kernel.Name));
+        Sorted.emplace(std::pair(Arch.str(), Kernel.Name), std::move(Row));
+      }))
+    return E;
+  View Result{formatv("{0} in all architectures\n",
+                      Sorted.size() == 1 ? "1 kernel"
+                                         : utostr(Sorted.size()) + " kernels")};
+  for (auto &[Key, Row] : Sorted)
+    Rows.add(std::move(Row));
+  Result.add("kernels", Rows);
+  return Result;
+}
+
+/// By architecture and name. Several sources may have a kernel of one name.
+using KernelSet =
+    std::map<std::pair<std::string, std::string>, std::multiset<Figures>>;
+
+/// Without what differs from one build to the next: the compilation's ID, or
+/// the ID of a target region's file.
+static std::string lastingName(StringRef Symbol) {
+  constexpr StringLiteral Region = "__omp_offloading_";
+  if (Symbol.consume_front(Region))
+    return (Region + "0_0_" + Symbol.split('_').second.split('_').second).str();
+  return withoutCompilationID(Symbol).str();
+}
+
+static Error collect(const InspectedFile &File, KernelSet &Into) {
+  return forEachKernel(
+      File, [&](const Container &, StringRef Arch, const KernelFacts &Kernel) {
+        Into[{Arch.str(), lastingName(Kernel.Name)}].insert(figuresOf(Kernel));
+      });
+}
+
+static json::Value toJson(const Figures *Values) {
+  if (!Values)
+    return nullptr;
+  json::Object Fields;
+  for (auto [Key, Value] : zip(FigureKeys, *Values))
+    Fields[StringRef(Key)] = Value;
+  return Fields;
+}
+
+static std::string differences(const Figures &Old, const Figures &New) {
+  auto Text = [](std::optional<uint64_t> Value) {
+    return Value ? utostr(*Value) : "-";
+  };
+  Strings Changes;
+  for (auto [Key, Before, After] : zip(FigureKeys, Old, New))
+    if (Before != After)
+      Changes.push_back(
+          formatv("{0} {1} -> {2}", Key, Text(Before), Text(After)));
+  return join(Changes, ", ");
+}
+
+Expected<View> diffKernels(const InspectedFile &Old, const InspectedFile &New) {
+  KernelSet Before, After;
+  if (Error E = collect(Old, Before))
+    return E;
+  if (Error E = collect(New, After))
+    return E;
+  for (const auto &[Key, Each] : After)
+    Before.try_emplace(Key);
+
+  Table Rows = {{"change", "CHANGE"},
+                {"arch", "ARCH"},
+                {"symbol", "", Style::Hidden},
+                {"old", "", Style::Hidden},
+                {"new", "", Style::Hidden},
+                {"summary", "RESOURCES"},
+                {"name", "KERNEL"}};
+  std::map<StringRef, size_t> Counts;
+  for (const auto &[Key, Olds] : Before) {
+    const std::multiset<Figures> &News = After[Key];
+    std::vector<Figures> Gone, Come;
+    std::ranges::set_difference(Olds, News, std::back_inserter(Gone));
+    std::ranges::set_difference(News, Olds, std::back_inserter(Come));
+    for (size_t Index = 0; Index < std::max(Gone.size(), Come.size());
+         ++Index) {
+      const Figures *From = Index < Gone.size() ? &Gone[Index] : nullptr,
+                    *To = Index < Come.size() ? &Come[Index] : nullptr;
+      StringRef Change = !From ? "added" : !To ? "removed" : "changed";
+      ++Counts[Change];
+      Rows.add({Change, textCell(Key.first), textCell(Key.second), toJson(From),
+                toJson(To), textCell(From && To ? differences(*From, *To) : ""),
+                kernelNameCell(Key.second)});
+    }
+  }
+  View Result{.Text = formatv("{0} added, {1} removed, {2} changed\n",
+                              Counts["added"], Counts["removed"],
+                              Counts["changed"]),
+              .Objects = !Rows.empty()};
+  Result.add("kernels", Rows);
+  return Result;
+}
+
+} // namespace offload
