@@ -187,8 +187,9 @@ class Benchmark:
             for arch, rows in link.kernel_tables():
                 self.kernels[f"{title}, {arch}"] = rows
                 same, worse = (sum(word in row for row in rows) for word in ("the same", "WORSE"))
-                self.checks.append(f"| HIP link, {title}, {arch} | {len(rows)} kernels: {same} with "
-                                   f"the same figures, {f'{worse} WORSE' if worse else 'none worse'} |")
+                verdict = f"{worse} WORSE" if worse else "none worse"
+                self.checks.append(f"| HIP link, {title}, {arch} | {len(rows)} kernels: "
+                                   f"{same} with the same figures, {verdict} |")
 
     def run(self, scenario: str, kinds: list[str]) -> None:
         if scenario == "plain":

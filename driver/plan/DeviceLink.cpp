@@ -198,7 +198,7 @@ Error DeviceLinkPlanner::optimizeNVPTX(ArrayRef<std::string> Libraries,
   Assemble.Inputs = {Ptx};
   Link.Inputs.push_back(Cubin);
 
-  // The two jobs for the whole program run only if the split step lists inputs
+  // The two jobs for the whole program run only if the parts step lists inputs
   // for them.
   Strings Conditions = conditions();
   if (maySplit(P, Request)) {

@@ -63,12 +63,12 @@ std::string planSplit(Planner &P, const DeviceLinkRequest &Request,
   append_range(Split.Command, Options);
   Split.Inputs = {linkerListFile(Request.Stem)};
   Split.Outputs.push_back(Batches);
-  append_range(Split.Outputs, MoreOutputs);
 
   Job Parts = stepJob(JobKind::Parts, "parts", Request.Unit, Objects);
   Parts.Command.push_back("--plan=" + Plan);
   Parts.Inputs = {Plan, Batches};
   Parts.BatchList = Batches;
+  append_range(Parts.Outputs, MoreOutputs);
   Split.Arch = Parts.Arch = Request.Target.label();
   P.Jobs.add(std::move(Split));
   P.Jobs.add(std::move(Parts));

@@ -33,8 +33,14 @@ struct PartPlan {
   std::vector<std::vector<PendingPart>> Batches;
   /// The objects of all parts.
   Strings Objects;
-  /// What else the device linker is to read.
+  /// What else the device linker is to read beside those.
   Strings OtherInputs;
+
+  // For a link that stays whole: one with no parts, or with one that fails.
+  Strings WholeInputs;
+  /// nvlink cannot read bitcode. For it the inputs go into this list, which
+  /// sets other jobs going, and it gets what those make.
+  std::string WholeList, WholeOutput;
 };
 
 inline auto fieldsOf(PendingPart &P) {
@@ -42,7 +48,8 @@ inline auto fieldsOf(PendingPart &P) {
 }
 inline auto fieldsOf(PartPlan &P) {
   return std::tie(P.Options, P.Assembler, P.Flags, P.SettingsKey, P.Files,
-                  P.Batches, P.Objects, P.OtherInputs);
+                  P.Batches, P.Objects, P.OtherInputs, P.WholeInputs,
+                  P.WholeList, P.WholeOutput);
 }
 
 /// A result is kept under the key of the part's code, which takes loading it to

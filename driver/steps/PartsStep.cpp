@@ -10,7 +10,6 @@
 #include "wrapper/ResponseFile.h"
 #include "wrapper/partition/PartModule.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Program.h"
 
 using namespace llvm;
 
@@ -36,25 +35,24 @@ private:
 
 /// Replaces the PTX in \p Result with a cubin.
 Error PartMaker::assemble(CompiledPart &Result, StringRef Object) const {
-  std::string Ptx = (Object + ".s").str(), Log = (Object + ".err").str();
+  std::string Ptx = (Object + ".s").str();
   if (Error E = writeFile(Ptx, std::exchange(Result.Bytes, "")))
     return E;
-  std::vector<StringRef> Command(Plan.Assembler.begin(), Plan.Assembler.end());
-  append_values(Command, "-o", Object, Ptx);
-  std::string Problem;
-  int Status = sys::ExecuteAndWait(sys::findProgramByName(Command[0]).get(),
-                                   Command, std::nullopt,
-                                   {std::nullopt, Log, Log}, 0, 0, &Problem);
-  if (Status < 0)
-    return createStringError("'" + Command[0] + "' failed: " + Problem);
+  Job Ptxas{.Command = Plan.Assembler};
+  append_values(Ptxas.Command, "-o", Object.str(), Ptx);
+  Descriptor Log = memoryFile();
+  Ending End = runApart([&] {
+    ::dup2(Log.get(), STDOUT_FILENO);
+    ::dup2(Log.get(), STDERR_FILENO);
+    return executeTool(Ptxas);
+  });
+  if (End.Signal)
+    return createStringError("ptxas was ended by signal " + Twine(End.Signal));
+  if (std::string Said = contentOf(Log.get()); !Said.empty() || End.Status)
+    Result.Messages.push_back(Said);
   FileBytes Memory;
-  Expected<StringRef> Said = Memory.read(Log);
-  if (!Said)
-    return Said.takeError();
-  if (!Said->empty() || Status)
-    Result.Messages.push_back(Said->rtrim().str());
-  return Status ? errorCodeToError(sys::fs::remove(Object))
-                : Memory.read(Object).moveInto(Result.Bytes);
+  return End.Status ? errorCodeToError(sys::fs::remove(Object))
+                    : Memory.read(Object).moveInto(Result.Bytes);
 }
 
 Expected<CompiledPart> PartMaker::compile(const PartModule &Code,
@@ -71,7 +69,7 @@ Expected<CompiledPart> PartMaker::compile(const PartModule &Code,
   }
   Expected<std::string> Bitcode = Code.bitcode();
   if (!Bitcode)
-    return Bitcode.takeError();
+    return CompiledPart{"", {toString(Bitcode.takeError())}};
   Expected<CompiledPart> Result = Compiler->compile(*Bitcode);
   if (Result && !Result->Bytes.empty() && !Plan.Assembler.empty())
     if (Error E = assemble(*Result, Object))
@@ -86,7 +84,7 @@ Error PartMaker::make(const PendingPart &Wanted) {
         return Memory.read(Plan.Files[File]);
       });
   if (!Code)
-    return Code.takeError();
+    return writeResult(Wanted.Object, {"", {toString(Code.takeError())}});
   const Store *Cache = Services.Cache;
   Digest Key =
       Cache ? digestOfFields({"part", Plan.SettingsKey, Code->text()}) : "";
@@ -126,6 +124,28 @@ static Error printMessages(const PartPlan &Plan) {
   return Error::success();
 }
 
+/// What fails in a part may work in the whole, as when inline assembly names a
+/// variable. If not, the linker reports it as it always would.
+static Error listInputs(const StepArgs &Args, const PartPlan &Plan,
+                        const PendingPart *Failed) {
+  if (Failed)
+    Args.Services.Note("split: kept whole: the part with " +
+                       quotedName(Failed->Recipe.Name) + " does not compile");
+  Strings Inputs = Plan.WholeInputs;
+  std::ignore = sys::fs::remove(Plan.WholeList);
+  if (!Failed && !Plan.Objects.empty()) {
+    if (Error E = printMessages(Plan))
+      return E;
+    Inputs = Plan.Objects;
+    append_range(Inputs, Plan.OtherInputs);
+  } else if (!Plan.WholeList.empty()) {
+    if (Error E = writeResponseFile(Plan.WholeList, Inputs))
+      return E;
+    Inputs = {Plan.WholeOutput};
+  }
+  return writeResponseFile(Args.last("output"), Inputs);
+}
+
 Error partsStep(const StepArgs &Args) {
   PartPlan Plan;
   std::optional<int> Batch;
@@ -134,30 +154,20 @@ Error partsStep(const StepArgs &Args) {
   if (Error E = Args.number("batch").moveInto(Batch))
     return E;
   PartMaker Maker(Plan, Args.Services);
-  std::optional<std::string> Failed;
+  const PendingPart *Failed = nullptr;
   for (auto [Number, Parts] : enumerate(Plan.Batches)) {
     if (Batch && std::cmp_not_equal(*Batch, Number))
       continue;
     for (const PendingPart &Each : Parts) {
-      if (!sys::fs::exists(Each.Object) &&
+      if (!Failed && !sys::fs::exists(Each.Object) &&
           !sys::fs::exists(messagesFile(Each.Object)))
         if (Error E = Maker.make(Each))
-          return createStringError("cannot compile the part with " +
-                                   quotedName(Each.Recipe.Name) + ": " +
-                                   toString(std::move(E)));
+          return E;
       if (!Failed && !sys::fs::exists(Each.Object))
-        Failed = Each.Recipe.Name;
+        Failed = &Each;
     }
   }
-  if (Batch)
-    return Error::success();
-  if (Error E = printMessages(Plan))
-    return E;
-  if (Failed)
-    return createStringError("cannot compile the part with " +
-                             quotedName(*Failed));
-  append_range(Plan.Objects, Plan.OtherInputs);
-  return writeResponseFile(Args.last("output"), Plan.Objects);
+  return Batch ? Error::success() : listInputs(Args, Plan, Failed);
 }
 
 } // namespace offload

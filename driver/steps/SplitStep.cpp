@@ -34,7 +34,6 @@ private:
   Digest recipeKey(const Part &Recipe) const;
   Error listInputs();
   Error planParts(Partition Parts);
-  Error planWhole(const Twine &Why);
 
   const StepArgs &Args;
   const Store *Cache;
@@ -145,6 +144,10 @@ Error Splitter::planParts(Partition Split) {
   for (auto [Number, Recipe] : enumerate(Split.Parts)) {
     Plan.Objects.push_back(formatv("{0}-{1}.{2}", Stem, Number,
                                    Plan.Assembler.empty() ? "o" : "cubin"));
+    // A printed plan that was cut short leaves its files for the next run.
+    for (const std::string &Stale :
+         {Plan.Objects.back(), messagesFile(Plan.Objects.back())})
+      std::ignore = sys::fs::remove(Stale);
     Digest Key = Cache ? recipeKey(Recipe) : "";
     std::optional<CompiledPart> Kept =
         Cache ? findByRecipe(*Cache, Key) : std::nullopt;
@@ -165,20 +168,6 @@ Error Splitter::planParts(Partition Split) {
   return Error::success();
 }
 
-/// The linker gets the bitcode. nvlink cannot read that, so for it a list is
-/// written that sets other jobs going, and it gets what those make.
-Error Splitter::planWhole(const Twine &Why) {
-  Args.Services.Note("split: kept whole: " + Why);
-  Expected<Strings> Inputs = expandResponseFiles("@" + Args.last("inputs"));
-  if (!Inputs)
-    return Inputs.takeError();
-  Plan.OtherInputs =
-      Args.has("whole-list") ? Args.all("whole-output") : *Inputs;
-  return Args.has("whole-list")
-             ? writeResponseFile(Args.last("whole-list"), *Inputs)
-             : Error::success();
-}
-
 Error Splitter::planLink() {
   Strings Paths;
   StringSet<> Registered;
@@ -191,8 +180,14 @@ Error Splitter::planLink() {
   if (Error E = readDeviceFiles(Paths, Memory).moveInto(Files))
     return E;
   Expected<Partition> Parts = split(Registered);
-  return Parts ? planParts(std::move(*Parts))
-               : planWhole(toString(Parts.takeError()));
+  if (!Parts)
+    Args.Services.Note("split: kept whole: " + toString(Parts.takeError()));
+  else if (Error E = planParts(std::move(*Parts)))
+    return E;
+  Plan.WholeList = Args.last("whole-list");
+  Plan.WholeOutput = Args.last("whole-output");
+  return expandResponseFiles("@" + Args.last("inputs"))
+      .moveInto(Plan.WholeInputs);
 }
 
 Error Splitter::run() {

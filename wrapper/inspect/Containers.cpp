@@ -141,6 +141,7 @@ Error Finder::takePackage(Container At, StringRef &Rest) {
   for (StringRef Next = Rest; isPackage(Next); Rest = Next = Next.ltrim('\0')) {
     Container Here{At.Path, At.Member, At.Host, At.Section,
                    At.Offset + (Next.data() - Start)};
+    Here.State = At.State;
     Expected<DeviceImage> Image = consumeOffloadBinary(Next);
     if (!Image)
       return Here.explain(Image.takeError());
@@ -148,7 +149,7 @@ Error Finder::takePackage(Container At, StringRef &Rest) {
       break;
     if (!isFatBinary(Image->Bytes))
       At.Images.push_back(plainImage(Image->Target, Image->Bytes));
-    else if (Here.State = At.State; Error E = takeFatBinary(Here, Image->Bytes))
+    else if (Error E = takeFatBinary(Here, Image->Bytes))
       return E;
   }
   return finish(std::move(At));
@@ -241,8 +242,8 @@ Error Finder::readHostElf(Container At, StringRef Bytes) {
       continue;
     At.Section = Name;
     At.Offset = Header.sh_offset;
-    if (Contents.size() != Header.sh_size ||
-        (Total += Contents.size()) > Bytes.size())
+    Total += Contents.size();
+    if (Contents.size() != Header.sh_size || Total > Bytes.size())
       return At.explain(
           createStringError("the section runs past the end of the file"));
     if (Name.consume_front(BundleMagic)) {

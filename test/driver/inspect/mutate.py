@@ -25,7 +25,7 @@ for seed in range(args.cases):
     for command in COMMANDS:
         done = subprocess.run(["offload-inspect", *command, "damaged"], capture_output=True,
                               timeout=60)
-        if done.returncode not in (0, 1, 2) or (done.returncode == 2) != (b"'damaged" in done.stderr):
+        if done.returncode not in ((2,) if b"'damaged" in done.stderr else (0, 1)):
             sys.exit(f"seed {seed}, {command[0]}: status {done.returncode}: {done.stderr}")
         refused += done.returncode == 2
 print(f"{refused} refused" if refused else "nothing was noticed")
