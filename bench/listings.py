@@ -22,7 +22,9 @@ class Listing:
     pattern: str
 
     def agreement(self) -> str:
-        said = json.loads(subprocess.check_output([*self.ours.command, "--json"]))
+        # The limit is on what it allocates. Resident memory counts mapped files too.
+        said = json.loads(subprocess.check_output(
+            ["prlimit", "--data=100000000", *self.ours.command, "--json"]))
         # cuobjdump names PTX after its GPU, and leaves out the suffix of a family.
         ours = [re.sub(r"compute_(\w+)", r"sm_\1.ptx", image["arch"].replace("f", "", 1)
                        if image["kind"] == "cuda" else image["arch"])
