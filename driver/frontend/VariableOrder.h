@@ -14,7 +14,7 @@ class FrontendAction;
 
 namespace offload {
 
-/// Queues them by name. Call this just before the generator finishes.
+/// Defines them by name. Call this just before the generator finishes.
 void orderHostOnlyVariables(clang::ASTContext &Context,
                             clang::CodeGenerator &Generator);
 
