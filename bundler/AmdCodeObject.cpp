@@ -169,8 +169,11 @@ static Error readMetadata(StringRef Note, Kernels &Found) {
     bool InKernels = Open.size() >= 2 && Open[0].Key == "amdhsa.kernels";
     if (IsKey)
       Open.back().Key = IsText ? Item.Raw : "";
-    if (InKernels && Open.size() == 2)
+    if (InKernels && Open.size() == 2) {
+      if (!Found.empty() && Found.back().Name.empty())
+        return createStringError("a kernel in the metadata has no name");
       Found.emplace_back();
+    }
     if (InKernels && Open.size() == 3 && !IsKey && !Found.empty()) {
       if (IsText && Open[2].Key == ".name")
         Found.back().Name = Item.Raw;

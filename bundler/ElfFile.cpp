@@ -55,6 +55,19 @@ bool ElfFile::isRelocatable() const {
   return File.getHeader().e_type == ET_REL;
 }
 
+Error ElfFile::checkNames() const {
+  constexpr uint64_t TimesFileSize = 16;
+  uint64_t Total = 0;
+  auto Overflows = [&](const auto &Named) {
+    Total += name(Named).size();
+    return Total > TimesFileSize * File.getBufSize();
+  };
+  if (any_of(Sections, Overflows) || any_of(Symbols, Overflows))
+    return createStringError("its names come to more than " +
+                             Twine(TimesFileSize) + " times its size");
+  return Error::success();
+}
+
 StringRef ElfFile::name(const Section &Header) const {
   return stringAt(SectionNames, Header.sh_name);
 }

@@ -26,6 +26,9 @@ public:
   /// The static symbols, or the dynamic ones if it is stripped.
   ArrayRef<Sym> symbols() const { return Symbols; }
 
+  /// Names may share their ends, so a small file could have a vast amount of
+  /// them. Call this before copying all the names of a file from anywhere.
+  Error checkNames() const;
   StringRef name(const Section &Header) const;
   StringRef name(const Sym &Symbol) const;
   /// Empty if it takes no room in the file.

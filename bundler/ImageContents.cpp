@@ -106,13 +106,21 @@ Expected<Kernels> readKernels(StringRef Bytes) {
   if (!Bytes.starts_with(ELF::ElfMagic))
     return Kernels();
   Expected<ElfFile> File = ElfFile::open(Bytes);
-  if (!File)
-    return File.takeError();
-  if (Format == ImageFormat::Cubin)
-    return readCubinKernels(*File);
-  if (Format == ImageFormat::CodeObject)
-    return readCodeObjectKernels(*File);
-  return readTargetRegions(*File);
+  if (Error E = File ? File->checkNames() : File.takeError())
+    return E;
+  Expected<Kernels> Found =
+      Format == ImageFormat::Cubin        ? readCubinKernels(*File)
+      : Format == ImageFormat::CodeObject ? readCodeObjectKernels(*File)
+                                          : readTargetRegions(*File);
+  if (!Found)
+    return Found;
+  // Aliases account for some overlap.
+  uint64_t Total = 0;
+  for (const KernelFacts &Kernel : *Found)
+    Total += Kernel.Code.value_or("").size();
+  if (Total > 16 * Bytes.size())
+    return createStringError("its kernels overlap");
+  return Found;
 }
 
 } // namespace offload

@@ -224,8 +224,8 @@ bool holdsImages(StringRef Section) {
 
 Error Finder::readHostElf(Container At, StringRef Bytes) {
   Expected<ElfFile> File = ElfFile::open(Bytes);
-  if (!File)
-    return At.explain(File.takeError());
+  if (Error E = File ? File->checkNames() : File.takeError())
+    return At.explain(std::move(E));
   bool IsObject = File->isRelocatable();
   bool IsSevered =
       IsObject && any_of(File->sections(), [&](const ElfFile::Section &Header) {

@@ -71,6 +71,8 @@ Error Checker::openHost(StringRef Name, StringRef Bytes) {
   std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Bytes));
   if (!File)
     return Error::success();
+  if (Error E = File->checkNames())
+    return createFileError(Name, std::move(E));
   SetVector<StringRef> TableNames;
   for (const ElfFile::Section &Header : File->sections()) {
     StringRef Section = File->name(Header);

@@ -23,6 +23,21 @@ def compressed(size, version=3):
     return b"CCOB" + struct.pack("<HHQQQ", version, 1, 48, size, 0) + bytes(16)
 
 
+def cubin(name, kernels):
+    """Every kernel has the same name and the same code."""
+    strings = b"\0" + name + b"\0"
+    symbols = bytes(24) + struct.pack("<IBBHQQ", 1, 0x12, 0x10, 1, 0, 0) * kernels
+    parts = [(0, b""), (1, bytes(10000)), (3, strings), (2, symbols)]
+    body, headers = b"", b""
+    for kind, content in parts:
+        headers += struct.pack("<IIQQQQIIQQ", 0, kind, 0, 0, 64 + len(body), len(content), 2, 0, 8,
+                               24 * (kind == 2))
+        body += content + bytes(-len(content) % 8)
+    return (b"\x7fELF\2\1\1".ljust(16, b"\0")
+            + struct.pack("<HHIQQQIHHHHHH", 2, 190, 1, 0, 0, 64 + len(body), 80, 64, 0, 0, 64, 4, 2)
+            + body + headers)
+
+
 cuda = bytearray(Path("cuda.o").read_bytes())
 struct.pack_into("<Q", cuda, cuda.index(b"\x50\xed\x55\xba") + 24, 1 << 40)
 nested = b"code"
@@ -31,6 +46,8 @@ for _ in range(8):
 
 for name, content in {
     "long-entry.o": cuda,
+    "names.cubin": cubin(b"k" * 10000, 1000),
+    "overlapping.cubin": cubin(b"k", 1000),
     "huge.bundle": compressed(1 << 50),
     "large.bundle": compressed(1 << 33),
     "version.bundle": compressed(10, version=9),
