@@ -1,4 +1,5 @@
 #include "wrapper/ObjectCopy.h"
+#include "bundler/ElfFile.h"
 #include "llvm/ObjCopy/ConfigManager.h"
 #include "llvm/ObjCopy/ObjCopy.h"
 #include "llvm/Object/ObjectFile.h"
@@ -14,7 +15,30 @@ static void match(NameMatcher &Matcher, ArrayRef<std::string> Names) {
         Name, MatchStyle::Literal, [](Error E) { return E; })));
 }
 
+/// The copy is laid out anew, with whatever padding the headers ask for.
+static Error checkLayout(StringRef Object) {
+  std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Object));
+  if (!File)
+    return Error::success();
+  if (File->header().e_phnum)
+    return createStringError("it is an object, but has segments");
+  uint64_t Room = 2 * Object.size() + (64 << 20);
+  for (const ElfFile::Section &Header : File->sections()) {
+    uint64_t Size =
+        Header.sh_type == ELF::SHT_NOBITS ? 0 : Header.sh_size.value();
+    if (Size > Room || Header.sh_addralign > Room - Size)
+      return createStringError("section '" + File->name(Header) +
+                               "' has an absurd size or alignment");
+    Room -= Size + Header.sh_addralign;
+  }
+  // LLVM would end the process over relocations that it cannot read.
+  return File->forEachRelocation([](const auto *) { return true; },
+                                 [](const auto *, const auto &) {});
+}
+
 Expected<std::string> copyObject(StringRef Object, const ObjectEdits &Edits) {
+  if (Error E = checkLayout(Object))
+    return E;
   auto File = object::ObjectFile::createObjectFile(MemoryBufferRef(Object, ""));
   if (!File)
     return File.takeError();

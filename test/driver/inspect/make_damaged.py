@@ -38,6 +38,16 @@ def cubin(name, kernels):
             + body + headers)
 
 
+def with_field(kind, offset, value):
+    """The CUDA object, with a field changed in the header of its first section of that type."""
+    content = bytearray(Path("cuda.o").read_bytes())
+    header = struct.unpack_from("<Q", content, 40)[0]
+    while content[header + 4] != kind:
+        header += 64
+    struct.pack_into("<Q", content, header + offset, value)
+    return content
+
+
 cuda = bytearray(Path("cuda.o").read_bytes())
 struct.pack_into("<Q", cuda, cuda.index(b"\x50\xed\x55\xba") + 24, 1 << 40)
 nested = b"code"
@@ -46,6 +56,8 @@ for _ in range(8):
 
 for name, content in {
     "long-entry.o": cuda,
+    "padded.o": with_field(1, 48, 1 << 33),
+    "relocations.o": with_field(4, 56, 0),
     "names.cubin": cubin(b"k" * 10000, 1000),
     "overlapping.cubin": cubin(b"k", 1000),
     "huge.bundle": compressed(1 << 50),
