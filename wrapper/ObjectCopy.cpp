@@ -31,9 +31,7 @@ static Error checkLayout(StringRef Object) {
                                "' has an absurd size or alignment");
     Room -= Size + Header.sh_addralign;
   }
-  // LLVM would end the process over relocations that it cannot read.
-  return File->forEachRelocation([](const auto *) { return true; },
-                                 [](const auto *, const auto &) {});
+  return Error::success();
 }
 
 Expected<std::string> copyObject(StringRef Object, const ObjectEdits &Edits) {

@@ -7,7 +7,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/TargetSelect.h"
@@ -189,9 +188,6 @@ int main(int Argc, const char **Argv) {
   InitializeAllTargetInfos();
   InitializeAllTargetMCs();
   InitializeAllAsmParsers();
-  // LLVM would exit over some faults in bitcode. This makes them crashes, which
-  // the readers recover from.
-  CrashRecoveryContext::Enable();
-  install_fatal_error_handler([](void *, const char *, bool) { std::abort(); });
+  enableRecovery();
   return run(*Asked);
 }

@@ -7,6 +7,7 @@
 #include "wrapper/inspect/LoadCheck.h"
 #include "wrapper/inspect/Prune.h"
 #include <cerrno>
+#include <csignal>
 
 using namespace llvm;
 using namespace offload;
@@ -32,7 +33,20 @@ static void fuzzEntries(StringRef Bytes) {
   consumeError(readRegistrationCalls(Bytes).takeError());
 }
 
+/// Recovers from LLVM's fatal errors, as the tool does, but leaves the signals
+/// with the sanitizers.
+static bool recoverFromFatalErrors() {
+  struct sigaction Handlers[NSIG] = {};
+  for (int Signal = 1; Signal < NSIG; ++Signal)
+    ::sigaction(Signal, nullptr, &Handlers[Signal]);
+  enableRecovery();
+  for (int Signal = 1; Signal < NSIG; ++Signal)
+    ::sigaction(Signal, &Handlers[Signal], nullptr);
+  return true;
+}
+
 static void fuzzPrune(StringRef Bytes) {
+  [[maybe_unused]] static const bool Once = recoverFromFatalErrors();
   consumeError(prune("input", Bytes, {"sm_80", "gfx90a"}).takeError());
 }
 

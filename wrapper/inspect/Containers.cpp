@@ -42,6 +42,15 @@ Error Container::explain(Error Problem) const {
                            toString(std::move(Problem)));
 }
 
+void enableRecovery() {
+  CrashRecoveryContext::Enable();
+  install_fatal_error_handler([](void *, const char *Reason, bool) {
+    if (CrashRecoveryContext *Guard = CrashRecoveryContext::GetCurrent())
+      Guard->HandleExit(1);
+    errs() << "LLVM ERROR: " << Reason << '\n';
+  });
+}
+
 Error guarded(function_ref<Error()> Read) {
   std::optional<Error> Result;
   CrashRecoveryContext().RunSafely([&] { Result.emplace(Read()); });

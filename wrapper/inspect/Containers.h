@@ -62,9 +62,10 @@ inline constexpr unsigned DeepestNesting = 8;
 Error forEachContainer(StringRef Path, StringRef Bytes,
                        llvm::function_ref<Error(const Container &)> Visit);
 
-/// LLVM's reader of bitcode and its copier of objects trust their input. A
-/// program that has enabled crash recovery gets an error from this in place of
-/// a crash.
+/// LLVM trusts the bitcode that it reads, and the objects that it copies or
+/// archives. Once this has been called, guarded() gives an error in place of a
+/// crash or an exit.
+void enableRecovery();
 Error guarded(llvm::function_ref<Error()> Read);
 
 /// Calls \p Visit with the bytes and the kernels of \p Image.

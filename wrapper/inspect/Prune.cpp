@@ -287,7 +287,10 @@ Expected<std::string> Pruner::pruneArchive(StringRef Path, StringRef Bytes) {
     Member.Bytes = Memory.keep(*Pruned);
     Member.Name = sys::path::filename(Member.Name).str();
   }
-  return archiveOf(*Members);
+  std::string Pruned;
+  if (Error E = guarded([&] { return archiveOf(*Members).moveInto(Pruned); }))
+    return createFileError(Path, std::move(E));
+  return Pruned;
 }
 
 Expected<std::string> Pruner::pruneFile(StringRef Path, StringRef Bytes) {

@@ -50,6 +50,9 @@ def with_field(kind, offset, value):
 
 cuda = bytearray(Path("cuda.o").read_bytes())
 struct.pack_into("<Q", cuda, cuda.index(b"\x50\xed\x55\xba") + 24, 1 << 40)
+# The code becomes a table of dynamic symbols, whose entries have no size.
+second_table = bytearray(cubin(b"k", 1))
+struct.pack_into("<I", second_table, len(second_table) - 3 * 64 + 4, 11)
 nested = b"code"
 for _ in range(8):
     nested = bundle(archive(nested + bytes(len(nested) % 2)))
@@ -57,7 +60,7 @@ for _ in range(8):
 for name, content in {
     "long-entry.o": cuda,
     "padded.o": with_field(1, 48, 1 << 33),
-    "relocations.o": with_field(4, 56, 0),
+    "symbols.a": archive(second_table),
     "names.cubin": cubin(b"k" * 10000, 1000),
     "overlapping.cubin": cubin(b"k", 1000),
     "huge.bundle": compressed(1 << 50),
