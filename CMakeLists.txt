@@ -25,6 +25,7 @@ add_subdirectory(bundler)
 add_subdirectory(runtime-glue)
 add_subdirectory(wrapper)
 add_subdirectory(driver)
+include(cmake/Install.cmake)
 
 if(OFFLOAD_CLANG_TESTS)
   add_subdirectory(test)

@@ -6,6 +6,8 @@ find_library(CLANG_CPP_LIBRARY clang-cpp REQUIRED
   PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
 # NVIDIA compresses with it, and LLVM does not.
 find_library(LZ4_LIBRARY lz4 REQUIRED)
+# For its header. The library is loaded only where there is a shared cache.
+find_package(CURL 7.87 REQUIRED)
 
 add_library(offload-base INTERFACE)
 target_include_directories(offload-base INTERFACE ${PROJECT_SOURCE_DIR})

@@ -4,7 +4,7 @@
 #   make -f path/to/examples/Makefile severed-cuda severed-hip
 
 HERE := $(dir $(lastword $(MAKEFILE_LIST)))
-OFFLOAD_CC ?= $(HERE)../build/bin/offload-clang
+OFFLOAD_CC ?= $(or $(wildcard $(HERE)../build/bin/offload-clang),offload-clang)
 OFFLOAD_CXX ?= $(OFFLOAD_CC)++
 CUDA_HOME ?= /usr/local/cuda
 

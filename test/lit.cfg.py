@@ -29,12 +29,15 @@ path = os.pathsep.join([
 config.environment["PATH"] = path
 config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
 config.environment["LC_ALL"] = "C"
+config.environment["PYTHONPATH"] = os.path.join(config.source_dir, "bench")
 
 cuda_home = sdks.cuda_home()
+cmake4 = os.path.join(config.source_dir, ".deps", "cmake4", "bin", "cmake")
 features = {
     "cuda": cuda_home,
     "cuobjdump": shutil.which("cuobjdump", path=path),
     "nvcc": shutil.which("nvcc", path=path),
+    "cmake4": os.path.exists(cmake4),
     "hip": sdks.device_libraries() and Path("/usr/include/hip").exists(),
 }
 for name, present in features.items():
@@ -58,6 +61,10 @@ bare = "-nogpuinc -nogpulib -include " + in_source("test", "Inputs", "bare.h")
 config.substitutions += [
     ("%{inputs}", in_source("test", "Inputs")),
     ("%{examples}", in_source("examples")),
+    ("%{build}", shlex.quote(config.build_dir)),
+    ("%{toolchain}", shlex.quote(os.path.join(
+        config.build_dir, "lib", "cmake", "OffloadClang", "toolchain.cmake"))),
+    ("%{cmake4}", shlex.quote(cmake4)),
     ("%{kernels}", in_source("bench", "kernels.py")),
     ("%{recorder}", recorder),
     ("%{record}", f"env LD_PRELOAD={recorder}"),

@@ -1,0 +1,45 @@
+# What is installed, and the Debian package. The build tree has the same bin and
+# lib, and every file in them finds the others by a relative path.
+
+include(CMakePackageConfigHelpers)
+
+set(package lib/cmake/OffloadClang)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS
+  RELATIVE ${CMAKE_CURRENT_LIST_DIR}/package ${CMAKE_CURRENT_LIST_DIR}/package/*)
+foreach(file IN LISTS files)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/package/${file} ${package}/${file}
+    COPYONLY)
+endforeach()
+write_basic_package_version_file(${package}/OffloadClangConfigVersion.cmake
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+
+set(programs offload-clang offload-inspect offload-bundler offload-packager
+  offload-wrapper)
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS ${programs} DESTINATION bin)
+install(FILES ${PROJECT_BINARY_DIR}/bin/offload-clang++
+  ${PROJECT_BINARY_DIR}/bin/offload-linker-wrapper DESTINATION bin)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake
+  ${PROJECT_BINARY_DIR}/lib/offload-clang DESTINATION lib)
+install(DIRECTORY share/ DESTINATION share)
+install(FILES README.md DESTINATION share/doc/offload-clang)
+install(DIRECTORY docs examples DESTINATION share/doc/offload-clang)
+
+set(llvm ${LLVM_VERSION_MAJOR})
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME offload-clang)
+set(CPACK_PACKAGE_CONTACT "The offload-clang developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY
+  "compiler driver for CUDA, HIP and OpenMP offloading")
+set(CPACK_PACKAGE_DESCRIPTION
+  "It takes Clang's command line, runs the passes for each architecture in
+parallel, reuses earlier work, and verifies that a link registers every kernel.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# What is run or loaded, and so does not show among the linked libraries.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${llvm}, clang-tools-${llvm}, \
+libllvm${llvm}, lld-${llvm}, libomp-${llvm}-dev, liboffload-${llvm}-dev, libcurl4")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libclang-rt-${llvm}-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libamdhip64-dev, rocm-device-libs")
+include(CPack)

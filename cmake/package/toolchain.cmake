@@ -1,0 +1,14 @@
+# Builds a project with offload-clang: cmake --toolchain path/to/toolchain.cmake
+
+get_filename_component(OffloadClang_DIR "${CMAKE_CURRENT_LIST_DIR}" REALPATH)
+get_filename_component(CMAKE_C_COMPILER
+  "${OffloadClang_DIR}/../../../bin/offload-clang" ABSOLUTE)
+# C and C++ too, since whichever of them links a program also links its device
+# code.
+set(CMAKE_CXX_COMPILER "${CMAKE_C_COMPILER}++")
+set(CMAKE_CUDA_COMPILER "${CMAKE_CXX_COMPILER}")
+set(CMAKE_HIP_COMPILER "${CMAKE_CXX_COMPILER}")
+
+set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${OffloadClang_DIR}/CudaRules.cmake")
+
+include("${OffloadClang_DIR}/Rocm.cmake")

@@ -1,0 +1,7 @@
+void runKernel();
+void runPlugin();
+
+int main() {
+  runKernel();
+  runPlugin();
+}
