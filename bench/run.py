@@ -22,12 +22,14 @@ from links import plain_links, project_rows, scale_rows
 from listings import listing
 from make_solver import write_project
 from measure import Contender, Cost, compare, measure
+from projection import RECORDING, critical_path, projection_row, read_commands, read_jobs
 from relinks import Relink
 from sdks import cuda_home, device_libraries
+from servers import free_ports, start_nginx
 from twins import same_code
 
-SCENARIOS = ["plain", "file", "library", "overhead", "project", "rdc", "relink", "kernels",
-             "plain-link", "checks", "members", "inspect"]
+SCENARIOS = ["plain", "file", "library", "overhead", "project", "rdc", "shared", "relink",
+             "kernels", "plain-link", "checks", "members", "inspect"]
 LIBRARIES = {"cuda": "thrust.cu", "hip": "rocprim.hip"}
 
 
@@ -41,6 +43,8 @@ class Benchmark:
         self.sizes: list[str] = []
         self.shares: list[str] = []
         self.scales: list[str] = []
+        self.projections: list[str] = []
+        self.paths: list[str] = []
         self.kernels: dict[str, list[str]] = {}
 
     def report(self, scenario: str, costs: dict[str, Cost]) -> None:
@@ -121,15 +125,17 @@ class Benchmark:
         self.sizes.append(f"| {scenario}, after 3 edits | {cache_mib(ours.folder):.0f} MiB "
                           f"| {cache_mib(ccache.folder):.1f} MiB |")
 
-    def build(self, tool: Compiler, rdc: bool, launcher: str = "") -> Contender:
+    def build(self, tool: Compiler, rdc: bool, launcher: str = "", more: str = "") -> Contender:
+        """`more` ends each command, which a shell runs in the project's folder."""
         folder = self.folder(tool.name, rdc)
         sources = [*sorted(folder.glob("unit*.cu")), *folder.glob("physics.cu")]
         objects = [f"{source.stem}.o" for source in sources]
         (folder / "build.ninja").write_text("\n".join([
-            f"rule gpu\n  command = {launcher} {shlex.join(tool.compile)} -c $in -o $out",
-            f"rule cxx\n  command = {launcher} {shlex.quote(tool.compile[0])} -c $in -o $out",
+            f"rule gpu\n  command = {launcher} {shlex.join(tool.compile)} -c $in -o $out {more}",
+            f"rule cxx\n  command = {launcher} {shlex.quote(tool.compile[0])} -c $in -o $out"
+            f" {more}",
             f"rule link\n  command = {shlex.quote(tool.link[0])} $in"
-            f" {shlex.join(tool.link[1:])} -o $out",
+            f" {shlex.join(tool.link[1:])} -o $out {more}",
             *(f"build {out}: gpu {source.name}" for out, source in zip(objects, sources)),
             "build main.o: cxx main.cpp",
             f"build solver: link main.o {' '.join(objects)}\n",
@@ -172,6 +178,46 @@ class Benchmark:
                    [replace(each, command=["ninja", "unit0.o"])
                     for each in [*contenders[:2], contenders[-1]]], self.runs)
 
+    def shared(self, kind: str) -> None:
+        """Fresh checkouts, after another has filled the shared cache."""
+        ours, stock = compilers(kind)[:2]
+        folder = self.folder("server")
+        port, tls_port = free_ports(2)
+        server = start_nginx(folder, port, tls_port)
+        trusted = folder / "certificate.pem"
+        mapped = '"-ffile-prefix-map=$$PWD=."'
+
+        def checkout(url: str) -> Contender:
+            fresh = self.build(ours, rdc=False, more=mapped)
+            return replace(fresh, environment={
+                **fresh.environment, "OFFLOAD_CLANG_REMOTE": f"{url}/cache",
+                "OFFLOAD_CLANG_REMOTE_CA": str(trusted), "no_proxy": "127.0.0.1"})
+
+        peer = self.build(stock, rdc=False, more=mapped)
+        slow = {peer.name: measure(peer)}
+        scenario = f"{kind.upper()}, {self.units} units"
+        try:
+            first = checkout(f"http://127.0.0.1:{port}")
+            self.report(f"{scenario}, empty shared cache", {first.name: measure(first)} | slow)
+            for url in [f"http://127.0.0.1:{port}", f"https://127.0.0.1:{tls_port}"]:
+                others = [checkout(url) for _ in range(self.runs)]
+                costs = sorted(map(measure, others), key=lambda cost: cost.wall)
+                self.report(f"{scenario}, warm shared cache, {url.split(':')[0].upper()}",
+                            {first.name: costs[len(costs) // 2]} | slow)
+        finally:
+            server.kill()
+        code = same_code(kind, others[0].folder / "solver", peer.folder / "solver")
+        self.checks.append(f"| {scenario}, from the shared cache | {code} |")
+
+        traced = self.build(ours, rdc=False, more=RECORDING)
+        wall, jobs = measure(traced).wall, read_jobs(traced.folder)
+        self.projections += [
+            projection_row(f"{scenario} | {ours.name}", wall, jobs, cores()),
+            projection_row(f"| {peer.name}", slow[peer.name].wall, read_commands(peer.folder),
+                           cores())]
+        steps = [f"{task.name} {task.seconds:.2f} s" for task in critical_path(jobs)]
+        self.paths.append(f"| {scenario} | {', '.join(steps)} |")
+
     def relink(self, units: int) -> Relink:
         return Relink(self.folder("relink", rdc=True, units=units),
                       ["main.cpp", "physics.cu", *(f"unit{n}.cu" for n in range(units))], cores())
@@ -207,6 +253,8 @@ class Benchmark:
             ours = compilers(kind, rdc=True)[0]
             if scenario in ("project", "rdc"):
                 self.project(kind, rdc=scenario == "rdc")
+            elif scenario == "shared":
+                self.shared(kind)
             elif scenario == "checks":
                 project = self.build(ours, rdc=True)
                 measure(project)
@@ -257,13 +305,17 @@ def main() -> int:
     print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="offload-bench-") as root:
         # A contender that is to have a cache gets its own.
-        os.environ.update(TMPDIR=root, OFFLOAD_CLANG_CACHE="off")
+        os.environ.update(TMPDIR=root, OFFLOAD_CLANG_CACHE="off", OFFLOAD_CLANG_REMOTE="")
         benchmark = Benchmark(Path(root), args)
         for scenario in args.scenario or SCENARIOS:
             benchmark.run(scenario, kinds)
     for title, rows in benchmark.kernels.items():
         print_table([f"{HEADINGS[0]}: {title}", *HEADINGS[1:]], rows)
     print_table(["Scenario", "Device code beside stock's"], benchmark.checks)
+    print_table(["Scenario", "Compiler", "Measured", "All jobs", "Critical path",
+                 *(f"Projected, {count} cores" for count in (cores(), 16, 256))],
+                benchmark.projections)
+    print_table(["Scenario", "Our critical path"], benchmark.paths)
     print_table(["Scenario", "Our cache", "ccache's"], benchmark.sizes)
     print_table(["RDC link", "Whole link", "Scanning and verifying", "Added"], benchmark.shares)
     print_table(["Kind", "Members", "Whole link", "Largest process", "Scanning and verifying"],

@@ -1,10 +1,14 @@
 add_library(offload-driver STATIC
   cache/FileFacts.cpp
+  cache/HttpClient.cpp
   cache/Identity.cpp
   cache/Record.cpp
   cache/RecordingFileSystem.cpp
+  cache/RemoteStore.cpp
   cache/Settings.cpp
   cache/Store.cpp
+  doctor/Doctor.cpp
+  exec/Alarm.cpp
   exec/Apart.cpp
   exec/Child.cpp
   exec/Diagnostics.cpp
@@ -34,6 +38,8 @@ add_library(offload-driver STATIC
   frontend/VariableOrder.cpp
   graph/Graph.cpp
   graph/Print.cpp
+  launch/Errands.cpp
+  launch/Launcher.cpp
   options/CommandLine.cpp
   options/DeviceOptions.cpp
   options/WrapperLine.cpp
@@ -50,6 +56,7 @@ add_library(offload-driver STATIC
   plan/Source.cpp
   plan/SplitLink.cpp
   plan/Workspace.cpp
+  reuse/Checkout.cpp
   reuse/CompileJob.cpp
   reuse/CompileKeys.cpp
   reuse/PreambleChoice.cpp
@@ -58,6 +65,7 @@ add_library(offload-driver STATIC
   steps/ContainerSteps.cpp
   steps/DependencyFile.cpp
   steps/LinkSteps.cpp
+  steps/PartBuilder.cpp
   steps/PartPlan.cpp
   steps/PartsStep.cpp
   steps/SelectStep.cpp
@@ -75,6 +83,10 @@ target_link_libraries(offload-driver
 target_compile_definitions(offload-driver PUBLIC
   OFFLOAD_LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}"
   OFFLOAD_LLVM_LIB_DIR="${LLVM_LIBRARY_DIR}")
+
+target_include_directories(offload-driver SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+set_source_files_properties(doctor/Doctor.cpp PROPERTIES
+  COMPILE_DEFINITIONS OFFLOAD_VERSION="${PROJECT_VERSION}")
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 

@@ -3,6 +3,7 @@
 
 #include "bundler/FileBytes.h"
 #include "driver/cache/Settings.h"
+#include "driver/doctor/Doctor.h"
 #include "driver/exec/Executor.h"
 #include "driver/graph/Print.h"
 #include "driver/options/WrapperLine.h"
@@ -14,15 +15,13 @@
 #include "wrapper/ResponseFile.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 using namespace offload;
-
-static constexpr char NoCacheFolder[] =
-    "there is no home folder for the cache; set OFFLOAD_CLANG_CACHE_DIR";
 
 static void awaitNothing(StringRef) {}
 
@@ -77,6 +76,18 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
     Runner.NoCache = NoCacheFolder;
   else if (*IsOn && (Allowed.Cache || Allowed.Preamble))
     Runner.Cache = &**Cache;
+  if (Runner.Cache && Allowed.Cache &&
+      any_of(Jobs.jobs(), [](const Job &Each) { return !Each.Arch.empty(); }))
+    if (Error E = addSharedCache(**Cache))
+      return E;
+  std::optional<Launcher> Cluster;
+  if (!Line.Launcher.empty() && !ShowsWork) {
+    if (ErrorOr<std::string> Path = sys::findProgramByName(Line.Launcher[0]);
+        !Path || !sys::fs::can_execute(*Path))
+      return createStringError("cannot find the program '" + Line.Launcher[0] +
+                               "', which --offload-launcher names");
+    Runner.Cluster = &Cluster.emplace(Line.Launcher, Jobs.Workspace);
+  }
   return runGraph(
       Jobs, Runner, Slots,
       {Line.Program, Line.Args.hasArg(clang::options::OPT_v), Line.Explains},
@@ -139,6 +150,8 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   const CommandLine &Line = **Parsed;
   if (Line.ShowsCache || Line.ClearsCache)
     return manageCache(Line);
+  if (Line.WantsDoctor)
+    return runDoctor(Line);
   if (Line.Args.hasArg(clang::options::OPT_help))
     outs() << OwnOptionsHelp;
 

@@ -124,6 +124,25 @@ FileFacts::firstChange(StringRef Except) const {
   return std::nullopt;
 }
 
+std::optional<FileFacts> FileFacts::moved(
+    function_ref<std::optional<std::string>(StringRef, bool)> NewPath) const {
+  FileFacts Moved = *this;
+  Moved.Facts.clear();
+  for (const auto &[Path, Each] : Facts) {
+    std::optional<std::string> New = NewPath(Path, !Each.Content.empty());
+    if (!New || !Moved.Facts.insert({*New, Each}).second)
+      return std::nullopt;
+  }
+  return Moved;
+}
+
+FileFacts FileFacts::withoutTrustInStamps() const {
+  FileFacts Copy = *this;
+  for (auto &[Path, Each] : Copy.Facts)
+    Each.TrustsStamp = false;
+  return Copy;
+}
+
 void FileFacts::add(StringRef Path, const Fact &New) {
   if (New.Stamp.Type && New.Stamp.Type != S_IFREG &&
       New.Stamp.Type != S_IFDIR && Path != "/dev/null")

@@ -45,6 +45,14 @@ public:
   /// The first fact that no longer holds, apart from those about \p Except.
   std::optional<Change> firstChange(StringRef Except = "") const;
 
+  /// The same facts about the files at \p NewPath of each path. Empty if that
+  /// gives none for some file. It is told whether the file was read.
+  std::optional<FileFacts>
+  moved(llvm::function_ref<std::optional<std::string>(StringRef, bool)> NewPath)
+      const;
+  /// For another machine, where equal stamps prove nothing.
+  FileFacts withoutTrustInStamps() const;
+
   /// \p Stamp was taken before the file was read.
   void add(StringRef Path, const FileStamp &Stamp, StringRef Content = "");
   void add(const FileFacts &More);

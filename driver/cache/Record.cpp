@@ -2,7 +2,9 @@
 #include "bundler/FileBytes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/Compression.h"
 #include "llvm/Support/Endian.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -49,6 +51,52 @@ Digest digestOfFile(StringRef Path) {
   FileBytes Memory;
   std::optional<StringRef> Bytes = expectedToOptional(Memory.read(Path));
   return Bytes ? digestOf(*Bytes) : "";
+}
+
+// A sealed record has three fields: a checksum, the record's size if it is
+// compressed, and the record.
+static std::string checksum(StringRef Key, StringRef Size, StringRef Body) {
+  return utohexstr(
+      xxh3_64bits(pack({Key, Size, utohexstr(xxh3_64bits(Body))})));
+}
+
+std::string seal(const Digest &Key, ArrayRef<StringRef> Fields, RecordForm As) {
+  std::string Body = pack(Fields), Size;
+  if (As == RecordForm::Compressed) {
+    SmallVector<uint8_t, 0> Deflated;
+    compression::zstd::compress(arrayRefFromStringRef(Body), Deflated,
+                                compression::zstd::BestSpeedCompression);
+    Size = utostr(Body.size());
+    Body = toStringRef(Deflated);
+  }
+  return pack({checksum(Key, Size, Body), Size, Body});
+}
+
+std::optional<Record> unseal(const Digest &Key,
+                             std::shared_ptr<MemoryBuffer> Sealed) {
+  Record Found{std::move(Sealed)};
+  std::vector<StringRef> Parts = unpack(Found.Memory->getBuffer());
+  if (Parts.size() != 3 || Parts[0] != checksum(Key, Parts[1], Parts[2]))
+    return std::nullopt;
+  StringRef Body = Parts[2];
+  if (size_t Size = 0; to_integer(Parts[1], Size)) {
+    auto Inflated = WritableMemoryBuffer::getNewUninitMemBuffer(Size);
+    if (!Inflated ||
+        errorToBool(compression::zstd::decompress(
+            arrayRefFromStringRef(Body),
+            reinterpret_cast<uint8_t *>(Inflated->getBufferStart()), Size)))
+      return std::nullopt;
+    Found.Memory = std::move(Inflated);
+    Body = Found.Memory->getBuffer().take_front(Size);
+  }
+  Found.Fields = unpack(Body);
+  return Found;
+}
+
+std::optional<Record> unsealFile(const Digest &Key, const Twine &Path) {
+  auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                    /*RequiresNullTerminator=*/false);
+  return File ? unseal(Key, std::move(*File)) : std::nullopt;
 }
 
 } // namespace offload

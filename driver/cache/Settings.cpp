@@ -1,4 +1,5 @@
 #include "driver/cache/Settings.h"
+#include "driver/cache/RemoteStore.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -16,20 +17,24 @@ static std::string variable(StringRef Name) {
   return sys::Process::GetEnv(Name).value_or("");
 }
 
+static Error badValue(StringRef Name, StringRef Expectation) {
+  return createStringError(Name + " is '" + variable(Name) + "'; " +
+                           Expectation);
+}
+
 Expected<bool> cacheIsOn() {
-  std::string Typed = variable("OFFLOAD_CLANG_CACHE");
-  std::string Value = StringRef(Typed).trim().lower();
+  constexpr StringLiteral Name = "OFFLOAD_CLANG_CACHE";
+  std::string Value = StringRef(variable(Name)).trim().lower();
   if (is_contained({"", "on", "1"}, Value))
     return true;
   if (is_contained({"off", "0"}, Value))
     return false;
-  return createStringError("OFFLOAD_CLANG_CACHE is '" + Typed +
-                           "'; its values are on and off");
+  return badValue(Name, "its values are on and off");
 }
 
 static Expected<uint64_t> sizeLimit() {
-  std::string Typed = variable("OFFLOAD_CLANG_CACHE_SIZE");
-  std::string Value = StringRef(Typed).trim().lower();
+  constexpr StringLiteral Name = "OFFLOAD_CLANG_CACHE_SIZE";
+  std::string Value = StringRef(variable(Name)).trim().lower();
   if (Value.empty())
     return DefaultLimit;
   StringRef Number = StringRef(Value).take_until(isAlpha);
@@ -41,8 +46,7 @@ static Expected<uint64_t> sizeLimit() {
       to_float(Number.rtrim(), Bytes))
     Bytes *= std::pow(1024, Power);
   if (Bytes < 1 || Bytes > 0x1p62 || Unit.size() > 1)
-    return createStringError("OFFLOAD_CLANG_CACHE_SIZE is '" + Typed +
-                             "'; it takes a size such as 500M or 20G");
+    return badValue(Name, "it takes a size such as 500M or 20G");
   return static_cast<uint64_t>(Bytes);
 }
 
@@ -64,6 +68,46 @@ Expected<std::optional<Store>> usersStore() {
   return std::optional<Store>(std::in_place, Folder.str().str(), *Limit);
 }
 
+Error addSharedCache(Store &Cache) {
+  auto Trimmed = [](StringRef Name) {
+    return StringRef(variable(Name)).trim().str();
+  };
+  std::string Url = Trimmed("OFFLOAD_CLANG_REMOTE");
+  if (Url.empty())
+    return Error::success();
+  // Neither message shows the value, which may hold a secret.
+  if ((!StringRef(Url).starts_with_insensitive("http://") &&
+       !StringRef(Url).starts_with_insensitive("https://")) ||
+      Url.find_first_of("?# ") != std::string::npos)
+    return createStringError("OFFLOAD_CLANG_REMOTE takes the URL of a folder, "
+                             "such as https://cache.example.com/project");
+  std::string Token = Trimmed("OFFLOAD_CLANG_REMOTE_TOKEN");
+  if (!all_of(Token, [](char C) { return isPrint(C) && C != ' '; }))
+    return createStringError("OFFLOAD_CLANG_REMOTE_TOKEN has a space or a "
+                             "character that is not ASCII; give the token "
+                             "alone, without 'Bearer'");
+
+  constexpr StringLiteral ModeName = "OFFLOAD_CLANG_REMOTE_MODE",
+                          TimeoutName = "OFFLOAD_CLANG_REMOTE_TIMEOUT";
+  std::string Mode = StringRef(Trimmed(ModeName)).lower();
+  if (!is_contained({"", "read-write", "read-only"}, Mode))
+    return badValue(ModeName, "its values are read-write and read-only");
+  double Seconds = 2;
+  if (std::string Typed = Trimmed(TimeoutName);
+      !Typed.empty() &&
+      !(to_float(Typed, Seconds) && Seconds >= 0.001 && Seconds <= 3600))
+    return badValue(TimeoutName, "it takes seconds, such as 2 or 0.5");
+
+  Cache.Remote = std::make_shared<RemoteStore>(
+      RemoteStore::Options{
+          StringRef(Url).rtrim('/').str(),
+          Mode == "read-only",
+          {Token, variable("OFFLOAD_CLANG_REMOTE_CA"),
+           std::chrono::milliseconds(std::lround(Seconds * 1000))}},
+      Cache);
+  return Error::success();
+}
+
 void countStage(const Store &Cache, StringRef Stage, bool Reused, size_t Uses) {
   if (Uses)
     Cache.count((Stage + (Reused ? ReusedSuffix : RanSuffix)).str(),
@@ -78,6 +122,10 @@ void printStatistics(raw_ostream &Out, const Store &Cache) {
                  "Records:   {3}\nEvictions: {4}\n",
                  Cache.Folder, MiB(Used.Bytes), MiB(Cache.Limit), Used.Records,
                  Counts["evictions"]);
+  if (Counts["downloads"] || Counts["uploads"] || Counts["shared failures"])
+    Out << formatv("Shared:    downloads {0}, uploads {1}, failures {2}\n",
+                   Counts["downloads"], Counts["uploads"],
+                   Counts["shared failures"]);
 
   std::map<StringRef, std::pair<int64_t, int64_t>> Stages;
   for (const auto &[Name, Count] : Counts) {

@@ -12,6 +12,11 @@ Expected<bool> cacheIsOn();
 
 /// Empty if the user has no home folder, and names none.
 Expected<std::optional<Store>> usersStore();
+inline constexpr char NoCacheFolder[] =
+    "there is no home folder for the cache; set OFFLOAD_CLANG_CACHE_DIR";
+
+/// Sets \p Cache's Remote, if OFFLOAD_CLANG_REMOTE names one.
+Error addSharedCache(Store &Cache);
 
 /// Counts the uses of a stage, such as "backend".
 void countStage(const Store &Cache, StringRef Stage, bool Reused,

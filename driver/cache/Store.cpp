@@ -1,7 +1,8 @@
 #include "driver/cache/Store.h"
 #include "bundler/FileBytes.h"
+#include "driver/cache/RemoteStore.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Compression.h"
+
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -55,49 +56,37 @@ std::string Store::pathOf(const Digest &Key) const {
   return Folder + "/records/" + Key.substr(0, 2) + "/" + Key;
 }
 
-// A file has three fields: a checksum, the record's size if it is compressed,
-// and the record. The checksum covers the key too.
-static std::string checksum(StringRef Key, StringRef Size, StringRef Body) {
-  return utohexstr(
-      xxh3_64bits(pack({Key, Size, utohexstr(xxh3_64bits(Body))})));
-}
-
 std::optional<Record> Store::get(const Digest &Key) const {
   std::string Path = pathOf(Key);
-  auto File = MemoryBuffer::getFile(Path, /*IsText=*/false,
-                                    /*RequiresNullTerminator=*/false);
-  if (!File)
-    return std::nullopt;
-  Record Found{std::move(*File)};
-  std::vector<StringRef> Parts = unpack(Found.Memory->getBuffer());
-  if (Parts.size() != 3 || Parts[0] != checksum(Key, Parts[1], Parts[2]))
-    return std::nullopt;
-  StringRef Body = Parts[2];
-  if (size_t Size = 0; to_integer(Parts[1], Size)) {
-    auto Inflated = WritableMemoryBuffer::getNewUninitMemBuffer(Size);
-    if (!Inflated ||
-        errorToBool(compression::zstd::decompress(
-            arrayRefFromStringRef(Body),
-            reinterpret_cast<uint8_t *>(Inflated->getBufferStart()), Size)))
-      return std::nullopt;
-    Found.Memory = std::move(Inflated);
-    Body = Found.Memory->getBuffer();
-  }
-  Found.Fields = unpack(Body);
-  ::utimensat(AT_FDCWD, Path.c_str(), nullptr, 0);
+  std::optional<Record> Found = unsealFile(Key, Path);
+  if (Found)
+    ::utimensat(AT_FDCWD, Path.c_str(), nullptr, 0);
   return Found;
 }
 
-bool Store::put(const Digest &Key, ArrayRef<StringRef> Fields, Form As) const {
-  std::string Body = pack(Fields), Size;
-  if (As == Form::Compressed) {
-    SmallVector<uint8_t, 0> Deflated;
-    compression::zstd::compress(arrayRefFromStringRef(Body), Deflated,
-                                compression::zstd::BestSpeedCompression);
-    Size = utostr(Body.size());
-    Body = toStringRef(Deflated);
-  }
-  Body = pack({checksum(Key, Size, Body), Size, Body});
+bool Store::put(const Digest &Key, ArrayRef<StringRef> Fields,
+                RecordForm As) const {
+  return write(Key, seal(Key, Fields, As));
+}
+
+std::optional<Record> Store::getShared(const Digest &Key) const {
+  if (std::optional<Record> Found = get(Key); Found || !Remote)
+    return Found;
+  std::optional<RemoteStore::Download> Fetched = Remote->get(Key);
+  if (!Fetched)
+    return std::nullopt;
+  write(Key, Fetched->Sealed->getBuffer());
+  return std::move(Fetched->Content);
+}
+
+void Store::putShared(const Digest &Key, ArrayRef<StringRef> Fields) const {
+  std::string Sealed = seal(Key, Fields);
+  write(Key, Sealed);
+  if (Remote)
+    Remote->put(Key, Sealed);
+}
+
+bool Store::write(const Digest &Key, StringRef Body) const {
   std::string Path = pathOf(Key);
   uint64_t Replaced = 0;
   std::ignore = sys::fs::file_size(Path, Replaced);

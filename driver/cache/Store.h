@@ -11,17 +11,21 @@
 
 namespace offload {
 
+class RemoteStore;
+
 class Store {
 public:
   Store(std::string Folder, uint64_t Limit)
       : Folder(std::move(Folder)), Limit(Limit) {}
 
-  enum class Form : uint8_t { Compressed, Mappable };
-
   std::optional<Record> get(const Digest &Key) const;
   /// Returns whether the record was kept.
   bool put(const Digest &Key, ArrayRef<StringRef> Fields,
-           Form As = Form::Compressed) const;
+           RecordForm As = RecordForm::Compressed) const;
+
+  /// The same, for records that other machines can use too.
+  std::optional<Record> getShared(const Digest &Key) const;
+  void putShared(const Digest &Key, ArrayRef<StringRef> Fields) const;
 
   /// Keeps other processes from locking \p Key while the result lives, or
   /// until this one ends. It is empty if that takes longer than \p Patience.
@@ -41,10 +45,13 @@ public:
 
   const std::string Folder;
   const uint64_t Limit;
+  /// Null unless there is a shared cache.
+  std::shared_ptr<const RemoteStore> Remote;
 
 private:
   struct StoredFile;
   std::string pathOf(const Digest &Key) const;
+  bool write(const Digest &Key, StringRef Body) const;
   std::vector<StoredFile> list() const;
   void evict() const;
 };

@@ -2,6 +2,7 @@
 #include "driver/exec/Child.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/raw_ostream.h"
+#include <fcntl.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -23,6 +24,16 @@ Ending runApart(function_ref<int()> Work) {
     return {0, SIGKILL};
   return {WIFEXITED(Status) ? WEXITSTATUS(Status) : 0,
           WIFSIGNALED(Status) ? WTERMSIG(Status) : 0};
+}
+
+Ending runProgram(const Job &Work, const Descriptor &Out,
+                  const Descriptor &Err) {
+  return runApart([&] {
+    ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    ::dup2(Out.get(), STDOUT_FILENO);
+    ::dup2(Err.get(), STDERR_FILENO);
+    return executeTool(Work);
+  });
 }
 
 void useHugePages() {

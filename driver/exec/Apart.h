@@ -4,7 +4,8 @@
 #ifndef OFFLOAD_DRIVER_EXEC_APART_H
 #define OFFLOAD_DRIVER_EXEC_APART_H
 
-#include "bundler/LLVM.h"
+#include "driver/exec/Descriptor.h"
+#include "driver/graph/Graph.h"
 
 namespace offload {
 
@@ -16,6 +17,11 @@ struct Ending {
 
 /// Waits for the copy. If there can be none, the signal is SIGKILL.
 Ending runApart(llvm::function_ref<int()> Work);
+
+/// Runs a job's command with nothing to read, and waits for it. \p Out and
+/// \p Err get what it prints.
+Ending runProgram(const Job &Work, const Descriptor &Out,
+                  const Descriptor &Err);
 
 /// Has the heap grow in huge pages, which saves a compile about a twentieth of
 /// its time. Call it after the forks that come before the work.

@@ -239,8 +239,14 @@ Error Executor::start(JobID ID) {
 Expected<bool> Executor::startJobs() {
   if (Error E = addBatches())
     return E;
+  // A job that waits for another machine holds no slot, but keeps its memory.
+  constexpr ptrdiff_t MostIdle = 64;
+  bool IsCrowded = count_if(Children, [&](const auto &Entry) {
+                     return States[Entry.first] == State::Paused &&
+                            Requests[Entry.first] == Request::Idle;
+                   }) >= MostIdle;
   for (JobID ID : ByPriority) {
-    if (!isReady(ID))
+    if (!isReady(ID) || (IsCrowded && States[ID] == State::Pending))
       continue;
     if (!Slots.tryAcquire())
       return true;

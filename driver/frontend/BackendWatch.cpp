@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 using namespace llvm;
 
@@ -68,6 +69,8 @@ BackendWatch::BackendWatch(clang::CompilerInstance &Compiler,
       Observer.Found.Files.Doubt = "its inline assembly includes a file";
       return;
     }
+    Observer.examine(M.getNamedMetadata("llvm.dbg.cu"),
+                     [&] { return to_string(M); });
     if (auto Kept = Observer.restoreBackend([&] { return saveModule(M); })) {
       warnAgain(M, unpack(*Kept));
       Conclude();

@@ -200,6 +200,17 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
   if (Compiler->getLangOpts().CUDA &&
       Compiler->getFrontendOpts().ProgramAction == frontend::EmitBC)
     beforePasses(*Compiler, dropSourceOffsets);
+  // Clang maps every name but the module's own, which bitcode records.
+  if (const LangOptions &Language = Compiler->getLangOpts();
+      !Language.MacroPrefixMap.empty() &&
+      (Language.CUDA || Language.OpenMPIsTargetDevice ||
+       !Language.OMPTargetTriples.empty()))
+    beforePasses(*Compiler, [&Language](llvm::Module &M) {
+      SmallString<128> Name(M.getSourceFileName());
+      Language.remapPathPrefix(Name);
+      M.setSourceFileName(Name);
+      M.setModuleIdentifier(Name);
+    });
   return Parsed ? std::move(Compiler) : nullptr;
 }
 

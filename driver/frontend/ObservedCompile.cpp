@@ -181,7 +181,8 @@ void compileSource(const CompileRequest &Request, CompileObserver &Observer) {
   Observer.Found.UsesArchList |= Compiler->getCodeGenOpts().MacroDebugInfo;
   const LangOptions &Language = Compiler->getLangOpts();
   Observer.Found.Files.NamesInodes =
-      Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty();
+      Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty() ||
+      (Language.GPURelocatableDeviceCode && Language.CUID.empty());
 
   ObservedCompile Action(*Compiler, Request, Observer);
   beforePasses(*Compiler, [&](llvm::Module &M) { Action.vet(&M); });

@@ -19,6 +19,8 @@ Obstacles screenOptions(ArrayRef<std::string> Args);
 struct Findings {
   FileFacts Files;
   bool UsesArchList = false;
+  /// Whether the output may depend on the folder that the compile ran in.
+  bool NamesFolder = true;
 };
 
 /// The first lines of a source, up to the end of an #include.
@@ -75,6 +77,9 @@ public:
   /// Called in a copy of the process, which has printed the front end's
   /// diagnostics and written the dependency file.
   virtual void share(const Peer &To, Expected<std::string> Parse) = 0;
+  /// The module is whole, and \p Print gives its text.
+  virtual void examine(bool HasDebugInfo,
+                       llvm::function_ref<std::string()> Print) = 0;
   /// If it has the output for this module, which finish() will then write,
   /// returns the warnings that were kept with it.
   virtual std::optional<StringRef>

@@ -1,10 +1,12 @@
 #include "driver/options/CommandLine.h"
 #include "bundler/DeviceTarget.h"
+#include "clang/Driver/Driver.h"
 #include "clang/Driver/Types.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 using llvm::opt::Arg;
@@ -23,6 +25,11 @@ const char *const OwnOptionsHelp =
                           gives the plain path
   --offload-cache-stats   Print the cache's size and counts, and compile nothing
   --offload-cache-clear   Empty the cache, and compile nothing
+  --offload-launcher=<command>
+                          Run backends and parts of links through a command
+                          such as srun, on machines that share the build folder
+  --offload-doctor        Check the SDKs, the linkers and the cache, and try a
+                          tiny build of each kind
   --offload-verify=<mode> Make a kernel or variable that would not register an
                           error (the default), or only warn
   --offload-drop-unused   Link no HIP variable that neither side uses
@@ -36,6 +43,7 @@ static constexpr StringLiteral PlanFlag = "--offload-plan";
 static constexpr StringLiteral TraceFlag = "--offload-trace";
 static constexpr StringLiteral VerifyFlag = "--offload-verify";
 static constexpr StringLiteral ShortcutsFlag = "--offload-shortcuts";
+static constexpr StringLiteral LauncherFlag = "--offload-launcher";
 static constexpr StringLiteral JobsFlags[] = {"--offload-jobs",
                                               "-parallel-jobs"};
 
@@ -47,6 +55,7 @@ static bool CommandLine::*switchNamed(StringRef Name) {
       .Case("--offload-explain", &CommandLine::Explains)
       .Case("--offload-cache-stats", &CommandLine::ShowsCache)
       .Case("--offload-cache-clear", &CommandLine::ClearsCache)
+      .Case("--offload-doctor", &CommandLine::WantsDoctor)
       .Default(nullptr);
 }
 
@@ -105,7 +114,9 @@ Strings CommandLine::words(const Arg &Option) const {
 bool CommandLine::isOurs(const Arg &Option) const {
   StringRef Name =
       StringRef(Args.getArgString(Option.getIndex())).split('=').first;
-  return is_contained({PlanFlag, TraceFlag, VerifyFlag, ShortcutsFlag}, Name) ||
+  return is_contained(
+             {PlanFlag, TraceFlag, VerifyFlag, ShortcutsFlag, LauncherFlag},
+             Name) ||
          switchNamed(Name) || is_contained(JobsFlags, Name) ||
          Option.getOption().matches(opt::OPT__HASH_HASH_HASH) ||
          Option.getOption().matches(opt::OPT_offload_link) ||
@@ -135,6 +146,14 @@ Error CommandLine::readOption(const Arg &Option) {
       return createStringError("invalid value in '" + Text +
                                "'; the modes are error and warn");
     OnlyWarns = Value == "warn";
+  } else if (Name == LauncherFlag) {
+    if (Text == Name)
+      return createStringError("'" + Text + "' names no command; write " +
+                               Name + "='srun ...'");
+    StringSaver Saver(Memory);
+    SmallVector<const char *> Words;
+    cl::TokenizeGNUCommandLine(Value, Saver, Words);
+    Launcher = {Words.begin(), Words.end()};
   } else if (Name == ShortcutsFlag) {
     return parseShortcuts(Text).moveInto(Allowed);
   } else if (bool CommandLine::*Switch = switchNamed(Name)) {
@@ -191,6 +210,14 @@ CommandLine::parse(ArrayRef<const char *> Argv) {
   if (Error E = cl::ExpansionContext(Line->Memory, cl::TokenizeGNUCommandLine)
                     .expandResponseFiles(Expanded))
     return E;
+
+  constexpr const char *OverrideVariable = "CCC_OVERRIDE_OPTIONS";
+  if (const char *Edits = std::getenv(OverrideVariable)) {
+    Expanded.insert(Expanded.begin(), Argv.front());
+    clang::driver::applyOverrideOptions(Expanded, Edits, Line->Overrides,
+                                        OverrideVariable, &errs());
+    Expanded.erase(Expanded.begin());
+  }
 
   unsigned MissingIndex = 0, MissingCount = 0;
   Line->Args = clang::getDriverOptTable().ParseArgs(

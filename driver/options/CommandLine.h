@@ -6,6 +6,7 @@
 
 #include "bundler/LLVM.h"
 #include "clang/Options/Options.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Option/ArgList.h"
 
 namespace offload {
@@ -21,7 +22,8 @@ struct Shortcuts {
 
 class CommandLine {
 public:
-  /// \p Argv starts with the program. Response files are expanded.
+  /// \p Argv starts with the program. Response files are expanded, and
+  /// CCC_OVERRIDE_OPTIONS is applied.
   static Expected<std::unique_ptr<CommandLine>>
   parse(ArrayRef<const char *> Argv);
 
@@ -38,6 +40,10 @@ public:
   /// --offload-whole-program.
   bool LinksWhole = false;
   Shortcuts Allowed;
+  /// The words of --offload-launcher.
+  Strings Launcher;
+  /// --offload-doctor.
+  bool WantsDoctor = false;
   /// --offload-explain, --offload-cache-stats and --offload-cache-clear.
   bool Explains = false, ShowsCache = false, ClearsCache = false;
   /// What --offload-arch and --no-offload-arch leave, in order.
@@ -59,6 +65,7 @@ private:
   void readInputs();
 
   llvm::BumpPtrAllocator Memory;
+  llvm::StringSet<> Overrides;
 };
 
 /// The architectures in an --offload-arch or --no-offload-arch option, however

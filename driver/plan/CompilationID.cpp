@@ -50,10 +50,17 @@ void assignCompilationID(const CommandLine &Line, StringRef Source,
       append_range(Facts, Line.words(*Option));
   }
 
-  Strings Maps = Line.Args.getAllArgValues(opt::OPT_ffile_prefix_map_EQ);
+  // The paths above are real ones, and $PWD need not be.
+  std::vector<std::pair<std::string, std::string>> Maps;
+  for (StringRef Map :
+       Line.Args.getAllArgValues(opt::OPT_ffile_prefix_map_EQ)) {
+    auto [Old, New] = Map.split('=');
+    if (Old.starts_with("/") && !sys::fs::real_path(Old, Path))
+      Maps.emplace_back((Path + (Old.ends_with("/") ? "/" : "")).str(), New);
+    Maps.emplace_back(Old, New);
+  }
   for (std::string &Fact : Facts) {
-    for (StringRef Map : reverse(Maps)) {
-      auto [Old, New] = Map.split('=');
+    for (const auto &[Old, New] : reverse(Maps)) {
       if (size_t At = Fact.find(Old); At != std::string::npos) {
         Fact.replace(At, Old.size(), New);
         break;

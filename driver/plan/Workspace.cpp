@@ -10,22 +10,27 @@ namespace offload {
 
 Workspace::Workspace(const CommandLine &Line) : Line(Line) {
   SmallString<128> Path;
-  if (Line.Print == PlanFormat::None) {
+  bool Runs = Line.Print == PlanFormat::None;
+  if (Runs)
     sys::fs::createUniquePath("offload-clang-%%%%%%%%%%%%", Path,
-                              /*MakeAbsolute=*/true);
+                              /*MakeAbsolute=*/Line.Launcher.empty());
+  if (Runs && Line.Launcher.empty()) {
     Folder = Path.str();
     return;
   }
-  // A printed plan is the same every time. In a shared temporary folder, others
-  // could make use of that, so its files go beside the output.
+  // The files go beside the output, where a launcher's machines see them. A
+  // printed plan is the same every time, which others could make use of in a
+  // shared temporary folder.
   StringRef Output = Line.Args.getLastArgValue(
       opt::OPT_o,
       sys::path::filename(Line.Args.getLastArgValue(opt::OPT_INPUT)));
   if (Output.starts_with("/dev/"))
     Output = sys::path::filename(Output);
+  std::string Name =
+      Runs ? Path.str().str()
+           : "offload-clang-" + plainFileName(sys::path::filename(Output));
   Path = sys::path::parent_path(Output);
-  sys::path::append(Path, ".offload-clang-" +
-                              plainFileName(sys::path::filename(Output)));
+  sys::path::append(Path, "." + Name);
   Folder = (Path.starts_with("-") ? "./" + Path : Twine(Path)).str();
 }
 

@@ -5,6 +5,7 @@
 #include "bundler/FileBytes.h"
 #include "driver/exec/Apart.h"
 #include "driver/exec/Child.h"
+#include "driver/launch/Errands.h"
 #include "driver/reuse/PreambleChoice.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Signals.h"
@@ -35,6 +36,9 @@ private:
   [[noreturn]] void giveUp(const Twine &Why) override;
   bool wantsParse(const Peer &To) override;
   void share(const Peer &To, Expected<std::string> Parsed) override;
+  void examine(bool HasDebugInfo, function_ref<std::string()> Print) override {
+    Found.NamesFolder = Cache && Cache->place().isNamedBy(HasDebugInfo, Print);
+  }
   std::optional<StringRef>
   restoreBackend(function_ref<std::string()> Module) override;
   [[noreturn]] void finish(std::optional<StringRef> Warnings) override;
@@ -58,17 +62,13 @@ private:
   const ChosenPreamble *Preamble = nullptr;
   Digest BackendKey;
   std::optional<Record> BackendResult;
+  bool BackendRanAway = false;
 };
 
 } // namespace
 
 /// EX_TEMPFAIL, which Clang never returns.
 static constexpr int GaveUp = 75;
-
-static StringRef valueOf(ArrayRef<std::string> Args, StringRef Flag) {
-  const auto *At = find(Args, Flag);
-  return Args.end() - At >= 2 ? StringRef(At[1]) : "";
-}
 
 static std::string offerPath(ArrayRef<std::string> Args) {
   return (valueOf(Args, "-o") + ".parse").str();
@@ -141,12 +141,25 @@ void CompileJob::giveUp(const Twine &Why) {
 
 std::optional<StringRef>
 CompileJob::restoreBackend(function_ref<std::string()> Module) {
-  if (!Job.results())
+  // The host's backend is short. What rules out another architecture's backend
+  // rules out another machine's.
+  Courier Away(Work.Arch != "host" && RuledOut.ToSharing.empty()
+                   ? Job.Policy.Cluster
+                   : nullptr,
+               Job.Executor);
+  if (!Cache && !Away)
     return std::nullopt;
-  Strings Fields = argumentsFor(Stage::Backend, Job, Work.Command);
-  Fields.push_back(digestOf(Module()));
-  BackendKey = Job.key("backend", Fields);
-  BackendResult = Job.results()->get(BackendKey);
+  std::string Saved = Module();
+  if (Cache) {
+    BackendKey = Cache->backendKey(Saved);
+    BackendResult = Job.results()->getShared(BackendKey);
+  }
+  if (!BackendResult) {
+    BackendResult = compileAway(Away, Args, Saved);
+    BackendRanAway = BackendResult.has_value();
+    if (BackendRanAway && Cache)
+      Job.results()->putShared(BackendKey, {(*BackendResult)[0], ""});
+  }
   return BackendResult ? std::optional((*BackendResult)[1]) : std::nullopt;
 }
 
@@ -162,7 +175,7 @@ void CompileJob::finish(std::optional<StringRef> Warnings) {
     FileBytes Memory;
     if (std::optional<StringRef> Bytes =
             expectedToOptional(Memory.read(Output)))
-      Job.results()->put(BackendKey, {*Bytes, *Warnings});
+      Job.results()->putShared(BackendKey, {*Bytes, *Warnings});
   }
   if (Cache)
     Cache->keep(Found);
@@ -175,7 +188,7 @@ void CompileJob::finish(std::optional<StringRef> Warnings) {
     Job.ran("front end", Miss.Why);
   else
     Job.reused("front end", "shared with " + Leader + "; " + Miss.Why);
-  if (BackendResult)
+  if (BackendResult && !BackendRanAway)
     Job.reused("backend");
   else
     Job.ran("backend", Cache ? "its code or options are new" : Miss.Why);

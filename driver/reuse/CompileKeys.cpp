@@ -1,5 +1,6 @@
 #include "driver/reuse/CompileKeys.h"
 #include "driver/cache/Identity.h"
+#include "driver/cache/RemoteStore.h"
 
 using namespace llvm;
 
@@ -48,8 +49,15 @@ Strings argumentsFor(Stage Which, const Run &Job,
   return Args;
 }
 
+namespace {
+/// The record of one state of a compile's files.
+enum StateField : uint8_t { Facts, UsedList, Folders, NamesFolder };
+} // namespace
+
 CompileCache::CompileCache(const Run &Job)
-    : Job(Job), Args(argumentsFor(Stage::FrontEnd, Job, Job.Work.Command)) {
+    : Job(Job), Place(argumentsFor(Stage::FrontEnd, Job, Job.Work.Command)),
+      Args(
+          Place.generic(argumentsFor(Stage::FrontEnd, Job, Job.Work.Command))) {
   const offload::Job &Work = Job.Work;
   for (const std::string &Arg : Work.Command)
     if (Arg.starts_with(ArchListFlag))
@@ -57,7 +65,7 @@ CompileCache::CompileCache(const Run &Job)
   Strings Fields = Args;
   for (const std::string &Path : Work.Inputs)
     Fields.push_back(digestOfFile(Path));
-  Key = Job.key("compile", Fields);
+  Key = Run::key("compile", Fields);
   // This one finds the record of another version too.
   SmallString<128> Unit(Work.Unit);
   std::ignore = sys::fs::make_absolute(Unit);
@@ -66,50 +74,92 @@ CompileCache::CompileCache(const Run &Job)
                             Job.portable(Work.Outputs.front())});
 }
 
-Digest CompileCache::resultKey(const Digest &Files, StringRef UsedList) const {
-  Strings Fields = {Key, Files, UsedList.str()};
+Digest CompileCache::backendKey(StringRef Module) const {
+  Strings Fields =
+      Place.generic(argumentsFor(Stage::Backend, Job, Job.Work.Command));
+  Fields.push_back(digestOf(Module));
+  return Run::key("backend", Fields);
+}
+
+Digest CompileCache::resultKey(const Digest &State) const {
+  Strings Fields = {State};
   for (const std::string &Path : Job.Work.LateInputs)
     Fields.push_back(digestOfFile(Path));
-  return Job.key("result", Fields);
+  return Run::key("result", Fields);
+}
+
+/// A list of states, with \p Newest at its head.
+static std::vector<StringRef> withState(StringRef Newest,
+                                        const Record &Earlier) {
+  std::vector<StringRef> States = {Newest};
+  for (StringRef Each : Earlier.Fields)
+    if (Each != Newest && States.size() < StatesKept)
+      States.push_back(Each);
+  return States;
+}
+
+static Record sharedStates(const Store &Cache, const Digest &Key) {
+  auto Fetched = Cache.Remote ? Cache.Remote->get(Key) : std::nullopt;
+  return Fetched ? Fetched->Content : Record();
+}
+
+bool CompileCache::restoreState(const Digest &State) const {
+  std::optional<Record> Kept = Job.results()->getShared(State);
+  if (!Kept || (!(*Kept)[UsedList].empty() && (*Kept)[UsedList] != ArchList))
+    return false;
+  std::vector<StringRef> There = unpack((*Kept)[Folders]);
+  Strings Here = Place.folders();
+  if (There.size() != Here.size() ||
+      (!(*Kept)[NamesFolder].empty() && !equal(There, Here)))
+    return false;
+  Move Paths(There, Here);
+  std::optional<FileFacts> Files = Paths.facts(FileFacts((*Kept)[Facts]));
+  // If the late inputs never come, the source's diagnostics are still to be
+  // printed.
+  return Files && Files->Doubt.empty() && !Files->firstChange() &&
+         (Job.Work.LateInputs.empty() || Job.Executor.awaitLateInputs()) &&
+         Job.restoreResult(resultKey(State), Paths);
 }
 
 bool CompileCache::restore() const {
   const Store &Cache = *Job.results();
-  Record States = Cache.get(Key).value_or(Record());
-  for (StringRef State : States.Fields) {
-    std::optional<Record> Kept = Cache.get(State.str());
-    if (!Kept || (!(*Kept)[1].empty() && (*Kept)[1] != ArchList))
-      continue;
-    FileFacts Files((*Kept)[0]);
-    if (!Files.Doubt.empty() || Files.firstChange())
-      continue;
-    // If they never come, the source's diagnostics are still to be printed.
-    if (!Job.Work.LateInputs.empty() && !Job.Executor.awaitLateInputs())
-      return false;
-    if (Job.restoreResult(resultKey(Files.digest(), (*Kept)[1])))
+  Record Own = Cache.get(Key).value_or(Record());
+  if (any_of(Own.Fields,
+             [&](StringRef State) { return restoreState(State.str()); }))
+    return true;
+  Record Shared = sharedStates(Cache, Key);
+  for (StringRef State : Shared.Fields) {
+    if (!is_contained(Own.Fields, State) && restoreState(State.str())) {
+      Cache.put(Key, withState(State, Own));
       return true;
+    }
   }
   return false;
 }
 
 void CompileCache::keep(const Findings &Found) const {
   const Store &Cache = *Job.results();
-  StringRef UsedList = Found.UsesArchList ? StringRef(ArchList) : "";
-  Digest Files = Found.Files.digest();
-  Digest State = Job.key("state", {Key, Files, UsedList.str()});
-  Cache.put(State, {Found.Files.save(), UsedList});
+  std::string Saved = Found.Files.save(), Here = packStrings(Place.folders());
+  StringRef Fields[] = {Saved, Found.UsesArchList ? StringRef(ArchList) : "",
+                        Here, Found.NamesFolder ? "1" : ""};
+  Digest State = Run::key(
+      "state", {Key, Found.Files.digest(), Fields[UsedList].str(), Here});
+  Cache.put(State, Fields);
   Cache.put(LastKey, {ownIdentity(), packStrings(Args), State});
   // A host pass that embeds nothing has not waited for them.
   if (!Found.Files.Doubt.empty() ||
       (!Job.Work.LateInputs.empty() && !Job.Executor.awaitLateInputs()))
     return;
-  Job.keepResult(resultKey(Files, UsedList));
-  Record Earlier = Cache.get(Key).value_or(Record());
-  std::vector<StringRef> States = {State};
-  for (StringRef Each : Earlier.Fields)
-    if (Each != State && States.size() < StatesKept)
-      States.push_back(Each);
-  Cache.put(Key, States);
+  Job.keepResult(resultKey(State));
+  Cache.put(Key, withState(State, Cache.get(Key).value_or(Record())));
+
+  // An inode means nothing on another machine.
+  if (!Cache.Remote || Cache.Remote->Given.IsReadOnly ||
+      Found.Files.NamesInodes)
+    return;
+  Fields[Facts] = Saved = Found.Files.withoutTrustInStamps().save();
+  Cache.Remote->put(State, seal(State, Fields));
+  Cache.Remote->put(Key, seal(Key, withState(State, sharedStates(Cache, Key))));
 }
 
 CompileCache::Miss CompileCache::explainMiss() const {
@@ -124,10 +174,10 @@ CompileCache::Miss CompileCache::explainMiss() const {
   std::optional<Record> State = Cache.get((*Last)[2].str());
   if (!State)
     return {"its result is not in the cache"};
-  if (!(*State)[1].empty() && (*State)[1] != ArchList)
+  if (!(*State)[UsedList].empty() && (*State)[UsedList] != ArchList)
     return {"it uses __CUDA_ARCH_LIST__, which changed"};
 
-  FileFacts Files((*State)[0]);
+  FileFacts Files((*State)[Facts]);
   if (auto Change = Files.firstChange(/*Except=*/Job.Work.Command.back()))
     return {Change->Description};
   if (auto Change = Files.firstChange())

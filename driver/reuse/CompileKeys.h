@@ -22,6 +22,10 @@ public:
   bool restore() const;
   void keep(const Findings &Found) const;
 
+  /// The key of the backend's result for a module from saveModule().
+  Digest backendKey(StringRef Module) const;
+  const Checkout &place() const { return Place; }
+
   struct Miss {
     std::string Why;
     /// Whether the source is all that has changed since it was last compiled.
@@ -30,9 +34,11 @@ public:
   Miss explainMiss() const;
 
 private:
-  Digest resultKey(const Digest &Files, StringRef UsedList) const;
+  bool restoreState(const Digest &State) const;
+  Digest resultKey(const Digest &State) const;
 
   const Run &Job;
+  Checkout Place;
   Strings Args;
   /// The definition of __CUDA_ARCH_LIST__, which counts only if it is used.
   std::string ArchList;

@@ -65,7 +65,7 @@ Chooser::Chooser(const Run &Job, ArrayRef<Peer> Peers, StringRef Text)
   for (const Peer &Each : Peers)
     append_range(Options, argumentsFor(Stage::Preamble, Job, Each.Args));
   Options.push_back(utostr(largestPreamble(Cache)));
-  Digest Configuration = Job.key("preamble", Options);
+  Digest Configuration = Run::localKey("preamble", Options);
   for (const LeadingIncludes &Each : Choices) {
     constexpr size_t Short = 12;
     Digest Start = digestOfFields({Each.Text, Each.LookBeside ? Folder : ""});
@@ -82,8 +82,8 @@ std::vector<Sighting> Chooser::recordSighting() const {
       *find_if(Job.Policy.Plan.jobs(), [&](const offload::Job &Each) {
         return Each.Unit == Job.Work.Unit && Each.Kind == JobKind::Compile;
       });
-  Digest Key =
-      Job.key("sightings", argumentsFor(Stage::Preamble, Job, First.Command));
+  Digest Key = Run::localKey("sightings",
+                             argumentsFor(Stage::Preamble, Job, First.Command));
   Descriptor Lock = Cache.lock(Key, 200ms);
   if (!Lock)
     return {};
@@ -145,7 +145,7 @@ void Chooser::build(size_t Choice) const {
     std::vector<StringRef> Fields = {"", Saved, Found.UsesArchList ? "1" : ""};
     append_range(Fields, Built->fields());
     if (Built->Image.size() > largestPreamble(Cache) ||
-        !Cache.put(Keys[Choice], Fields, Store::Form::Mappable))
+        !Cache.put(Keys[Choice], Fields, RecordForm::Mappable))
       return Refuse("the cache has no room for it", Found.Files);
     return 0;
   });

@@ -2,6 +2,7 @@
 #include "bundler/FileBytes.h"
 #include "driver/cache/Identity.h"
 #include "driver/cache/Settings.h"
+#include "driver/launch/Errands.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/Installation.h"
 #include "llvm/ADT/StringExtras.h"
@@ -45,7 +46,8 @@ int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
        concat<const std::string>(Work.Inputs, Work.Outputs))
     if (!isOrdinaryFile(Path))
       return Job.plainly("'" + Path + "' is not an ordinary file");
-  if (!Job.results() && (IsTool || (!UsesPreambles && !SharesParses)))
+  if (!Job.results() &&
+      (IsTool || (!UsesPreambles && !SharesParses && !Cluster)))
     return Job.plainly(NoCache);
   return IsTool ? runTool(Job) : runCompile(Job);
 }
@@ -56,11 +58,15 @@ int Run::plainly(const Twine &Why) const {
 }
 
 int Run::execute() const {
+  Courier Away(Policy.Cluster, Executor);
   if (Work.Command[0] != ownPath())
-    return executeTool(Work);
+    return Work.Kind == JobKind::Assemble && assembleAway(Away, Work)
+               ? 0
+               : executeTool(Work);
   int Status =
       runOwnJob(Work.Command, [&](StringRef Path) { Executor.awaitFile(Path); },
-                {results(), [&](const Twine &Line) { Executor.note(Line); }});
+                {results(), [&](const Twine &Line) { Executor.note(Line); },
+                 Away ? &Away : nullptr});
   llvm_shutdown(); // Prints statistics, if they were asked for.
   return Status;
 }
@@ -78,10 +84,19 @@ void Run::ran(StringRef Stage, const Twine &Why) const {
     countStage(*Policy.Cache, Stage, /*Reused=*/false);
 }
 
-Digest Run::key(StringRef Kind, ArrayRef<std::string> Fields) const {
+Digest Run::key(StringRef Kind, ArrayRef<std::string> Fields) {
+  return digestOfFields({Kind, ownIdentity(), packStrings(Fields)});
+}
+
+Digest Run::localKey(StringRef Kind, ArrayRef<std::string> Fields) {
   SmallString<128> Here;
   std::ignore = sys::fs::current_path(Here);
-  return digestOfFields({Kind, ownIdentity(), Here, packStrings(Fields)});
+  return digestOfFields({key(Kind, Fields), Here});
+}
+
+StringRef valueOf(ArrayRef<std::string> Args, StringRef Flag) {
+  const auto *At = find(Args, Flag);
+  return Args.end() - At >= 2 ? StringRef(At[1]) : "";
 }
 
 bool Run::isTemporary(StringRef Path) const {
@@ -111,19 +126,26 @@ void Run::keepResult(const Digest &Key) const {
       return;
     append_values(Fields, Bytes ? "1" : "", Bytes.value_or(""));
   }
-  Policy.Cache->put(Key, Fields);
+  Policy.Cache->putShared(Key, Fields);
 }
 
-bool Run::restoreResult(const Digest &Key) const {
-  std::optional<Record> Kept = Policy.Cache->get(Key);
+bool Run::restoreResult(const Digest &Key, const Move &Paths) const {
+  std::optional<Record> Kept = Policy.Cache->getShared(Key);
   if (!Kept || Kept->Fields.size() != 2 + 2 * Work.Outputs.size())
     return false;
-  for (auto [Index, Path] : enumerate(Work.Outputs))
+  for (auto [Index, Path] : enumerate(Work.Outputs)) {
+    StringRef Bytes = (*Kept)[3 + 2 * Index];
     if (!(*Kept)[2 + 2 * Index].empty() &&
-        !writeWhole(Path, (*Kept)[3 + 2 * Index]))
+        !(Path == valueOf(Work.Command, "-dependency-file")
+              ? writeWhole(Path, Paths.dependencyFile(Bytes))
+              : writeWhole(Path, Bytes)))
       return false;
-  outs() << join(split((*Kept)[0], AnyFolder), Policy.Plan.Workspace);
-  errs() << join(split((*Kept)[1], AnyFolder), Policy.Plan.Workspace);
+  }
+  auto Restored = [&](StringRef Said) {
+    return join(split(Paths.messages(Said), AnyFolder), Policy.Plan.Workspace);
+  };
+  outs() << Restored((*Kept)[0]);
+  errs() << Restored((*Kept)[1]);
   return true;
 }
 

@@ -6,6 +6,8 @@
 
 #include "driver/cache/Store.h"
 #include "driver/exec/Supervisor.h"
+#include "driver/launch/Launcher.h"
+#include "driver/reuse/Checkout.h"
 
 namespace offload {
 
@@ -15,6 +17,8 @@ struct Reuse {
   const Store *Cache = nullptr;
   bool KeepsResults = true, UsesPreambles = true, SharesParses = true;
   std::string NoCache;
+  /// Null unless work is sent to other machines.
+  const Launcher *Cluster = nullptr;
 
   /// A JobRunner.
   int operator()(const Job &Work, const Supervisor &Executor) const;
@@ -43,8 +47,10 @@ public:
   const Store *results() const {
     return Policy.KeepsResults ? Policy.Cache : nullptr;
   }
-  /// A key that also covers this program and the current folder.
-  Digest key(StringRef Kind, ArrayRef<std::string> Fields) const;
+  /// A key that also covers this program.
+  static Digest key(StringRef Kind, ArrayRef<std::string> Fields);
+  /// One that covers the current folder too.
+  static Digest localKey(StringRef Kind, ArrayRef<std::string> Fields);
   bool isTemporary(StringRef Path) const;
   /// \p Text without the name of this command's temporary folder.
   std::string portable(StringRef Text) const;
@@ -52,8 +58,11 @@ public:
   /// Keeps its outputs, and what it has printed.
   void keepResult(const Digest &Key) const;
   /// Writes and prints those again, if they are there.
-  bool restoreResult(const Digest &Key) const;
+  bool restoreResult(const Digest &Key, const Move &Paths = {}) const;
 };
+
+/// The argument after \p Flag, or empty.
+StringRef valueOf(ArrayRef<std::string> Args, StringRef Flag);
 
 /// replaceFile(), for where a failure only rules a shortcut out.
 bool writeWhole(StringRef Path, StringRef Bytes);

@@ -140,13 +140,14 @@ int runTool(const Run &Job) {
     return Job.plainly(toString(Parts.takeError()));
   StringRef Stage = kindName(Job.Work.Kind);
   Strings Fields = {packStrings(Parts->Args), packStrings(Parts->Files)};
-  Digest Key = Job.key("tool", Fields);
+  Digest Key = Run::key("tool", Fields);
   if (Job.restoreResult(Key)) {
     Job.reused(Stage);
     return 0;
   }
 
-  Digest LastKey = Job.key("last", {Job.Work.Unit, Job.Work.Arch, Stage.str()});
+  Digest LastKey =
+      Run::localKey("last", {Job.Work.Unit, Job.Work.Arch, Stage.str()});
   Job.ran(Stage, whatChanged(Job.results()->get(LastKey), *Parts));
   Ending End = runApart([&] { return Job.execute(); });
   if (!End.Status && !End.Signal) {

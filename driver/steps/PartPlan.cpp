@@ -6,7 +6,7 @@ using namespace llvm;
 namespace offload {
 
 std::optional<CompiledPart> findByCode(const Store &Cache, const Digest &Code) {
-  std::optional<Record> Kept = Cache.get(Code);
+  std::optional<Record> Kept = Cache.getShared(Code);
   if (!Kept || Kept->Fields.empty())
     return std::nullopt;
   return CompiledPart{Kept->Fields.front().str(),
@@ -15,7 +15,7 @@ std::optional<CompiledPart> findByCode(const Store &Cache, const Digest &Code) {
 
 std::optional<CompiledPart> findByRecipe(const Store &Cache,
                                          const Digest &Recipe) {
-  std::optional<Record> Code = Cache.get(Recipe);
+  std::optional<Record> Code = Cache.getShared(Recipe);
   return Code ? findByCode(Cache, (*Code)[0].str()) : std::nullopt;
 }
 
@@ -23,12 +23,12 @@ void keepByCode(const Store &Cache, const Digest &Code,
                 const CompiledPart &Result) {
   std::vector<StringRef> Fields = {Result.Bytes};
   append_range(Fields, Result.Messages);
-  Cache.put(Code, Fields);
+  Cache.putShared(Code, Fields);
 }
 
 void keepByRecipe(const Store &Cache, const Digest &Recipe,
                   const Digest &Code) {
-  Cache.put(Recipe, {Code});
+  Cache.putShared(Recipe, {Code});
 }
 
 std::string messagesFile(StringRef Object) { return (Object + ".log").str(); }

@@ -5,9 +5,8 @@
 #define OFFLOAD_DRIVER_STEPS_PARTPLAN_H
 
 #include "driver/cache/Store.h"
-#include "wrapper/CodeOptions.h"
+#include "driver/steps/PartBuilder.h"
 #include "wrapper/partition/Part.h"
-#include "wrapper/partition/PartCompiler.h"
 
 namespace offload {
 
@@ -20,9 +19,7 @@ struct PendingPart {
 };
 
 struct PartPlan {
-  CodeOptions Options;
-  /// The command that makes an object of PTX, but for its files.
-  Strings Assembler;
+  PartTools Tools;
   /// The merged module flags.
   std::string Flags;
   /// Covers all of the above, and the programs.
@@ -47,9 +44,9 @@ inline auto fieldsOf(PendingPart &P) {
   return std::tie(P.Recipe, P.Object, P.Key);
 }
 inline auto fieldsOf(PartPlan &P) {
-  return std::tie(P.Options, P.Assembler, P.Flags, P.SettingsKey, P.Files,
-                  P.Batches, P.Objects, P.OtherInputs, P.WholeInputs,
-                  P.WholeList, P.WholeOutput);
+  return std::tie(P.Tools, P.Flags, P.SettingsKey, P.Files, P.Batches,
+                  P.Objects, P.OtherInputs, P.WholeInputs, P.WholeList,
+                  P.WholeOutput);
 }
 
 /// A result is kept under the key of the part's code, which takes loading it to

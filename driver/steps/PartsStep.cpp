@@ -2,7 +2,7 @@
 // whatever is left, prints the parts' messages, and lists the linker's inputs.
 
 #include "driver/cache/Settings.h"
-#include "driver/exec/Apart.h"
+#include "driver/launch/Errands.h"
 #include "driver/steps/PartPlan.h"
 #include "driver/steps/Steps.h"
 #include "runtime-glue/DeviceNames.h"
@@ -19,65 +19,28 @@ namespace {
 class PartMaker {
 public:
   PartMaker(const PartPlan &Plan, const StepServices &Services)
-      : Plan(Plan), Services(Services) {}
-  Error make(const PendingPart &Wanted);
+      : Plan(Plan), Services(Services), Builder(Plan.Tools) {}
+
+  /// Takes the part from the cache, or sets it aside for build().
+  Error prepare(const PendingPart &Wanted);
+  /// Builds those parts, by way of \p Away unless that is null.
+  Error build(const Courier *Away);
 
 private:
-  Expected<CompiledPart> compile(const PartModule &Code, StringRef Object);
-  Error assemble(CompiledPart &Result, StringRef Object) const;
+  Error finish(const PendingPart &Wanted, const Digest &Key,
+               const CompiledPart &Result, bool IsReused) const;
 
   const PartPlan &Plan;
   const StepServices &Services;
-  std::optional<PartCompiler> Compiler;
+  PartBuilder Builder;
+  /// Of the parts that are set aside.
+  std::vector<std::pair<const PendingPart *, Digest>> Waiting;
+  Strings Bitcode;
 };
 
 } // namespace
 
-/// Replaces the PTX in \p Result with a cubin.
-Error PartMaker::assemble(CompiledPart &Result, StringRef Object) const {
-  std::string Ptx = (Object + ".s").str();
-  if (Error E = writeFile(Ptx, std::exchange(Result.Bytes, "")))
-    return E;
-  Job Ptxas{.Command = Plan.Assembler};
-  append_values(Ptxas.Command, "-o", Object.str(), Ptx);
-  Descriptor Log = memoryFile();
-  Ending End = runApart([&] {
-    ::dup2(Log.get(), STDOUT_FILENO);
-    ::dup2(Log.get(), STDERR_FILENO);
-    return executeTool(Ptxas);
-  });
-  if (End.Signal)
-    return createStringError("ptxas was ended by signal " + Twine(End.Signal));
-  if (std::string Said = contentOf(Log.get()); !Said.empty() || End.Status)
-    Result.Messages.push_back(Said);
-  FileBytes Memory;
-  return End.Status ? errorCodeToError(sys::fs::remove(Object))
-                    : Memory.read(Object).moveInto(Result.Bytes);
-}
-
-Expected<CompiledPart> PartMaker::compile(const PartModule &Code,
-                                          StringRef Object) {
-  if (!Compiler) {
-    initializeTargets();
-    useHugePages();
-    if (Error E = applyTuning(Plan.Options))
-      return E;
-    Expected<PartCompiler> Made = PartCompiler::create(Plan.Options);
-    if (!Made)
-      return Made.takeError();
-    Compiler.emplace(std::move(*Made));
-  }
-  Expected<std::string> Bitcode = Code.bitcode();
-  if (!Bitcode)
-    return CompiledPart{"", {toString(Bitcode.takeError())}};
-  Expected<CompiledPart> Result = Compiler->compile(*Bitcode);
-  if (Result && !Result->Bytes.empty() && !Plan.Assembler.empty())
-    if (Error E = assemble(*Result, Object))
-      return E;
-  return Result;
-}
-
-Error PartMaker::make(const PendingPart &Wanted) {
+Error PartMaker::prepare(const PendingPart &Wanted) {
   FileBytes Memory;
   Expected<PartModule> Code =
       PartModule::gather(Wanted.Recipe, Plan.Flags, [&](uint32_t File) {
@@ -85,26 +48,53 @@ Error PartMaker::make(const PendingPart &Wanted) {
       });
   if (!Code)
     return writeResult(Wanted.Object, {"", {toString(Code.takeError())}});
-  const Store *Cache = Services.Cache;
-  Digest Key =
-      Cache ? digestOfFields({"part", Plan.SettingsKey, Code->text()}) : "";
-  std::optional<CompiledPart> Result =
-      Cache ? findByCode(*Cache, Key) : std::nullopt;
-  bool IsReused = Result.has_value();
-  if (!IsReused)
-    if (Error E = compile(*Code, Wanted.Object).moveInto(Result))
+  Digest Key;
+  if (const Store *Cache = Services.Cache) {
+    Key = digestOfFields({"part", Plan.SettingsKey, Code->text()});
+    if (std::optional<CompiledPart> Kept = findByCode(*Cache, Key))
+      return finish(Wanted, Key, *Kept, /*IsReused=*/true);
+  }
+  Expected<std::string> Bytes = Code->bitcode();
+  if (!Bytes)
+    return finish(Wanted, Key, {"", {toString(Bytes.takeError())}},
+                  /*IsReused=*/false);
+  Waiting.emplace_back(&Wanted, Key);
+  Bitcode.push_back(std::move(*Bytes));
+  return Error::success();
+}
+
+Error PartMaker::build(const Courier *Away) {
+  std::vector<CompiledPart> Results;
+  if (Away)
+    Results = buildPartsAway(*Away, Plan.Tools, Bitcode);
+  for (auto [Number, Part] : enumerate(Waiting)) {
+    const auto &[Wanted, Key] = Part;
+    if (Number == Results.size())
+      if (Error E = Builder.build(Bitcode[Number], Wanted->Object)
+                        .moveInto(Results.emplace_back()))
+        return E;
+    if (Error E = finish(*Wanted, Key, Results[Number], /*IsReused=*/false))
       return E;
+  }
+  Waiting.clear();
+  Bitcode.clear();
+  return Error::success();
+}
+
+Error PartMaker::finish(const PendingPart &Wanted, const Digest &Key,
+                        const CompiledPart &Result, bool IsReused) const {
+  const Store *Cache = Services.Cache;
   Services.Note("part " + quotedName(Wanted.Recipe.Name) +
                 (IsReused ? ": reused"
                  : Cache  ? ": ran: its code or options are new"
                           : ": ran: the cache is off"));
-  if (Cache && !Result->Bytes.empty()) {
+  if (Cache && !Result.Bytes.empty()) {
     if (!IsReused)
-      keepByCode(*Cache, Key, *Result);
+      keepByCode(*Cache, Key, Result);
     keepByRecipe(*Cache, Wanted.Key, Key);
     countStage(*Cache, "part", IsReused);
   }
-  return writeResult(Wanted.Object, *Result);
+  return writeResult(Wanted.Object, Result);
 }
 
 /// In the order of the parts, whichever job made them. What a copied function
@@ -158,11 +148,20 @@ Error partsStep(const StepArgs &Args) {
   for (auto [Number, Parts] : enumerate(Plan.Batches)) {
     if (Batch && std::cmp_not_equal(*Batch, Number))
       continue;
+    if (Batch && Args.Services.Away) {
+      for (const PendingPart &Each : Parts)
+        if (Error E = Maker.prepare(Each))
+          return E;
+      return Maker.build(Args.Services.Away);
+    }
     for (const PendingPart &Each : Parts) {
       if (!Failed && !sys::fs::exists(Each.Object) &&
-          !sys::fs::exists(messagesFile(Each.Object)))
-        if (Error E = Maker.make(Each))
+          !sys::fs::exists(messagesFile(Each.Object))) {
+        if (Error E = Maker.prepare(Each))
           return E;
+        if (Error E = Maker.build(nullptr))
+          return E;
+      }
       if (!Failed && !sys::fs::exists(Each.Object))
         Failed = &Each;
     }

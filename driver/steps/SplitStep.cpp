@@ -74,7 +74,7 @@ Expected<Partition> Splitter::split(const StringSet<> &Registered) {
   }
   if (Error E = mergeFlags(Summaries).moveInto(Plan.Flags))
     return E;
-  return partition(Summaries, Plan.Options, Registered);
+  return partition(Summaries, Plan.Tools.Options, Registered);
 }
 
 Digest Splitter::recipeKey(const Part &Recipe) const {
@@ -89,7 +89,7 @@ Digest Splitter::recipeKey(const Part &Recipe) const {
 /// The largest parts go first, and batches shrink as the work runs out, so that
 /// the cores finish together. No result depends on this.
 static std::vector<std::vector<PendingPart>>
-makeBatches(std::vector<PendingPart> Parts) {
+makeBatches(std::vector<PendingPart> Parts, unsigned Cores) {
   // In instructions: what a part costs even if it has none, and the least that
   // is worth a process.
   constexpr uint64_t PerPart = 30, Least = 600;
@@ -99,7 +99,7 @@ makeBatches(std::vector<PendingPart> Parts) {
   uint64_t Left = 0, Room = 0;
   for (const PendingPart &Each : Parts)
     Left += Each.Recipe.Weight + PerPart;
-  uint64_t Shares = 2ULL * hardware_concurrency().compute_thread_count();
+  uint64_t Shares = 2ULL * Cores;
   std::vector<std::vector<PendingPart>> Batches;
   for (PendingPart &Each : Parts) {
     if (!Room) {
@@ -128,12 +128,13 @@ Error Splitter::listInputs() {
 }
 
 Error Splitter::planParts(Partition Split) {
-  Plan.Assembler = Args.command();
+  Plan.Tools.Assembler = Args.command();
   if (Cache) {
     Strings Fields = {ownIdentity(), encodeFields(Plan)};
     // A program from --ptxas-path may be a script that runs the one on PATH.
-    if (!Plan.Assembler.empty())
-      append_values(Fields, programIdentity(*Cache, Plan.Assembler.front()),
+    if (!Plan.Tools.Assembler.empty())
+      append_values(Fields,
+                    programIdentity(*Cache, Plan.Tools.Assembler.front()),
                     programIdentity(*Cache, "ptxas"));
     Plan.SettingsKey = digestOf(packStrings(Fields));
   }
@@ -142,8 +143,9 @@ Error Splitter::planParts(Partition Split) {
 
   std::vector<PendingPart> Pending;
   for (auto [Number, Recipe] : enumerate(Split.Parts)) {
-    Plan.Objects.push_back(formatv("{0}-{1}.{2}", Stem, Number,
-                                   Plan.Assembler.empty() ? "o" : "cubin"));
+    Plan.Objects.push_back(
+        formatv("{0}-{1}.{2}", Stem, Number,
+                Plan.Tools.Assembler.empty() ? "o" : "cubin"));
     // A printed plan that was cut short leaves its files for the next run.
     for (const std::string &Stale :
          {Plan.Objects.back(), messagesFile(Plan.Objects.back())})
@@ -164,14 +166,18 @@ Error Splitter::planParts(Partition Split) {
               Split.Kernels, Split.Parts.size(), Reused));
   for (const std::string &Reason : Split.Reasons)
     Args.Services.Note("split: kept together: " + Reason);
-  Plan.Batches = makeBatches(std::move(Pending));
+  constexpr unsigned CoresOfCluster = 32;
+  Plan.Batches =
+      makeBatches(std::move(Pending),
+                  std::max(Args.Services.Away ? CoresOfCluster : 1,
+                           hardware_concurrency().compute_thread_count()));
   return Error::success();
 }
 
 Error Splitter::planLink() {
   Strings Paths;
   StringSet<> Registered;
-  if (Error E = readCodeOptions(Args).moveInto(Plan.Options))
+  if (Error E = readCodeOptions(Args).moveInto(Plan.Tools.Options))
     return E;
   if (Error E = readInputPaths(Args).moveInto(Paths))
     return E;

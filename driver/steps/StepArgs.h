@@ -12,6 +12,7 @@
 
 namespace offload {
 
+class Courier;
 struct LinkContext;
 class Store;
 
@@ -20,6 +21,8 @@ struct StepServices {
   const Store *Cache = nullptr;
   /// Adds a line for --offload-explain.
   std::function<void(const Twine &)> Note = [](const Twine &) {};
+  /// Null unless work is sent to other machines.
+  const Courier *Away = nullptr;
 };
 
 class StepArgs {
@@ -77,6 +80,9 @@ Error reportProblems(const StepArgs &Args, Strings Problems);
 // SplitStep.cpp, PartsStep.cpp
 Error splitStep(const StepArgs &Args);
 Error partsStep(const StepArgs &Args);
+
+// launch/Errands.cpp
+Error errandStep(const StepArgs &Args);
 
 // LinkSteps.cpp
 /// Reads --target, --level and their like.

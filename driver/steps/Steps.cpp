@@ -34,6 +34,7 @@ static constexpr Step Steps[] = {
      "level codegen-level mllvm whole-list whole-output keep-whole",
      splitStep},
     {"parts", "!output !plan batch", partsStep},
+    {"errand", "!input", errandStep},
     {"optimize",
      "!output !inputs !target manifest library processor feature level mllvm",
      optimizeStep},

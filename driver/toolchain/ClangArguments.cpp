@@ -66,8 +66,8 @@ static bool isUsedByUs(const Arg &Option, const CommandLine &Line) {
   if (Line.Args.hasArg(opt::OPT_emit_static_lib) && IsAny({opt::OPT_L}))
     return true;
   if (Line.HasCudaSource || Line.HasHipSource)
-    return IsAny(
-        {opt::OPT_offload_compress, opt::OPT_no_offload_compress, opt::OPT_MF});
+    return IsAny({opt::OPT_offload_compress, opt::OPT_no_offload_compress,
+                  opt::OPT_MF, opt::OPT_no_cuda_include_ptx_EQ});
   if (Line.Args.hasArg(opt::OPT_c, opt::OPT_S) || stopsBeforeCodeGen(Line))
     return false;
   return IsAny({opt::OPT_offload_Group, opt::OPT_cuda_Group, opt::OPT_hip_Group,

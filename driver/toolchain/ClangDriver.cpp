@@ -66,7 +66,6 @@ Strings ClangCommand::valuesJoinedTo(StringRef Prefix) const {
 struct ClangDriver::State {
   Strings Args;
 
-  StringSet<> Overrides;
   std::unique_ptr<clang::DiagnosticOptions> Options;
   std::unique_ptr<clang::DiagnosticsEngine> Diags;
   std::unique_ptr<Driver> Clang;
@@ -89,11 +88,6 @@ ClangDriver::create(StringRef Program, ArrayRef<std::string> Args,
     Argv.push_back("-w");
   for (const std::string &Arg : Held->Args)
     Argv.push_back(Arg.c_str());
-  constexpr const char *OverrideVariable = "CCC_OVERRIDE_OPTIONS";
-  if (const char *Edits = std::getenv(OverrideVariable);
-      Edits && Why == Purpose::User)
-    applyOverrideOptions(Argv, Edits, Held->Overrides, OverrideVariable,
-                         &errs());
 
   Held->Options = clang::CreateAndPopulateDiagOpts(Argv);
   Held->Options->DiagnosticSuppressionMappingsFile.clear();

@@ -1,0 +1,136 @@
+#include "driver/cache/HttpClient.h"
+#include "llvm/ADT/ScopeExit.h"
+#include <curl/curl.h>
+#include <dlfcn.h>
+#include <unistd.h>
+
+using namespace llvm;
+using namespace std::chrono;
+
+namespace offload {
+
+struct HttpClient::Library {
+  void *File = ::dlopen("libcurl.so.4", RTLD_LAZY | RTLD_LOCAL);
+
+  template <class Function> Function *find(const char *Name) const {
+    return File ? reinterpret_cast<Function *>(::dlsym(File, Name)) : nullptr;
+  }
+  decltype(&curl_global_init) Start =
+      find<decltype(curl_global_init)>("curl_global_init");
+  decltype(&curl_easy_init) Open =
+      find<decltype(curl_easy_init)>("curl_easy_init");
+  decltype(&curl_easy_setopt) Set =
+      find<decltype(curl_easy_setopt)>("curl_easy_setopt");
+  decltype(&curl_easy_perform) Perform =
+      find<decltype(curl_easy_perform)>("curl_easy_perform");
+  decltype(&curl_easy_getinfo) Get =
+      find<decltype(curl_easy_getinfo)>("curl_easy_getinfo");
+  decltype(&curl_easy_reset) Reset =
+      find<decltype(curl_easy_reset)>("curl_easy_reset");
+  decltype(&curl_easy_strerror) Describe =
+      find<decltype(curl_easy_strerror)>("curl_easy_strerror");
+
+  /// It keeps its connection, which a copy of the process must leave alone.
+  CURL *Handle = nullptr;
+  pid_t Owner = 0;
+};
+
+namespace {
+
+struct Transfer {
+  milliseconds Timeout;
+  steady_clock::time_point Start = steady_clock::now();
+  /// How many bytes had moved, and when that last changed.
+  curl_off_t Moved = 0;
+  steady_clock::time_point LastMove = Start;
+  std::string Body;
+};
+
+} // namespace
+
+static size_t receive(char *Bytes, size_t, size_t Count, void *State) {
+  std::string &Body = static_cast<Transfer *>(State)->Body;
+  if (Body.size() + Count > HttpClient::LargestBody)
+    return 0;
+  Body.append(Bytes, Count);
+  return Count;
+}
+
+/// Ends a transfer that stands still, or drips.
+static int isTooSlow(void *State, curl_off_t, curl_off_t Down, curl_off_t,
+                     curl_off_t Up) {
+  constexpr curl_off_t BytesPerMillisecond = 256;
+  Transfer &Now = *static_cast<Transfer *>(State);
+  steady_clock::time_point Time = steady_clock::now();
+  if (std::exchange(Now.Moved, Down + Up) != Down + Up)
+    Now.LastMove = Time;
+  return Time - Now.LastMove > Now.Timeout ||
+         Time - Now.Start >
+             Now.Timeout + milliseconds(Now.Moved / BytesPerMillisecond);
+}
+
+Expected<HttpClient> HttpClient::create(Options Given) {
+  auto Curl = std::make_shared<Library>();
+  if (!Curl->File || Curl->Start(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+    return createStringError(
+        "cannot load libcurl.so.4; install it (on Debian, libcurl4)");
+  return HttpClient(std::move(Given), std::move(Curl));
+}
+
+Expected<HttpClient::Response>
+HttpClient::request(const std::string &Url,
+                    std::optional<StringRef> Content) const {
+  if (std::exchange(Curl->Owner, ::getpid()) != ::getpid())
+    Curl->Handle = Curl->Open();
+  scope_exit Forget([&] { Curl->Reset(Curl->Handle); });
+  auto Set = [&](CURLoption Option, auto Value) {
+    Curl->Set(Curl->Handle, Option, Value);
+  };
+  Transfer State{Given.Timeout};
+  Set(CURLOPT_URL, Url.c_str());
+  Set(CURLOPT_USERAGENT, "offload-clang");
+  Set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(Given.Timeout.count()));
+  // It would otherwise wait for a name server that has timed out.
+  Set(CURLOPT_QUICK_EXIT, 1L);
+  Set(CURLOPT_WRITEFUNCTION, receive);
+  Set(CURLOPT_WRITEDATA, &State);
+  Set(CURLOPT_MAXFILESIZE_LARGE, static_cast<curl_off_t>(LargestBody));
+  Set(CURLOPT_NOPROGRESS, 0L);
+  Set(CURLOPT_XFERINFOFUNCTION, isTooSlow);
+  Set(CURLOPT_XFERINFODATA, &State);
+  if (!Given.Token.empty()) {
+    Set(CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+    Set(CURLOPT_XOAUTH2_BEARER, Given.Token.c_str());
+  }
+  if (!Given.Certificates.empty()) {
+    Set(CURLOPT_CAINFO, Given.Certificates.c_str());
+    Set(CURLOPT_CAPATH, nullptr);
+  } else if (char *Folder = nullptr;
+             Curl->Get(Curl->Handle, CURLINFO_CAPATH, &Folder) == CURLE_OK &&
+             Folder) {
+    // The system's certificates are there one by one. Reading the bundle of
+    // them all would take each job longer than its downloads.
+    Set(CURLOPT_CAINFO, nullptr);
+  }
+  char Type[] = "Content-Type: application/octet-stream", NoWait[] = "Expect:";
+  curl_slist Last{NoWait, nullptr}, Headers{Type, &Last};
+  if (Content) {
+    Set(CURLOPT_CUSTOMREQUEST, "PUT");
+    Set(CURLOPT_HTTPHEADER, &Headers);
+    Set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(Content->size()));
+    Set(CURLOPT_POSTFIELDS, Content->begin());
+  }
+
+  CURLcode Code = Curl->Perform(Curl->Handle);
+  if (Code == CURLE_ABORTED_BY_CALLBACK || Code == CURLE_OPERATION_TIMEDOUT)
+    return createStringError("it is too slow");
+  if (Code == CURLE_WRITE_ERROR || Code == CURLE_FILESIZE_EXCEEDED)
+    return createStringError("its answer is too large");
+  if (Code != CURLE_OK)
+    return createStringError(Twine(Curl->Describe(Code)));
+  Response Answer{.Body = std::move(State.Body)};
+  Curl->Get(Curl->Handle, CURLINFO_RESPONSE_CODE, &Answer.Status);
+  return Answer;
+}
+
+} // namespace offload

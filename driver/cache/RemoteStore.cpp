@@ -1,0 +1,133 @@
+#include "driver/cache/RemoteStore.h"
+#include "driver/cache/FileFacts.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SHA256.h"
+
+using namespace llvm;
+using namespace std::chrono_literals;
+
+namespace offload {
+
+static constexpr std::chrono::nanoseconds PauseTime = 1min;
+
+RemoteStore::RemoteStore(Options Chosen, Store Local)
+    : Given(std::move(Chosen)), Local(std::move(Local)) {
+  if (Error E = HttpClient::create(Given.Http).moveInto(Client))
+    NoClient = toString(std::move(E));
+}
+
+std::string RemoteStore::name() const {
+  auto [Scheme, Rest] = StringRef(Given.Url).split("://");
+  return (Scheme + "://" + Rest.substr(Rest.rfind('@') + 1)).str();
+}
+
+/// Servers made for Bazel take only names that look like a SHA-256.
+static std::string urlOf(StringRef Base, const Digest &Key) {
+  return (Base + "/" +
+          toHex(SHA256::hash(arrayRefFromStringRef(Key)), /*LowerCase=*/true))
+      .str();
+}
+
+static std::string answered(long Status) {
+  constexpr long Unauthorized = 401, Forbidden = 403;
+  return "it answers with status " + itostr(Status) +
+         (Status == Unauthorized || Status == Forbidden
+              ? " (see OFFLOAD_CLANG_REMOTE_TOKEN)"
+              : "");
+}
+
+std::optional<RemoteStore::Failure>
+RemoteStore::fetch(const Digest &Key, std::optional<Download> &Into) const {
+  constexpr long Found = 200, NotFound = 404;
+  if (!Client)
+    return Failure{Both, NoClient};
+  auto Answer = Client->request(urlOf(Given.Url, Key), std::nullopt);
+  if (!Answer)
+    return Failure{Both, toString(Answer.takeError())};
+  if (Answer->Status == NotFound)
+    return std::nullopt;
+  if (Answer->Status != Found)
+    return Failure{Both, answered(Answer->Status)};
+  std::shared_ptr<MemoryBuffer> Sealed =
+      MemoryBuffer::getMemBufferCopy(Answer->Body);
+  std::optional<Record> Content = unseal(Key, Sealed);
+  if (!Content)
+    return Failure{Reads, "it sent a record that fails its checksum"};
+  Into = {std::move(Sealed), std::move(*Content)};
+  return std::nullopt;
+}
+
+std::optional<RemoteStore::Failure> RemoteStore::send(const Digest &Key,
+                                                      StringRef Sealed) const {
+  if (!Client)
+    return Failure{Both, NoClient};
+  auto Answer = Client->request(urlOf(Given.Url, Key), Sealed);
+  if (!Answer)
+    return Failure{Both, toString(Answer.takeError())};
+  if (Answer->Status / 100 != 2)
+    return Failure{Writes, answered(Answer->Status)};
+  return std::nullopt;
+}
+
+/// A corrected setting takes effect at once.
+Digest RemoteStore::pauseKey(Use What) const {
+  return digestOfFields({"pause", utostr(What), Given.Url, Given.Http.Token,
+                         Given.Http.Certificates,
+                         itostr(Given.Http.Timeout.count())});
+}
+
+bool RemoteStore::isPaused(Use What) const {
+  if (Paused[What].isRaised())
+    return true;
+  int64_t Since = 0;
+  return to_integer(Local.get(pauseKey(What)).value_or(Record())[0], Since) &&
+         std::abs(timeNow() - Since) < PauseTime.count();
+}
+
+void RemoteStore::pause(const Failure &Reason) const {
+  Descriptor Lock = Local.lock(pauseKey(Both), 200ms);
+  if (isPaused(Both) || isPaused(Reason.Of))
+    return;
+  Local.put(pauseKey(Reason.Of), {itostr(timeNow())});
+  Local.count("shared failures");
+  constexpr const char *Left[] = {"read", "written", "used"};
+  Paused[Reason.Of].raise("the shared cache at " + name() + " is not " +
+                          Left[Reason.Of] + " for a minute: " + Reason.Why);
+}
+
+std::optional<RemoteStore::Download> RemoteStore::get(const Digest &Key) const {
+  std::optional<Download> Fetched;
+  if (isPaused(Both) || isPaused(Reads))
+    return Fetched;
+  if (std::optional<Failure> Reason = fetch(Key, Fetched))
+    pause(*Reason);
+  if (Fetched)
+    Local.count("downloads");
+  return Fetched;
+}
+
+void RemoteStore::put(const Digest &Key, StringRef Sealed) const {
+  if (Given.IsReadOnly || Sealed.size() > HttpClient::LargestBody ||
+      isPaused(Both) || isPaused(Writes))
+    return;
+  if (std::optional<Failure> Reason = send(Key, Sealed))
+    pause(*Reason);
+  else
+    Local.count("uploads");
+}
+
+Error RemoteStore::probe() const {
+  Digest Key = digestOf("probe");
+  std::optional<Download> Fetched;
+  std::optional<Failure> Reason =
+      Given.IsReadOnly ? std::nullopt : send(Key, seal(Key, {}));
+  if (!Reason)
+    Reason = fetch(Key, Fetched);
+  if (Reason)
+    return createStringError(Reason->Why);
+  if (!Given.IsReadOnly && !Fetched)
+    return createStringError("it does not keep what it is sent");
+  return Error::success();
+}
+
+} // namespace offload

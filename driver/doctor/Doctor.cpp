@@ -1,0 +1,261 @@
+#include "driver/doctor/Doctor.h"
+#include "bundler/FileBytes.h"
+#include "driver/cache/RemoteStore.h"
+#include "driver/cache/Settings.h"
+#include "driver/exec/Apart.h"
+#include "driver/exec/Child.h"
+#include "driver/toolchain/Installation.h"
+#include "driver/toolchain/VendorTools.h"
+#include "clang/Basic/OffloadArch.h"
+#include "clang/Basic/Version.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Program.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+
+namespace offload {
+
+static constexpr char PlainSource[] = "int main() {}\n";
+static constexpr char OpenMPSource[] = R"(#include <omp.h>
+int main() {
+  int onHost = 1;
+#pragma omp target map(from : onHost)
+  onHost = omp_is_initial_device();
+  return onHost;
+}
+)";
+static constexpr char GpuSource[] = R"(#ifdef __HIP__
+#include <hip/hip_runtime.h>
+#endif
+__device__ float result;
+__global__ void kernel(float x) { result = sinf(x); }
+int main() { kernel<<<1, 1>>>(1); }
+)";
+
+namespace {
+
+class Doctor {
+public:
+  Doctor(const CommandLine &Line, StringRef Folder)
+      : Line(Line), Installed(Line), Folder(Folder) {}
+
+  void checkLinkers();
+  void checkOpenMP();
+  void checkCuda();
+  void checkHip();
+  void listGpus();
+  void checkCache();
+
+  bool FoundFault = false;
+
+private:
+  Error build(StringRef Text, ArrayRef<std::string> Options) const;
+  void report(StringRef What, Error Problem, StringRef Otherwise = "works");
+
+  const CommandLine &Line;
+  Sdks Installed;
+  std::string Folder;
+};
+
+} // namespace
+
+/// Further lines of \p Value go below its first.
+static void printRow(StringRef Name, const Twine &Value) {
+  std::string Text = Value.str();
+  for (StringRef Each : split(StringRef(Text).trim(), '\n'))
+    outs() << formatv("  {0,-15}{1}\n", std::exchange(Name, ""), Each);
+  outs().flush();
+}
+
+static void printArchitectures(ArrayRef<std::string> Names) {
+  constexpr size_t InRow = 8;
+  std::string Text;
+  for (auto [Index, Name] : enumerate(Names))
+    Text += (Index % InRow ? " " : "\n") + Name;
+  printRow("architectures", Names.empty() ? "none" : Text);
+}
+
+/// What it printed, as a value or as an error.
+static Expected<std::string> outputOf(Strings Command) {
+  Descriptor Log = memoryFile();
+  Ending End = runProgram({.Command = std::move(Command)}, Log, Log);
+  if (End.Status || End.Signal)
+    return createStringError(contentOf(Log.get()));
+  return contentOf(Log.get());
+}
+
+/// Those that Clang knows, and that are \p Wanted.
+static Strings architectures(function_ref<bool(StringRef)> Wanted) {
+  Strings Names;
+  for (int Arch = 0; Arch < static_cast<int>(clang::OffloadArch::LAST); ++Arch)
+    if (StringRef Name =
+            clang::OffloadArchToString(static_cast<clang::OffloadArch>(Arch));
+        Wanted(Name))
+      Names.push_back(Name.str());
+  return Names;
+}
+
+Error Doctor::build(StringRef Text, ArrayRef<std::string> Options) const {
+  std::string Source = Folder + "/trial.cpp";
+  if (Error E = writeFile(Source, Text))
+    return E;
+  Strings Command = {ownPath(), "--driver-mode=g++",
+                     "--offload-shortcuts=none"};
+  for (const llvm::opt::Arg *Option : Line.Args)
+    if (!Line.isOurs(*Option) &&
+        !Option->getOption().matches(opt::OPT_offload_arch_EQ))
+      append_range(Command, Line.words(*Option));
+  append_range(Command, Options);
+  append_values(Command, Source, "-o", Folder + "/trial");
+  return outputOf(Command).takeError();
+}
+
+void Doctor::report(StringRef What, Error Problem, StringRef Otherwise) {
+  if (!Problem)
+    return printRow(What, Otherwise);
+  FoundFault = true;
+  printRow(What, "FAILS\n" + toString(std::move(Problem)));
+}
+
+void Doctor::checkLinkers() {
+  outs() << "\nHost linkers\n";
+  report("default", build(PlainSource, {}));
+  for (auto [Name, Package] : {std::pair("bfd", "binutils"),
+                               {"gold", "binutils"},
+                               {"lld", "lld-22"},
+                               {"mold", "mold"}}) {
+    std::string Program = "ld." + std::string(Name);
+    if (sys::findProgramByName(Program) ||
+        sys::findProgramByName(Program, sys::path::parent_path(ClangPath)))
+      report(Name, build(PlainSource, {"-fuse-ld=" + std::string(Name)}));
+    else
+      printRow(Name, "not found; on Debian, install " + Twine(Package));
+  }
+}
+
+void Doctor::checkOpenMP() {
+  outs() << "\nOpenMP\n";
+  if (!sys::fs::exists(LlvmLibraryDir + "/libomptarget.so"))
+    return printRow("runtime", "not found; on Debian, install libomp-22-dev "
+                               "and liboffload-22-dev");
+  printRow("runtime", LlvmLibraryDir + "/libomptarget.so");
+  for (auto [Name, Triple] : {std::pair("NVIDIA GPUs", "nvptx64-nvidia-cuda"),
+                              {"AMD GPUs", "amdgcn-amd-amdhsa"}}) {
+    std::string Path =
+        (LlvmLibraryDir + "/" + Triple + "/libompdevice.a").str();
+    printRow(Name,
+             sys::fs::exists(Path)
+                 ? Path
+                 : "no device runtime; build LLVM's openmp runtime for\n" +
+                       std::string(Triple) + ", or pass -nogpulib");
+  }
+  Error Problem =
+      build(OpenMPSource,
+            {"-fopenmp", "-fopenmp-targets=" + sys::getProcessTriple()});
+  if (!Problem)
+    Problem =
+        outputOf({"env", "OMP_TARGET_OFFLOAD=mandatory", Folder + "/trial"})
+            .takeError();
+  report("trial build", std::move(Problem),
+         "works, and runs on the CPU device");
+}
+
+void Doctor::checkCuda() {
+  outs() << "\nCUDA\n";
+  const CudaSdk &Cuda = Installed.cuda();
+  if (!Cuda.Found)
+    return printRow("toolkit", "not found; install NVIDIA's CUDA toolkit, or\n"
+                               "name its folder with --cuda-path or CUDA_PATH");
+  printRow("toolkit", formatv("{0}.{1} in {2}", Cuda.Version / 1000,
+                              Cuda.Version % 1000 / 10, Cuda.Path));
+  Expected<std::string> Help = outputOf({cudaTool(Cuda, "ptxas"), "--help"});
+  if (!Help)
+    return report("ptxas", Help.takeError());
+  Strings Names = architectures([&](StringRef Name) {
+    return Name.starts_with("sm_") &&
+           StringRef(*Help).contains(("'" + Name + "'").str());
+  });
+  printArchitectures(Names);
+  report("trial build", build(GpuSource, {"-x", "cuda", "-fgpu-rdc"}));
+}
+
+void Doctor::checkHip() {
+  outs() << "\nHIP\n";
+  const RocmSdk &Rocm = Installed.rocm();
+  if (!Rocm.HasHeaders)
+    return printRow("ROCm",
+                    "not found; on Debian, install libamdhip64-dev and\n"
+                    "rocm-device-libs, or name its folder with --rocm-path");
+  printRow("ROCm", formatv("{0}, with libraries in {1}", Rocm.MajorVersion,
+                           Rocm.LibraryDir));
+  Strings Names = architectures([&](StringRef Name) {
+    return Name.consume_front("gfx") &&
+           sys::fs::exists(Rocm.DeviceLibraryDir + "/oclc_isa_version_" + Name +
+                           ".bc");
+  });
+  printArchitectures(Names);
+  if (Names.empty())
+    return report("trial build",
+                  createStringError("there are no device libraries; on Debian, "
+                                    "install rocm-device-libs"));
+  report("trial build", build(GpuSource, {"-x", "hip", "-fgpu-rdc",
+                                          "--offload-arch=" + Names.back()}));
+}
+
+void Doctor::listGpus() {
+  outs() << "\nThis machine\n";
+  Descriptor Out = memoryFile(), Err = memoryFile();
+  runProgram({.Command = {(sys::path::parent_path(ClangPath) + "/offload-arch")
+                              .str()}},
+             Out, Err);
+  std::string Names = contentOf(Out.get());
+  printRow("GPUs", Names.empty() ? "none found; building needs none" : Names);
+}
+
+void Doctor::checkCache() {
+  outs() << "\nCache\n";
+  bool IsOn = false;
+  if (Error E = cacheIsOn().moveInto(IsOn))
+    return report("setting", std::move(E));
+  Expected<std::optional<Store>> Found = usersStore();
+  if (!Found)
+    return report("setting", Found.takeError());
+  std::optional<Store> &Cache = *Found;
+  if (!IsOn || !Cache)
+    return printRow("folder", IsOn ? NoCacheFolder : "none; the cache is off");
+  report("folder",
+         Cache->put(digestOf("probe"), {})
+             ? Error::success()
+             : createStringError("cannot write in '" + Cache->Folder +
+                                 "'; set OFFLOAD_CLANG_CACHE_DIR"),
+         Cache->Folder);
+  if (Error E = addSharedCache(*Cache))
+    return report("shared", std::move(E));
+  if (!Cache->Remote)
+    return printRow("shared", "none; OFFLOAD_CLANG_REMOTE names one");
+  report("shared", Cache->Remote->probe(), Cache->Remote->name() + " works");
+}
+
+Expected<int> runDoctor(const CommandLine &Line) {
+  SmallString<128> Folder;
+  if (std::error_code Code =
+          sys::fs::createUniqueDirectory("offload-clang", Folder))
+    return createFileError(Folder, Code);
+  scope_exit Remove([&] { std::ignore = sys::fs::remove_directories(Folder); });
+  outs() << "offload-clang " OFFLOAD_VERSION ", on Clang " CLANG_VERSION_STRING
+            " in "
+         << sys::path::parent_path(LlvmLibraryDir) << '\n';
+  Doctor Visit(Line, Folder);
+  Visit.checkLinkers();
+  Visit.checkOpenMP();
+  Visit.checkCuda();
+  Visit.checkHip();
+  Visit.listGpus();
+  Visit.checkCache();
+  return Visit.FoundFault ? 1 : 0;
+}
+
+} // namespace offload

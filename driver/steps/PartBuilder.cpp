@@ -1,0 +1,48 @@
+#include "driver/steps/PartBuilder.h"
+#include "bundler/FileBytes.h"
+#include "driver/exec/Apart.h"
+#include "driver/exec/Child.h"
+#include "driver/frontend/Frontend.h"
+
+using namespace llvm;
+
+namespace offload {
+
+/// Replaces the PTX in \p Result with a cubin.
+Error PartBuilder::assemble(CompiledPart &Result, StringRef Scratch) const {
+  std::string Ptx = (Scratch + ".s").str(), Cubin = (Scratch + ".out").str();
+  if (Error E = writeFile(Ptx, std::exchange(Result.Bytes, "")))
+    return E;
+  Job Ptxas{.Command = Tools.Assembler};
+  append_values(Ptxas.Command, "-o", Cubin, Ptx);
+  Descriptor Log = memoryFile();
+  Ending End = runProgram(Ptxas, Log, Log);
+  if (End.Signal)
+    return createStringError("ptxas was ended by signal " + Twine(End.Signal));
+  if (std::string Said = contentOf(Log.get()); !Said.empty() || End.Status)
+    Result.Messages.push_back(Said);
+  FileBytes Memory;
+  return End.Status ? Error::success()
+                    : Memory.read(Cubin).moveInto(Result.Bytes);
+}
+
+Expected<CompiledPart> PartBuilder::build(StringRef Bitcode,
+                                          StringRef Scratch) {
+  if (!Compiler) {
+    initializeTargets();
+    useHugePages();
+    if (Error E = applyTuning(Tools.Options))
+      return E;
+    Expected<PartCompiler> Made = PartCompiler::create(Tools.Options);
+    if (!Made)
+      return Made.takeError();
+    Compiler.emplace(std::move(*Made));
+  }
+  Expected<CompiledPart> Result = Compiler->compile(Bitcode);
+  if (Result && !Result->Bytes.empty() && !Tools.Assembler.empty())
+    if (Error E = assemble(*Result, Scratch))
+      return E;
+  return Result;
+}
+
+} // namespace offload
