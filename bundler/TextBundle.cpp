@@ -28,7 +28,11 @@ Expected<std::vector<BundleEntry>> readTextBundle(StringRef Text,
     size_t Size = Rest.find(End);
     if (Size == StringRef::npos)
       return createStringError("bundle entry '" + ID.rtrim() + "' has no end");
-    Entries.push_back({ID.rtrim().str(), Rest.take_front(Size)});
+    // With CRLF, the line break before a marker has two bytes.
+    StringRef Bytes = Rest.take_front(Size);
+    if (ID.ends_with("\r"))
+      Bytes.consume_back("\r");
+    Entries.push_back({ID.rtrim().str(), Bytes});
     Text = Rest.drop_front(Size);
   }
   return Entries;

@@ -29,6 +29,7 @@ add_library(offload-wrapper-lib STATIC
   inspect/Containers.cpp
   inspect/LoadCheck.cpp
   inspect/Prune.cpp
+  inspect/Recovery.cpp
   partition/PartCompiler.cpp
   partition/PartModule.cpp
   partition/Partition.cpp

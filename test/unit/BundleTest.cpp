@@ -1,6 +1,7 @@
 #include "bundler/ClangBundle.h"
 #include "bundler/CudaFatBinary.h"
 #include "bundler/OffloadPackage.h"
+#include "llvm/ADT/StringExtras.h"
 #include <gtest/gtest.h>
 #include <random>
 
@@ -40,6 +41,15 @@ TEST(Bundle, EveryTruncationIsAnError) {
   for (size_t Size = 0; Size < Bundle.size(); ++Size)
     EXPECT_TRUE(errorToBool(readBundle(Bundle.substr(0, Size)).takeError()))
         << Size;
+}
+
+TEST(Bundle, TextWithCrlfGainsNoByte) {
+  std::string Text = llvm::join(
+      llvm::split(writeTextBundle({{"a", "one\n"}}, ";"), '\n'), "\r\n");
+  std::vector<BundleEntry> Read = cantFail(readTextBundle(Text, ";"));
+  ASSERT_EQ(Read.size(), 1U);
+  EXPECT_EQ(Read[0].ID, "a");
+  EXPECT_EQ(Read[0].Bytes, "one\r\n");
 }
 
 TEST(Bundle, TextRoundTrips) {

@@ -9,7 +9,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Support/CrashRecoveryContext.h"
+
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/TargetParser/Triple.h"
@@ -42,22 +42,6 @@ Error Container::explain(Error Problem) const {
                            toString(std::move(Problem)));
 }
 
-void enableRecovery() {
-  CrashRecoveryContext::Enable();
-  install_fatal_error_handler([](void *, const char *Reason, bool) {
-    if (CrashRecoveryContext *Guard = CrashRecoveryContext::GetCurrent())
-      Guard->HandleExit(1);
-    errs() << "LLVM ERROR: " << Reason << '\n';
-  });
-}
-
-Error guarded(function_ref<Error()> Read) {
-  std::optional<Error> Result;
-  CrashRecoveryContext().RunSafely([&] { Result.emplace(Read()); });
-  return Result ? std::move(*Result)
-                : createStringError("it is too damaged for LLVM to read");
-}
-
 Error withKernels(const Container &In, const FoundImage &Image,
                   function_ref<void(StringRef, ArrayRef<KernelFacts>)> Visit) {
   if (Image.Format == ImageFormat::NvidiaIR ||
@@ -69,8 +53,9 @@ Error withKernels(const Container &In, const FoundImage &Image,
   std::vector<KernelFacts> Kernels;
   if (Error E = Image.read().moveInto(Bytes))
     return In.explain(std::move(E));
-  if (Error E = guarded(
-          [&] { return readKernels(Bytes->getBuffer()).moveInto(Kernels); }))
+  if (Error E = guarded(Bytes->getBuffer(), [&] {
+        return readKernels(Bytes->getBuffer()).moveInto(Kernels);
+      }))
     return In.explain(std::move(E));
   Visit(Bytes->getBuffer(), Kernels);
   return Error::success();
@@ -276,7 +261,7 @@ Error Finder::readHostElf(Container At, StringRef Bytes) {
 Error Finder::readOtherHost(Container At, StringRef Bytes) {
   FileBytes Memory;
   ObjectSections Sections;
-  if (Error E = guarded([&] {
+  if (Error E = guarded(Bytes, [&] {
         Sections = readObjectSections(Bytes, Memory);
         return Error::success();
       }))
@@ -294,7 +279,8 @@ Error Finder::readOtherHost(Container At, StringRef Bytes) {
 
 Error Finder::readBareImage(Container At, StringRef Bytes) {
   ImageFacts Facts;
-  if (Error E = guarded([&] { return describeImage(Bytes).moveInto(Facts); }))
+  if (Error E =
+          guarded(Bytes, [&] { return describeImage(Bytes).moveInto(Facts); }))
     return At.explain(std::move(E));
   if (isBitcode(Bytes) && !Triple(Facts.Target.Triple).isGPU())
     return readOtherHost(std::move(At), Bytes);

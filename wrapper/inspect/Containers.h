@@ -5,6 +5,7 @@
 
 #include "bundler/Compression.h"
 #include "bundler/ImageContents.h"
+#include "wrapper/inspect/Recovery.h"
 
 namespace offload {
 
@@ -61,12 +62,6 @@ inline constexpr unsigned DeepestNesting = 8;
 /// file, the member and the offset.
 Error forEachContainer(StringRef Path, StringRef Bytes,
                        llvm::function_ref<Error(const Container &)> Visit);
-
-/// LLVM trusts the bitcode that it reads, and the objects that it copies or
-/// archives. Once this has been called, guarded() gives an error in place of a
-/// crash or an exit.
-void enableRecovery();
-Error guarded(llvm::function_ref<Error()> Read);
 
 /// Calls \p Visit with the bytes and the kernels of \p Image.
 Error withKernels(

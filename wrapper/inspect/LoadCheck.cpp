@@ -52,6 +52,7 @@ private:
   void closeHost();
   Error check(const Container &Each);
   Error checkTables(const Container &Each, ArrayRef<DeviceImage> Images);
+  void checkVariables(ArrayRef<DeviceImage> Images);
   void checkGpus(const Container &Each, ArrayRef<std::string> Kernels);
 
   StringRef Path;
@@ -154,6 +155,34 @@ Error Checker::checkTables(const Container &Each,
   return Error::success();
 }
 
+/// Without a table, a variable is known by the host holding its name.
+void Checker::checkVariables(ArrayRef<DeviceImage> Images) {
+  MapVector<StringRef, std::vector<DeviceTarget>> Homes;
+  for (const DeviceImage &Image : Images) {
+    std::optional<ElfFile> File =
+        expectedToOptional(ElfFile::open(Image.Bytes));
+    if (!File || errorToBool(File->checkNames()))
+      return;
+    // Some cubins give their variables a type of NVIDIA's own.
+    for (const ElfFile::Sym &Symbol : File->symbols())
+      if (StringRef Name = File->name(Symbol);
+          Symbol.isDefined() && Symbol.st_size &&
+          Symbol.getType() != ELF::STT_FUNC && Host.Texts.contains(Name) &&
+          !Host.InTables.contains(Name) && !Host.Kernels.contains(Name))
+        Homes[Name].push_back(Image.Target);
+  }
+  for (const auto &[Name, Targets] : Homes) {
+    std::vector<DeviceTarget> Lacking;
+    for (const DeviceImage &Image : Images)
+      if (!is_contained(Targets, Image.Target))
+        Lacking.push_back(Image.Target);
+    if (!Lacking.empty())
+      Report.Problems.push_back(
+          "variable " + quotedName(Name) + " of '" + Host.Name +
+          "' is missing from the device code for " + labels(Lacking));
+  }
+}
+
 /// A GPU that is named without a setting may have it either way.
 static bool hasCodeFor(const Container &Each, const std::string &Gpu) {
   if (any_of(Each.Images,
@@ -202,7 +231,8 @@ Error Checker::check(const Container &Each) {
     ++Report.Images;
     if (Error E = withKernels(
             Each, Image, [&](StringRef Bytes, ArrayRef<KernelFacts> Kernels) {
-              if (ElfFile::recognizes(Bytes) && !Host.Tables.empty())
+              if (ElfFile::recognizes(Bytes) &&
+                  (!Host.Tables.empty() || Each.Images.size() > 1))
                 Compiled.push_back({Image.Target, Memory.keep(Bytes)});
               for (const KernelFacts &Kernel : Kernels)
                 Homes[Kernel.Name].push_back(Image.Target);
@@ -232,7 +262,8 @@ Error Checker::check(const Container &Each) {
   // nvcc adds a fat binary with nothing in it, and no PTX, to each program.
   if (!Kernels.empty() || !Host.Tables.empty())
     checkGpus(Each, Kernels);
-  return checkTables(Each, Compiled);
+  checkVariables(Compiled);
+  return Host.Tables.empty() ? Error::success() : checkTables(Each, Compiled);
 }
 
 Expected<LoadReport> Checker::run(StringRef Bytes) {

@@ -288,7 +288,9 @@ Expected<std::string> Pruner::pruneArchive(StringRef Path, StringRef Bytes) {
     Member.Name = sys::path::filename(Member.Name).str();
   }
   std::string Pruned;
-  if (Error E = guarded([&] { return archiveOf(*Members).moveInto(Pruned); }))
+  if (Error E = guarded(
+          to_vector(map_range(*Members, std::mem_fn(&ArchiveMember::Bytes))),
+          [&] { return archiveOf(*Members).moveInto(Pruned); }))
     return createFileError(Path, std::move(E));
   return Pruned;
 }
@@ -309,7 +311,7 @@ Expected<std::string> Pruner::pruneFile(StringRef Path, StringRef Bytes) {
     return Bytes.str();
   };
   std::string Pruned;
-  if (Error E = guarded([&] { return Prune().moveInto(Pruned); }))
+  if (Error E = guarded(Bytes, [&] { return Prune().moveInto(Pruned); }))
     return createFileError(Path, std::move(E));
   return Pruned;
 }

@@ -72,3 +72,34 @@ for name, content in {
     "escaping.bundle": bundle(b"code", [ID + b"/../../../up\x1b[2J\xff"]),
 }.items():
     Path(name).write_bytes(content)
+
+
+def bits(value, width):
+    return format(value, f"0{width}b")[::-1]
+
+
+def vbr(value, width):
+    rest = value >> width - 1
+    low = bits(value % (1 << width - 1), width - 1)
+    return low + ("1" + vbr(rest, width) if rest else "0")
+
+
+def aligned(stream):
+    return stream + "0" * (-len(stream) % 32)
+
+
+def block(before, number, records):
+    """With abbreviation IDs of two bits."""
+    body = aligned(records + bits(0, 2))
+    head = aligned(before + bits(1, 2) + vbr(number, 8) + vbr(2, 4))
+    return head + bits(len(body) // 32, 32) + body
+
+
+def first_record(value):
+    return bits(3, 2) + vbr(1, 6) + vbr(1, 6) + vbr(value, 6)
+
+
+# A module of version 2, whose table of types says that it has 2 GiB of entries.
+module = block("", 8, block(first_record(2), 17, first_record(1 << 28)))
+Path("types.bc").write_bytes(
+    b"BC\xc0\xde" + int(module[::-1], 2).to_bytes(len(module) // 8, "little"))
