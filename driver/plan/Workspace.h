@@ -23,8 +23,10 @@ public:
   /// Clang's commands, with their temporary files moved into the folder.
   std::vector<ClangCommand> adopt(const ClangDriver &Clang);
 
-  /// Empty if nothing is in it.
-  std::string folder() const { return Names.empty() ? "" : Folder; }
+  /// Empty if nothing will be in it.
+  std::string folder() const {
+    return Names.empty() && Line.Launcher.empty() ? "" : Folder;
+  }
 
 private:
   const CommandLine &Line;
