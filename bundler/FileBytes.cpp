@@ -1,6 +1,7 @@
 #include "bundler/FileBytes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -20,31 +21,41 @@ StringRef FileBytes::keep(StringRef Bytes) {
       ->getBuffer();
 }
 
-Error writeFile(StringRef Path, StringRef Bytes) {
-  // Not writeToOutput: its rename would replace /dev/stdout or a pipe.
+static std::error_code write(StringRef Path, StringRef Bytes,
+                             sys::fs::CreationDisposition How) {
   std::error_code Code;
-  raw_fd_ostream Out(Path, Code);
-  if (!Code) {
-    Out << Bytes;
-    Out.flush();
-    Code = Out.error();
-    Out.clear_error();
-  }
+  raw_fd_ostream Out(Path, Code, How);
+  if (Code)
+    return Code;
+  Out << Bytes;
+  Out.flush();
+  // The stream would end the process over an error that it still holds.
+  Code = Out.error();
+  Out.clear_error();
+  return Code;
+}
+
+Error writeFile(StringRef Path, StringRef Bytes) {
+  std::error_code Code = write(Path, Bytes, sys::fs::CD_CreateAlways);
   return Code ? createFileError(Path, Code) : Error::success();
 }
 
 Error replaceFile(StringRef Path, StringRef Bytes) {
-  if (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path))
+  if (Path == "-" || (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)))
     return writeFile(Path, Bytes);
-  return writeToOutput(Path, [&](raw_ostream &Out) -> Error {
-    Out << Bytes;
-    Out.flush();
-    // The stream would end the process over an error that it still holds.
-    auto &File = static_cast<raw_fd_ostream &>(Out);
-    std::error_code Code = File.error();
-    File.clear_error();
-    return Code ? createFileError(Path, Code) : Error::success();
-  });
+  // LLVM's own temporary files would take a % in the path for a placeholder.
+  SmallString<128> Temporary;
+  sys::fs::createUniquePath(".offload-%%%%%%%%%%%%", Temporary,
+                            /*MakeAbsolute=*/false);
+  StringRef Folder = Path.drop_back(sys::path::filename(Path).size());
+  Temporary.insert(Temporary.begin(), Folder.begin(), Folder.end());
+  std::error_code Code = write(Temporary, Bytes, sys::fs::CD_CreateNew);
+  if (!Code)
+    Code = sys::fs::rename(Temporary, Path);
+  if (!Code)
+    return Error::success();
+  std::ignore = sys::fs::remove(Temporary);
+  return createFileError(Path, Code);
 }
 
 std::string plainFileName(StringRef Name) {

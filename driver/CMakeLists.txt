@@ -11,14 +11,17 @@ add_library(offload-driver STATIC
   exec/Alarm.cpp
   exec/Apart.cpp
   exec/Child.cpp
+  exec/Descendants.cpp
   exec/Diagnostics.cpp
   exec/Executor.cpp
+  exec/FreeMemory.cpp
   exec/JobSlots.cpp
   exec/Jobserver.cpp
   exec/MachineLoad.cpp
   exec/ProgressLine.cpp
   exec/Report.cpp
   exec/SignalWatch.cpp
+  exec/Staging.cpp
   exec/Supervisor.cpp
   exec/Timeline.cpp
   frontend/ArchWatch.cpp
@@ -35,6 +38,7 @@ add_library(offload-driver STATIC
   frontend/SharedBackend.cpp
   frontend/Sharing.cpp
   frontend/SourceWatch.cpp
+  frontend/StableFileIDs.cpp
   frontend/VariableOrder.cpp
   graph/Graph.cpp
   graph/Print.cpp

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -106,16 +107,17 @@ void Child::answer(bool GoOn) const {
   ::send(Channel.get(), &Byte, 1, MSG_NOSIGNAL);
 }
 
-void Child::terminate() const { ::kill(Pid, SIGTERM); }
-
 std::optional<JobResult> Child::reap(bool Wait) {
   int Status = 0;
-  if (::waitpid(Pid, &Status, Wait ? 0 : WNOHANG) == 0)
+  rusage Usage{};
+  if (::wait4(Pid, &Status, Wait ? 0 : WNOHANG, &Usage) == 0)
     return std::nullopt;
   return JobResult{WIFEXITED(Status) ? WEXITSTATUS(Status) : 0,
                    WIFSIGNALED(Status) ? WTERMSIG(Status) : 0,
-                   contentOf(Out.get()), contentOf(Err.get()),
-                   contentOf(Notes.get())};
+                   contentOf(Out.get()),
+                   contentOf(Err.get()),
+                   contentOf(Notes.get()),
+                   static_cast<uint64_t>(Usage.ru_maxrss) << 10};
 }
 
 } // namespace offload

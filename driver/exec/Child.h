@@ -18,6 +18,8 @@ struct JobResult {
   std::string Out, Err;
   /// The lines for --offload-explain.
   std::string Notes;
+  /// The most that one of its processes had, in bytes.
+  uint64_t Memory = 0;
 
   bool succeeded() const { return Status == 0 && Signal == 0; }
 };
@@ -41,7 +43,7 @@ public:
   std::optional<Request> readRequest();
   void answer(bool GoOn) const;
 
-  void terminate() const;
+  pid_t process() const { return Pid; }
   /// Empty if it is still running, unless we \p Wait.
   std::optional<JobResult> reap(bool Wait);
 

@@ -1,11 +1,14 @@
 #include "driver/exec/Executor.h"
 #include "bundler/FileBytes.h"
+#include "driver/exec/Descendants.h"
 #include "driver/exec/ProgressLine.h"
 #include "driver/exec/SignalWatch.h"
+#include "driver/exec/Staging.h"
 #include "wrapper/ResponseFile.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/Sequence.h"
+
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Program.h"
@@ -51,7 +54,7 @@ private:
   Error start(JobID ID);
   void waitForEvent(bool WantsSlot);
   void finish(JobID ID, JobResult Result);
-  void reportFinishedUnits();
+  Error concludeUnits();
   Error explainFailures(ArrayRef<FinishedJob> Unit) const;
   void removeUnfinishedOutputs() const;
 
@@ -63,6 +66,7 @@ private:
   SignalWatch &Signals;
   Timeline &Times;
   ProgressLine Progress;
+  Staging Outputs;
 
   std::vector<State> States;
   /// Of the jobs that are paused.
@@ -82,8 +86,9 @@ Executor::Executor(Graph &Plan, JobRunner Run, JobSlots &Slots,
                    const Reporter &Messages, SignalWatch &Signals,
                    Timeline &Times)
     : Plan(Plan), Jobs(Plan.jobs()), Run(Run), Slots(Slots), Messages(Messages),
-      Signals(Signals), Times(Times), States(Jobs.size(), State::Pending),
-      Requests(Jobs.size()), Results(Jobs.size()) {
+      Signals(Signals), Times(Times), Outputs(Plan),
+      States(Jobs.size(), State::Pending), Requests(Jobs.size()),
+      Results(Jobs.size()) {
   MapVector<StringRef, std::vector<JobID>> ByName;
   for (auto [ID, Each] : enumerate(Jobs))
     ByName[Each.Unit].push_back(ID);
@@ -103,13 +108,13 @@ Executor::Executor(Graph &Plan, JobRunner Run, JobSlots &Slots,
 }
 
 Executor::~Executor() {
+  std::vector<pid_t> Processes;
   for (auto &[ID, Process] : Children)
-    Process.terminate();
-  for (auto &[ID, Process] : Children) {
-    Process.reap(/*Wait=*/true);
+    Processes.push_back(Process.process());
+  endProcessTrees(Processes);
+  for (auto &[ID, Process] : Children)
     if (States[ID] == State::Running)
       Slots.release();
-  }
   if (any_of(States, [](State Final) { return Final != State::Succeeded; }))
     removeUnfinishedOutputs();
 }
@@ -222,8 +227,9 @@ Error Executor::start(JobID ID) {
   if (States[ID] == State::Paused) {
     Children.at(ID).answer(/*GoOn=*/true);
   } else {
-    Expected<Child> Process = Child::start(
-        Jobs[ID], Run, Stdin ? pathOf(Stdin) : "", Signals.originalMask());
+    Expected<Child> Process =
+        Child::start(Outputs.redirected(ID), Run, Stdin ? pathOf(Stdin) : "",
+                     Signals.originalMask());
     if (!Process) {
       Slots.release();
       return Process.takeError();
@@ -290,6 +296,9 @@ void Executor::finish(JobID ID, JobResult Result) {
   if (States[ID] == State::Running)
     Slots.release();
   States[ID] = Result.succeeded() ? State::Exited : State::Failed;
+  Slots.expectMemory(Result.Memory);
+  for (std::string *Text : {&Result.Out, &Result.Err, &Result.Notes})
+    *Text = unstaged(Plan, *Text);
   Results[ID] = std::move(Result);
 }
 
@@ -317,12 +326,13 @@ Error Executor::explainFailures(ArrayRef<FinishedJob> Unit) const {
   return Error::success();
 }
 
-void Executor::reportFinishedUnits() {
+/// Publishes the outputs and the messages of the units that are done, in order.
+Error Executor::concludeUnits() {
   for (; UnitsReported < Units.size(); ++UnitsReported) {
     ArrayRef<JobID> Members = Units[UnitsReported];
     if (any_of(Members,
                [&](JobID ID) { return States[ID] < State::Succeeded; }))
-      return;
+      break;
     std::vector<FinishedJob> Finished;
     for (JobID ID : Members)
       if (const std::optional<JobResult> &Result = Results[ID])
@@ -331,7 +341,15 @@ void Executor::reportFinishedUnits() {
     Messages.report(Finished);
     // The failure itself has been reported.
     consumeError(explainFailures(Finished));
+    if (progressOf(Members) == State::Failed) {
+      for (JobID ID : Members)
+        if (Outputs.redirects(ID))
+          States[ID] = State::Failed;
+    } else if (Error E = Outputs.publish(Members)) {
+      return E;
+    }
   }
+  return Error::success();
 }
 
 Expected<int> Executor::run() {
@@ -342,7 +360,8 @@ Expected<int> Executor::run() {
     Expected<bool> WantsSlot = startJobs();
     if (!WantsSlot)
       return WantsSlot.takeError();
-    reportFinishedUnits();
+    if (Error E = concludeUnits())
+      return E;
     if (Children.empty())
       break;
     waitForEvent(*WantsSlot);

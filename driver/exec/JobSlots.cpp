@@ -1,4 +1,5 @@
 #include "driver/exec/JobSlots.h"
+#include "driver/exec/FreeMemory.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
 
@@ -6,8 +7,9 @@ using namespace llvm;
 
 namespace offload {
 
-JobSlots::JobSlots()
-    : Cores(hardware_concurrency().compute_thread_count()), Limit(Cores) {
+JobSlots::JobSlots(StringRef Root)
+    : Cores(hardware_concurrency().compute_thread_count()), Limit(Cores),
+      Root(Root) {
   MakeFlags Make =
       MakeFlags::parse(sys::Process::GetEnv("MAKEFLAGS").value_or(""));
   Server = Jobserver::connect(Make.Jobserver);
@@ -22,7 +24,10 @@ void JobSlots::setLimit(unsigned Jobs) {
 }
 
 bool JobSlots::tryAcquire() {
-  if (Running >= Limit || (Running && Server && !Server->tryTake()))
+  if (Running >= Limit)
+    return false;
+  LacksMemory = Running && freeMemory(Root) < JobMemory;
+  if (LacksMemory || (Running && Server && !Server->tryTake()))
     return false;
   // Claiming before counting means that two drivers never both take the last
   // core. If both step back, they try again.
@@ -46,7 +51,7 @@ JobSlots::Wakeup JobSlots::wakeup() const {
   constexpr int RetryMilliseconds = 20;
   if (Running >= Limit)
     return {};
-  if (Server)
+  if (Server && !LacksMemory)
     return {.Descriptor = Server->descriptor()};
   return {.Milliseconds = RetryMilliseconds};
 }

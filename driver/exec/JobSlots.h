@@ -10,8 +10,9 @@ namespace offload {
 
 class JobSlots {
 public:
-  /// Reads MAKEFLAGS, so construct it before opening any file.
-  JobSlots();
+  /// Reads MAKEFLAGS, so construct it before opening any file. \p Root is for
+  /// freeMemory().
+  explicit JobSlots(StringRef Root = "");
 
   /// The user's own limit replaces the number of cores, and other drivers are
   /// then not waited for. A jobserver still is.
@@ -20,6 +21,8 @@ public:
   /// The first always succeeds: whoever started us has counted that one.
   bool tryAcquire();
   void release();
+  /// A job has taken this many bytes, so the next may too.
+  void expectMemory(uint64_t Bytes) { JobMemory = std::max(JobMemory, Bytes); }
 
   /// What to wait for after a refusal, besides the end of one of our jobs.
   struct Wakeup {
@@ -32,7 +35,9 @@ private:
   std::optional<Jobserver> Server;
   MachineLoad Load;
   unsigned Cores, Limit, Running = 0;
-  bool SharesCores = true;
+  bool SharesCores = true, LacksMemory = false;
+  std::string Root;
+  uint64_t JobMemory = 512 << 20;
 };
 
 } // namespace offload

@@ -3,6 +3,7 @@
 #include "driver/exec/Child.h"
 #include "driver/frontend/DeviceRepairs.h"
 #include "driver/frontend/ModuleBytes.h"
+#include "driver/frontend/StableFileIDs.h"
 #include "driver/frontend/VariableOrder.h"
 #include "driver/toolchain/Installation.h"
 #include "clang/Basic/DiagnosticFrontend.h"
@@ -188,6 +189,11 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
   Containers->registerWriter(std::make_unique<ObjectFilePCHContainerWriter>());
   Containers->registerReader(std::make_unique<ObjectFilePCHContainerReader>());
   auto Compiler = std::make_unique<CompilerInstance>(Invocation, Containers);
+  const LangOptions &Language = Compiler->getLangOpts();
+  bool OffloadsOpenMP =
+      Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty();
+  if (OffloadsOpenMP && !Language.MacroPrefixMap.empty())
+    Files = withStableFileIDs(std::move(Files), Language);
   Compiler->createVirtualFileSystem(std::move(Files), &Early);
   Compiler->createDiagnostics(Listener, /*ShouldOwnClient=*/!Listener);
   Early.FlushDiagnostics(Compiler->getDiagnostics());
@@ -201,10 +207,7 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
       Compiler->getFrontendOpts().ProgramAction == frontend::EmitBC)
     beforePasses(*Compiler, dropSourceOffsets);
   // Clang maps every name but the module's own, which bitcode records.
-  if (const LangOptions &Language = Compiler->getLangOpts();
-      !Language.MacroPrefixMap.empty() &&
-      (Language.CUDA || Language.OpenMPIsTargetDevice ||
-       !Language.OMPTargetTriples.empty()))
+  if (!Language.MacroPrefixMap.empty() && (Language.CUDA || OffloadsOpenMP))
     beforePasses(*Compiler, [&Language](llvm::Module &M) {
       SmallString<128> Name(M.getSourceFileName());
       Language.remapPathPrefix(Name);

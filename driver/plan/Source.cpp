@@ -208,6 +208,9 @@ Error SourcePlanner::addVendorTool(ClangCommand &Tool) {
     if (Error E = checkNoEntryPoint(Work.Command))
       return E;
   }
+  // To NVIDIA's tools, "-" is a file like any other.
+  if (Tool.runs("fatbinary") || Tool.runs("ptxas"))
+    replace(Work.Command, std::string("-"), std::string("/proc/self/fd/1"));
   P.Jobs.add(Work);
   return Error::success();
 }

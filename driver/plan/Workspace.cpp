@@ -14,8 +14,11 @@ Workspace::Workspace(const CommandLine &Line) : Line(Line) {
   if (Runs)
     sys::fs::createUniquePath("offload-clang-%%%%%%%%%%%%", Path,
                               /*MakeAbsolute=*/Line.Launcher.empty());
+  // NVIDIA's tools have no way to take a path with a double quote.
   if (Runs && Line.Launcher.empty()) {
-    Folder = Path.str();
+    Folder = Path.str().contains('"')
+                 ? "/tmp/" + sys::path::filename(Path).str()
+                 : Path.str().str();
     return;
   }
   // The files go beside the output, where a launcher's machines see them. A
@@ -30,6 +33,8 @@ Workspace::Workspace(const CommandLine &Line) : Line(Line) {
       Runs ? Path.str().str()
            : "offload-clang-" + plainFileName(sys::path::filename(Output));
   Path = sys::path::parent_path(Output);
+  if (Path.str().contains('"'))
+    Path.clear();
   sys::path::append(Path, "." + Name);
   Folder = (Path.starts_with("-") ? "./" + Path : Twine(Path)).str();
 }

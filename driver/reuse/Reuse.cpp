@@ -2,6 +2,7 @@
 #include "bundler/FileBytes.h"
 #include "driver/cache/Identity.h"
 #include "driver/cache/Settings.h"
+#include "driver/exec/Staging.h"
 #include "driver/launch/Errands.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/Installation.h"
@@ -106,7 +107,9 @@ bool Run::isTemporary(StringRef Path) const {
 
 std::string Run::portable(StringRef Text) const {
   StringRef Folder = Policy.Plan.Workspace;
-  return Folder.empty() ? Text.str() : join(split(Text, Folder), AnyFolder);
+  return Folder.empty()
+             ? Text.str()
+             : join(split(unstaged(Policy.Plan, Text), Folder), AnyFolder);
 }
 
 bool writeWhole(StringRef Path, StringRef Bytes) {

@@ -52,7 +52,7 @@ public:
   /// One that covers the current folder too.
   static Digest localKey(StringRef Kind, ArrayRef<std::string> Fields);
   bool isTemporary(StringRef Path) const;
-  /// \p Text without the name of this command's temporary folder.
+  /// \p Text without the names of this command's temporary folders.
   std::string portable(StringRef Text) const;
 
   /// Keeps its outputs, and what it has printed.

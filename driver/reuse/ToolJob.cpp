@@ -87,6 +87,8 @@ static Expected<ToolKey> toolKey(const Run &Job) {
   bool NamesProgram = true;
   for (StringRef Arg : Command) {
     Key.Args.push_back(Job.portable(Arg));
+    if (is_contained(Job.Work.Outputs, Arg))
+      continue;
     size_t At = Folder.empty() ? StringRef::npos : Arg.find(Folder);
     StringRef Path = At == StringRef::npos ? Arg : Arg.substr(At).rtrim('"');
     if (is_contained(Job.Work.Outputs, Path))

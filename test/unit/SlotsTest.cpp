@@ -1,5 +1,8 @@
+#include "bundler/FileBytes.h"
 #include "driver/exec/Child.h"
+#include "driver/exec/FreeMemory.h"
 #include "driver/exec/JobSlots.h"
+#include "llvm/Support/FileSystem.h"
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 
@@ -40,4 +43,52 @@ TEST(MachineLoad, OthersSeeTheCountRiseAndFall) {
     EXPECT_EQ(countedByAnother(Path), Jobs);
     EXPECT_EQ(Load.jobsOfOthers(), 0U);
   }
+}
+
+namespace {
+
+/// A folder that stands for the root.
+struct Memory : testing::Test {
+  void SetUp() override {
+    ::unsetenv("MAKEFLAGS");
+    ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("memory", Root));
+    for (StringRef Folder : {"/proc/self", "/sys/fs/cgroup/build/step"})
+      ASSERT_FALSE(llvm::sys::fs::create_directories(Root + Folder));
+  }
+  void TearDown() override {
+    EXPECT_FALSE(llvm::sys::fs::remove_directories(Root));
+  }
+  void write(StringRef Path, StringRef Text) const {
+    llvm::cantFail(writeFile((Root + Path).str(), Text));
+  }
+
+  llvm::SmallString<128> Root;
+};
+
+} // namespace
+
+TEST_F(Memory, TheTightestLimitCounts) {
+  EXPECT_EQ(freeMemory(Root), UINT64_MAX);
+  write("/proc/meminfo", "MemFree: 1 kB\nMemAvailable:   8 kB\n");
+  EXPECT_EQ(freeMemory(Root), 8192U);
+  write("/proc/self/cgroup", "0::/build/step\n");
+  write("/sys/fs/cgroup/build/step/memory.max", "max\n");
+  write("/sys/fs/cgroup/build/memory.max", "5000\n");
+  write("/sys/fs/cgroup/build/memory.current", "4900\n");
+  write("/sys/fs/cgroup/build/memory.stat",
+        "anon 4000\ninactive_file 600\nactive_file 300\n");
+  EXPECT_EQ(freeMemory(Root), 1000U);
+}
+
+TEST_F(Memory, ShortageHoldsBackAllJobsButTheFirst) {
+  JobSlots Slots(Root);
+  Slots.setLimit(4);
+  write("/proc/meminfo", "MemAvailable: 1000 kB\n");
+  EXPECT_TRUE(Slots.tryAcquire());
+  EXPECT_FALSE(Slots.tryAcquire());
+  EXPECT_GT(Slots.wakeup().Milliseconds, 0);
+  write("/proc/meminfo", "MemAvailable: 1000000 kB\n");
+  EXPECT_TRUE(Slots.tryAcquire());
+  Slots.expectMemory(2ULL << 30);
+  EXPECT_FALSE(Slots.tryAcquire());
 }

@@ -1,0 +1,40 @@
+// Keeps the user's outputs out of sight until their unit is done. A driver that
+// is killed then leaves no half-written program, none that is still unverified,
+// and no object without its dependency file.
+
+#ifndef OFFLOAD_DRIVER_EXEC_STAGING_H
+#define OFFLOAD_DRIVER_EXEC_STAGING_H
+
+#include "driver/graph/Graph.h"
+#include "llvm/ADT/StringSet.h"
+#include <map>
+
+namespace offload {
+
+class Staging {
+public:
+  /// Makes a folder beside each output that can be written elsewhere.
+  explicit Staging(const Graph &Plan);
+  Staging(const Staging &) = delete;
+  ~Staging();
+
+  bool redirects(JobID ID) const { return Redirected.contains(ID); }
+  /// The job as it is to run.
+  const Job &redirected(JobID ID) const;
+  /// Moves the files that \p Finished have made to their places.
+  Error publish(ArrayRef<JobID> Finished) const;
+
+private:
+  void stage(const std::string &Output, ArrayRef<JobID> Users);
+
+  const Graph &Plan;
+  std::map<JobID, Job> Redirected;
+  llvm::StringSet<> Folders;
+};
+
+/// \p Text with each staged path made the output's own again.
+std::string unstaged(const Graph &Plan, StringRef Text);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,93 @@
+#include "driver/frontend/StableFileIDs.h"
+#include "clang/Basic/LangOptions.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/VirtualFileSystem.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+class RenumberingFileSystem : public vfs::ProxyFileSystem {
+public:
+  RenumberingFileSystem(offload::FileSystem Base,
+                        const clang::LangOptions &Language)
+      : ProxyFileSystem(std::move(Base)), Language(Language) {}
+
+  ErrorOr<vfs::Status> status(const Twine &Path) override {
+    return renumber(ProxyFileSystem::status(Path));
+  }
+  ErrorOr<std::unique_ptr<vfs::File>>
+  openFileForRead(const Twine &Path) override;
+
+  ErrorOr<vfs::Status> renumber(ErrorOr<vfs::Status> Real);
+
+private:
+  const clang::LangOptions &Language;
+  /// A file that is reached by two paths keeps one number, for #pragma once.
+  DenseMap<sys::fs::UniqueID, sys::fs::UniqueID> Numbers;
+  DenseSet<uint64_t> Taken;
+};
+
+class RenumberedFile : public vfs::File {
+public:
+  RenumberedFile(std::unique_ptr<vfs::File> Base, RenumberingFileSystem &Owner)
+      : Base(std::move(Base)), Owner(&Owner) {}
+
+  ErrorOr<vfs::Status> status() override {
+    return Owner->renumber(Base->status());
+  }
+  ErrorOr<std::string> getName() override { return Base->getName(); }
+  std::error_code close() override { return Base->close(); }
+  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &Name,
+                                                   int64_t Size,
+                                                   bool Terminated,
+                                                   bool IsVolatile) override {
+    return Base->getBuffer(Name, Size, Terminated, IsVolatile);
+  }
+
+private:
+  std::unique_ptr<vfs::File> Base;
+  IntrusiveRefCntPtr<RenumberingFileSystem> Owner;
+};
+
+} // namespace
+
+ErrorOr<std::unique_ptr<vfs::File>>
+RenumberingFileSystem::openFileForRead(const Twine &Path) {
+  auto File = ProxyFileSystem::openFileForRead(Path);
+  if (!File)
+    return File;
+  return std::make_unique<RenumberedFile>(std::move(*File), *this);
+}
+
+ErrorOr<vfs::Status>
+RenumberingFileSystem::renumber(ErrorOr<vfs::Status> Real) {
+  if (!Real || !Real->isRegularFile())
+    return Real;
+  auto [At, IsNew] = Numbers.try_emplace(Real->getUniqueID());
+  if (IsNew) {
+    SmallString<128> Path(Real->getName());
+    std::ignore = makeAbsolute(Path);
+    sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
+    Language.remapPathPrefix(Path);
+    // Two folders may be mapped to one.
+    uint64_t Hash = xxh3_64bits(Path.str()) >> 1;
+    while (!Taken.insert(Hash).second)
+      ++Hash;
+    At->second = {Hi_32(Hash), Lo_32(Hash)};
+  }
+  return vfs::Status(Real->getName(), At->second,
+                     Real->getLastModificationTime(), Real->getUser(),
+                     Real->getGroup(), Real->getSize(), Real->getType(),
+                     Real->getPermissions());
+}
+
+FileSystem withStableFileIDs(FileSystem Base,
+                             const clang::LangOptions &Language) {
+  return makeIntrusiveRefCnt<RenumberingFileSystem>(std::move(Base), Language);
+}
+
+} // namespace offload
