@@ -56,6 +56,7 @@ private:
   void finish(JobID ID, JobResult Result);
   Error concludeUnits();
   Error explainFailures(ArrayRef<FinishedJob> Unit) const;
+  void withhold(ArrayRef<JobID> Unit);
   void removeUnfinishedOutputs() const;
 
   Graph &Plan;
@@ -115,8 +116,18 @@ Executor::~Executor() {
   for (auto &[ID, Process] : Children)
     if (States[ID] == State::Running)
       Slots.release();
+  for (const std::vector<JobID> &Members : drop_begin(Units, UnitsReported))
+    withhold(Members);
   if (any_of(States, [](State Final) { return Final != State::Succeeded; }))
     removeUnfinishedOutputs();
+}
+
+/// An output that will not be published counts as unfinished, so that no older
+/// one stays in its place.
+void Executor::withhold(ArrayRef<JobID> Unit) {
+  for (JobID ID : Unit)
+    if (Outputs.redirects(ID))
+      States[ID] = State::Failed;
 }
 
 void Executor::removeUnfinishedOutputs() const {
@@ -341,13 +352,10 @@ Error Executor::concludeUnits() {
     Messages.report(Finished);
     // The failure itself has been reported.
     consumeError(explainFailures(Finished));
-    if (progressOf(Members) == State::Failed) {
-      for (JobID ID : Members)
-        if (Outputs.redirects(ID))
-          States[ID] = State::Failed;
-    } else if (Error E = Outputs.publish(Members)) {
+    if (progressOf(Members) == State::Failed)
+      withhold(Members);
+    else if (Error E = Outputs.publish(Members))
       return E;
-    }
   }
   return Error::success();
 }

@@ -26,7 +26,7 @@ static bool canBeReplaced(const std::string &Path) {
 }
 
 /// Whether the path of a job's output may end up in a file.
-static bool recordsOutputPath(const Job &Work) {
+static bool recordsOutputPath(const Job &Work, StringRef Workspace) {
   auto HasOption = [&](ArrayRef<StringRef> Names) {
     return any_of(Work.Command, [&](StringRef Arg) {
       return Arg.starts_with("-") && any_of(Names, [&](StringRef Name) {
@@ -39,6 +39,11 @@ static bool recordsOutputPath(const Job &Work) {
                                            "emit-reduced", "emit-header"});
   if (Work.Kind != JobKind::HostLink && Work.Kind != JobKind::DeviceLink)
     return false;
+  // The user's response file may hold any of the options below.
+  if (any_of(Work.Command, [&](StringRef Arg) {
+        return Arg.consume_front("@") && !Arg.starts_with(Workspace);
+      }))
+    return true;
   // Linkers for other formats than ELF always record it. Without a soname, it
   // names the base version.
   return (Work.Kind == JobKind::HostLink && !HasOption({"eh-frame-hdr"})) ||
@@ -78,7 +83,8 @@ void Staging::stage(const std::string &Output, ArrayRef<JobID> Users) {
       continue;
     if ((Reads && (Work.Kind != JobKind::Verify || Changed.empty())) ||
         Work.Unit != Plan.jobs()[Users.front()].Unit ||
-        recordsOutputPath(Work) || !redirect(Work, Output, Folder + Name.str()))
+        recordsOutputPath(Work, Plan.Workspace) ||
+        !redirect(Work, Output, Folder + Name.str()))
       return;
     Changed[ID] = std::move(Work);
   }
