@@ -33,7 +33,8 @@ Workspace::Workspace(const CommandLine &Line) : Line(Line) {
       Runs ? Path.str().str()
            : "offload-clang-" + plainFileName(sys::path::filename(Output));
   Path = sys::path::parent_path(Output);
-  if (Path.str().contains('"'))
+  // Nor can lld write below a percent sign.
+  if (Path.find_first_of("\"%") != StringRef::npos)
     Path.clear();
   sys::path::append(Path, "." + Name);
   Folder = (Path.starts_with("-") ? "./" + Path : Twine(Path)).str();
