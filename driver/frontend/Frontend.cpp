@@ -209,7 +209,7 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
   // Clang maps every name but the module's own, which bitcode records.
   if (!Language.MacroPrefixMap.empty() && (Language.CUDA || OffloadsOpenMP))
     beforePasses(*Compiler, [&Language](llvm::Module &M) {
-      SmallString<128> Name(M.getSourceFileName());
+      SmallString<128> Name(M.getModuleIdentifier());
       Language.remapPathPrefix(Name);
       M.setSourceFileName(Name);
       M.setModuleIdentifier(Name);
