@@ -29,6 +29,8 @@ path = os.pathsep.join([
 config.environment["PATH"] = path
 config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
 config.environment["LC_ALL"] = "C"
+# LLVM's allocators poison memory in our code, and its libraries do not undo that.
+config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0"
 config.environment["PYTHONPATH"] = os.path.join(config.source_dir, "bench")
 
 cuda_home = sdks.cuda_home()

@@ -29,6 +29,13 @@ struct HttpClient::Library {
       find<decltype(curl_easy_reset)>("curl_easy_reset");
   decltype(&curl_easy_strerror) Describe =
       find<decltype(curl_easy_strerror)>("curl_easy_strerror");
+  decltype(&curl_easy_cleanup) Close =
+      find<decltype(curl_easy_cleanup)>("curl_easy_cleanup");
+
+  ~Library() {
+    if (Owner == ::getpid())
+      Close(Handle);
+  }
 
   /// It keeps its connection, which a copy of the process must leave alone.
   CURL *Handle = nullptr;
