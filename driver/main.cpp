@@ -15,7 +15,6 @@
 #include "wrapper/ResponseFile.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Program.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
@@ -82,8 +81,7 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
       return E;
   std::optional<Launcher> Cluster;
   if (!Line.Launcher.empty() && !ShowsWork) {
-    if (ErrorOr<std::string> Path = sys::findProgramByName(Line.Launcher[0]);
-        !Path || !sys::fs::can_execute(*Path))
+    if (!canRun(Line.Launcher[0]))
       return createStringError("cannot find the program '" + Line.Launcher[0] +
                                "', which --offload-launcher names");
     Runner.Cluster = &Cluster.emplace(Line.Launcher, Jobs.Workspace);

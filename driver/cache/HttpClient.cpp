@@ -12,25 +12,24 @@ namespace offload {
 struct HttpClient::Library {
   void *File = ::dlopen("libcurl.so.4", RTLD_LAZY | RTLD_LOCAL);
 
-  template <class Function> Function *find(const char *Name) const {
-    return File ? reinterpret_cast<Function *>(::dlsym(File, Name)) : nullptr;
+  /// Becomes whichever function it initializes.
+  struct Symbol {
+    void *Address;
+    template <class Function> operator Function *() const {
+      return reinterpret_cast<Function *>(Address);
+    }
+  };
+  Symbol find(const char *Name) const {
+    return {File ? ::dlsym(File, Name) : nullptr};
   }
-  decltype(&curl_global_init) Start =
-      find<decltype(curl_global_init)>("curl_global_init");
-  decltype(&curl_easy_init) Open =
-      find<decltype(curl_easy_init)>("curl_easy_init");
-  decltype(&curl_easy_setopt) Set =
-      find<decltype(curl_easy_setopt)>("curl_easy_setopt");
-  decltype(&curl_easy_perform) Perform =
-      find<decltype(curl_easy_perform)>("curl_easy_perform");
-  decltype(&curl_easy_getinfo) Get =
-      find<decltype(curl_easy_getinfo)>("curl_easy_getinfo");
-  decltype(&curl_easy_reset) Reset =
-      find<decltype(curl_easy_reset)>("curl_easy_reset");
-  decltype(&curl_easy_strerror) Describe =
-      find<decltype(curl_easy_strerror)>("curl_easy_strerror");
-  decltype(&curl_easy_cleanup) Close =
-      find<decltype(curl_easy_cleanup)>("curl_easy_cleanup");
+  decltype(&curl_global_init) Start = find("curl_global_init");
+  decltype(&curl_easy_init) Open = find("curl_easy_init");
+  decltype(&curl_easy_setopt) Set = find("curl_easy_setopt");
+  decltype(&curl_easy_perform) Perform = find("curl_easy_perform");
+  decltype(&curl_easy_getinfo) Get = find("curl_easy_getinfo");
+  decltype(&curl_easy_reset) Reset = find("curl_easy_reset");
+  decltype(&curl_easy_strerror) Describe = find("curl_easy_strerror");
+  decltype(&curl_easy_cleanup) Close = find("curl_easy_cleanup");
 
   ~Library() {
     if (Owner == ::getpid())

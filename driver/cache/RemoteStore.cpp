@@ -21,11 +21,15 @@ std::string RemoteStore::name() const {
   return (Scheme + "://" + Rest.substr(Rest.rfind('@') + 1)).str();
 }
 
-/// Servers made for Bazel take only names that look like a SHA-256.
-static std::string urlOf(StringRef Base, const Digest &Key) {
-  return (Base + "/" +
-          toHex(SHA256::hash(arrayRefFromStringRef(Key)), /*LowerCase=*/true))
-      .str();
+Expected<HttpClient::Response>
+RemoteStore::request(const Digest &Key,
+                     std::optional<StringRef> Content) const {
+  if (!Client)
+    return createStringError(NoClient);
+  // Servers made for Bazel take only names that look like a SHA-256.
+  std::string Name =
+      toHex(SHA256::hash(arrayRefFromStringRef(Key)), /*LowerCase=*/true);
+  return Client->request(Given.Url + "/" + Name, Content);
 }
 
 static std::string answered(long Status) {
@@ -39,9 +43,7 @@ static std::string answered(long Status) {
 std::optional<RemoteStore::Failure>
 RemoteStore::fetch(const Digest &Key, std::optional<Download> &Into) const {
   constexpr long Found = 200, NotFound = 404;
-  if (!Client)
-    return Failure{Both, NoClient};
-  auto Answer = Client->request(urlOf(Given.Url, Key), std::nullopt);
+  auto Answer = request(Key, std::nullopt);
   if (!Answer)
     return Failure{Both, toString(Answer.takeError())};
   if (Answer->Status == NotFound)
@@ -59,9 +61,7 @@ RemoteStore::fetch(const Digest &Key, std::optional<Download> &Into) const {
 
 std::optional<RemoteStore::Failure> RemoteStore::send(const Digest &Key,
                                                       StringRef Sealed) const {
-  if (!Client)
-    return Failure{Both, NoClient};
-  auto Answer = Client->request(urlOf(Given.Url, Key), Sealed);
+  auto Answer = request(Key, Sealed);
   if (!Answer)
     return Failure{Both, toString(Answer.takeError())};
   if (Answer->Status / 100 != 2)
@@ -77,7 +77,7 @@ Digest RemoteStore::pauseKey(Use What) const {
 }
 
 bool RemoteStore::isPaused(Use What) const {
-  if (Paused[What].isRaised())
+  if ((What != Both && isPaused(Both)) || Paused[What].isRaised())
     return true;
   int64_t Since = 0;
   return to_integer(Local.get(pauseKey(What)).value_or(Record())[0], Since) &&
@@ -86,7 +86,7 @@ bool RemoteStore::isPaused(Use What) const {
 
 void RemoteStore::pause(const Failure &Reason) const {
   Descriptor Lock = Local.lock(pauseKey(Both), 200ms);
-  if (isPaused(Both) || isPaused(Reason.Of))
+  if (isPaused(Reason.Of))
     return;
   Local.put(pauseKey(Reason.Of), {itostr(timeNow())});
   Local.count("shared failures");
@@ -97,7 +97,7 @@ void RemoteStore::pause(const Failure &Reason) const {
 
 std::optional<RemoteStore::Download> RemoteStore::get(const Digest &Key) const {
   std::optional<Download> Fetched;
-  if (isPaused(Both) || isPaused(Reads))
+  if (isPaused(Reads))
     return Fetched;
   if (std::optional<Failure> Reason = fetch(Key, Fetched))
     pause(*Reason);
@@ -108,7 +108,7 @@ std::optional<RemoteStore::Download> RemoteStore::get(const Digest &Key) const {
 
 void RemoteStore::put(const Digest &Key, StringRef Sealed) const {
   if (Given.IsReadOnly || Sealed.size() > HttpClient::LargestBody ||
-      isPaused(Both) || isPaused(Writes))
+      isPaused(Writes))
     return;
   if (std::optional<Failure> Reason = send(Key, Sealed))
     pause(*Reason);

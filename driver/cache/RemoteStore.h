@@ -44,8 +44,11 @@ private:
   };
 
   Digest pauseKey(Use What) const;
+  /// By itself, or with the other.
   bool isPaused(Use What) const;
   void pause(const Failure &Reason) const;
+  Expected<HttpClient::Response>
+  request(const Digest &Key, std::optional<StringRef> Content) const;
   std::optional<Failure> fetch(const Digest &Key,
                                std::optional<Download> &Into) const;
   std::optional<Failure> send(const Digest &Key, StringRef Sealed) const;

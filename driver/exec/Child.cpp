@@ -36,6 +36,11 @@ std::string contentOf(int File) {
       .str();
 }
 
+bool canRun(StringRef Program) {
+  ErrorOr<std::string> Path = sys::findProgramByName(Program);
+  return Path && sys::fs::can_execute(*Path);
+}
+
 Error execute(ArrayRef<std::string> Command) {
   std::vector<char *> Argv;
   for (const std::string &Arg : Command)

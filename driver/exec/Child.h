@@ -24,6 +24,9 @@ struct JobResult {
   bool succeeded() const { return Status == 0 && Signal == 0; }
 };
 
+/// Whether \p Program, a path or a name on PATH, is there and executable.
+bool canRun(StringRef Program);
+
 /// Replaces this process, or returns why it could not.
 Error execute(ArrayRef<std::string> Command);
 

@@ -11,7 +11,6 @@
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Program.h"
 #include <map>
 #include <poll.h>
 #include <set>
@@ -391,8 +390,7 @@ Expected<int> Executor::run() {
 /// A missing tool should not cost the wait for the jobs before it.
 static Error checkTools(const Graph &Plan) {
   for (const Job &Each : Plan.jobs()) {
-    ErrorOr<std::string> Path = sys::findProgramByName(Each.Command[0]);
-    if (!Path || !sys::fs::can_execute(*Path))
+    if (!canRun(Each.Command[0]))
       return createStringError("cannot find the program '" + Each.Command[0] +
                                "', which the " + kindName(Each.Kind) +
                                " job of '" + Each.Unit + "' needs");

@@ -146,6 +146,10 @@ void initializeTargets() {
   llvm::InitializeAllAsmParsers();
 }
 
+bool offloadsOpenMP(const LangOptions &Language) {
+  return Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty();
+}
+
 FileSystem waitingFileSystem(AwaitFile Await) {
   return llvm::makeIntrusiveRefCnt<WaitingFileSystem>(Await);
 }
@@ -190,9 +194,7 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
   Containers->registerReader(std::make_unique<ObjectFilePCHContainerReader>());
   auto Compiler = std::make_unique<CompilerInstance>(Invocation, Containers);
   const LangOptions &Language = Compiler->getLangOpts();
-  bool OffloadsOpenMP =
-      Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty();
-  if (OffloadsOpenMP && !Language.MacroPrefixMap.empty())
+  if (offloadsOpenMP(Language) && !Language.MacroPrefixMap.empty())
     Files = withStableFileIDs(std::move(Files), Language);
   Compiler->createVirtualFileSystem(std::move(Files), &Early);
   Compiler->createDiagnostics(Listener, /*ShouldOwnClient=*/!Listener);
@@ -207,7 +209,8 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
       Compiler->getFrontendOpts().ProgramAction == frontend::EmitBC)
     beforePasses(*Compiler, dropSourceOffsets);
   // Clang maps every name but the module's own, which bitcode records.
-  if (!Language.MacroPrefixMap.empty() && (Language.CUDA || OffloadsOpenMP))
+  if (!Language.MacroPrefixMap.empty() &&
+      (Language.CUDA || offloadsOpenMP(Language)))
     beforePasses(*Compiler, [&Language](llvm::Module &M) {
       SmallString<128> Name(M.getModuleIdentifier());
       Language.remapPathPrefix(Name);

@@ -19,6 +19,7 @@ namespace clang {
 class CompilerInstance;
 class DiagnosticConsumer;
 class FrontendAction;
+class LangOptions;
 } // namespace clang
 
 namespace offload {
@@ -26,6 +27,9 @@ namespace offload {
 using FileSystem = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
 
 void initializeTargets();
+
+/// Whether this is a pass, for either side, of an OpenMP source that offloads.
+bool offloadsOpenMP(const clang::LangOptions &Language);
 
 /// The plain path. \p Args follow -cc1.
 int runFrontend(ArrayRef<std::string> Args, AwaitFile Await);

@@ -181,7 +181,7 @@ void compileSource(const CompileRequest &Request, CompileObserver &Observer) {
   Observer.Found.UsesArchList |= Compiler->getCodeGenOpts().MacroDebugInfo;
   const LangOptions &Language = Compiler->getLangOpts();
   Observer.Found.Files.NamesInodes =
-      Language.OpenMPIsTargetDevice || !Language.OMPTargetTriples.empty() ||
+      offloadsOpenMP(Language) ||
       (Language.GPURelocatableDeviceCode && Language.CUID.empty());
 
   ObservedCompile Action(*Compiler, Request, Observer);

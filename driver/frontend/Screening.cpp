@@ -87,8 +87,7 @@ Obstacles screenOptions(ArrayRef<std::string> Args) {
   return {obstacleToAll(*Compiler, Args),
           firstOf({{Code.hasReducedDebugInfo(),
                     "full debug information depends on the order of parsing"},
-                   {Language.MicrosoftExt || Language.OpenMPIsTargetDevice ||
-                        !Language.OMPTargetTriples.empty(),
+                   {Language.MicrosoftExt || offloadsOpenMP(Language),
                     "Clang does not precompile all of this dialect's state"},
                    {!Compiler->getDiagnostics().isIgnored(
                         diag::pp_macro_not_used, SourceLocation()),

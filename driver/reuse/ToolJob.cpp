@@ -87,11 +87,11 @@ static Expected<ToolKey> toolKey(const Run &Job) {
   bool NamesProgram = true;
   for (StringRef Arg : Command) {
     Key.Args.push_back(Job.portable(Arg));
-    if (is_contained(Job.Work.Outputs, Arg))
-      continue;
     size_t At = Folder.empty() ? StringRef::npos : Arg.find(Folder);
     StringRef Path = At == StringRef::npos ? Arg : Arg.substr(At).rtrim('"');
-    if (is_contained(Job.Work.Outputs, Path))
+    // The name of a staged output may contain the temporary folder's.
+    if (is_contained(Job.Work.Outputs, Arg) ||
+        is_contained(Job.Work.Outputs, Path))
       continue;
     if (At != StringRef::npos) {
       if (Error E = addInput(Job, Path, Key))

@@ -52,6 +52,9 @@ private:
   void closeHost();
   Error check(const Container &Each);
   Error checkTables(const Container &Each, ArrayRef<DeviceImage> Images);
+  void checkEverywhere(StringRef What, StringRef Name,
+                       ArrayRef<DeviceTarget> Homes,
+                       ArrayRef<DeviceTarget> All);
   void checkVariables(ArrayRef<DeviceImage> Images);
   void checkGpus(const Container &Each, ArrayRef<std::string> Kernels);
 
@@ -155,10 +158,25 @@ Error Checker::checkTables(const Container &Each,
   return Error::success();
 }
 
+void Checker::checkEverywhere(StringRef What, StringRef Name,
+                              ArrayRef<DeviceTarget> Homes,
+                              ArrayRef<DeviceTarget> All) {
+  std::vector<DeviceTarget> Lacking;
+  for (const DeviceTarget &Target : All)
+    if (!is_contained(Homes, Target))
+      Lacking.push_back(Target);
+  if (!Lacking.empty())
+    Report.Problems.push_back(
+        What.str() + " " + quotedName(Name) + " of '" + Host.Name +
+        "' is missing from the device code for " + labels(Lacking));
+}
+
 /// Without a table, a variable is known by the host holding its name.
 void Checker::checkVariables(ArrayRef<DeviceImage> Images) {
   MapVector<StringRef, std::vector<DeviceTarget>> Homes;
+  std::vector<DeviceTarget> All;
   for (const DeviceImage &Image : Images) {
+    All.push_back(Image.Target);
     std::optional<ElfFile> File =
         expectedToOptional(ElfFile::open(Image.Bytes));
     if (!File || errorToBool(File->checkNames()))
@@ -171,16 +189,8 @@ void Checker::checkVariables(ArrayRef<DeviceImage> Images) {
           !Host.InTables.contains(Name) && !Host.Kernels.contains(Name))
         Homes[Name].push_back(Image.Target);
   }
-  for (const auto &[Name, Targets] : Homes) {
-    std::vector<DeviceTarget> Lacking;
-    for (const DeviceImage &Image : Images)
-      if (!is_contained(Targets, Image.Target))
-        Lacking.push_back(Image.Target);
-    if (!Lacking.empty())
-      Report.Problems.push_back(
-          "variable " + quotedName(Name) + " of '" + Host.Name +
-          "' is missing from the device code for " + labels(Lacking));
-  }
+  for (const auto &[Name, Targets] : Homes)
+    checkEverywhere("variable", Name, Targets, All);
 }
 
 /// A GPU that is named without a setting may have it either way.
@@ -226,9 +236,14 @@ Error Checker::check(const Container &Each) {
 
   FileBytes Memory;
   std::vector<DeviceImage> Compiled;
+  std::vector<DeviceTarget> Readable;
   MapVector<std::string, std::vector<DeviceTarget>, StringMap<unsigned>> Homes;
   for (const FoundImage &Image : Each.Images) {
     ++Report.Images;
+    if (Image.Format != ImageFormat::NvidiaIR &&
+        Image.Format != ImageFormat::SpirV &&
+        Image.Format != ImageFormat::Unknown)
+      Readable.push_back(Image.Target);
     if (Error E = withKernels(
             Each, Image, [&](StringRef Bytes, ArrayRef<KernelFacts> Kernels) {
               if (ElfFile::recognizes(Bytes) &&
@@ -247,17 +262,7 @@ Error Checker::check(const Container &Each) {
     if (!Host.Texts.contains(Name) || Host.InTables.contains(Name))
       continue;
     ++Report.Entries;
-    std::vector<DeviceTarget> Lacking;
-    for (const FoundImage &Image : Each.Images)
-      if (!is_contained(Targets, Image.Target) &&
-          Image.Format != ImageFormat::NvidiaIR &&
-          Image.Format != ImageFormat::SpirV &&
-          Image.Format != ImageFormat::Unknown)
-        Lacking.push_back(Image.Target);
-    if (!Lacking.empty())
-      Report.Problems.push_back(
-          "kernel " + quotedName(Name) + " of '" + Host.Name +
-          "' is missing from the device code for " + labels(Lacking));
+    checkEverywhere("kernel", Name, Targets, Readable);
   }
   // nvcc adds a fat binary with nothing in it, and no PTX, to each program.
   if (!Kernels.empty() || !Host.Tables.empty())
