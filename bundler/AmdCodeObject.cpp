@@ -131,9 +131,8 @@ ImageFacts describeCodeObject(const ElfFile &File) {
     AddSetting("xnack", EF_AMDGPU_FEATURE_XNACK_V4,
                EF_AMDGPU_FEATURE_XNACK_ON_V4, EF_AMDGPU_FEATURE_XNACK_OFF_V4);
   }
-  return {
-      {.Triple = "amdgcn-amd-amdhsa", .Arch = Arch.empty() ? "generic" : Arch},
-      File.isRelocatable()};
+  return {{.Triple = AmdTriple, .Arch = Arch.empty() ? "generic" : Arch},
+          File.isRelocatable()};
 }
 
 static void setFigure(KernelFacts &Kernel, StringRef Key, uint64_t Value) {

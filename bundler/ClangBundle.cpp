@@ -143,4 +143,12 @@ Expected<std::string> decompressBundle(StringRef Bytes) {
   return toBytes(decompress(Bundle->Method, Bundle->Data, Bundle->Size));
 }
 
+Expected<std::vector<BundleEntry>> readBundle(StringRef Bytes,
+                                              FileBytes &Memory) {
+  if (!isCompressedBundle(Bytes))
+    return readBundle(Bytes);
+  Expected<std::string> Plain = decompressBundle(Bytes);
+  return Plain ? readBundle(Memory.keep(*Plain)) : Plain.takeError();
+}
+
 } // namespace offload

@@ -6,6 +6,7 @@
 
 #include "bundler/Compression.h"
 #include "bundler/DeviceTarget.h"
+#include "bundler/FileBytes.h"
 
 namespace offload {
 
@@ -40,7 +41,11 @@ std::string writeBundle(ArrayRef<BundleEntry> Entries, uint64_t Alignment);
 
 /// Reads the bundle that starts \p Bytes, which may go on past its end.
 Expected<std::vector<BundleEntry>> readBundle(StringRef Bytes);
-/// The same, but takes it off the front.
+/// The same, if need be after decompressing it into \p Memory.
+Expected<std::vector<BundleEntry>> readBundle(StringRef Bytes,
+                                              FileBytes &Memory);
+
+/// Takes a bundle that is not compressed off the front of \p Bytes.
 Expected<std::vector<BundleEntry>> consumeBundle(StringRef &Bytes);
 
 /// \p Version is that of the header, 2 or 3.
@@ -59,6 +64,10 @@ struct CompressedBundle {
 /// Takes one off the front of \p Bytes. Version 1 has no end but theirs.
 Expected<CompressedBundle> consumeCompressedBundle(StringRef &Bytes);
 Expected<std::string> decompressBundle(StringRef Bytes);
+
+/// What starts a comment in a file of the bundler's \p Type, such as "ll".
+/// Empty if that is not text.
+StringRef commentIn(StringRef Type);
 
 /// The text form, whose markers sit in comments that start with \p Comment.
 std::string writeTextBundle(ArrayRef<BundleEntry> Entries, StringRef Comment);

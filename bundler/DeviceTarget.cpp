@@ -1,5 +1,6 @@
 #include "bundler/DeviceTarget.h"
 #include "bundler/Bitcode.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -122,6 +123,13 @@ bool DeviceTarget::runsOn(StringRef Gpu) const {
   Theirs.Suffix = "a";
   return Ours.Capability == Theirs.Capability || nvidiaServes(Ours, Theirs) ||
          (IsPtx && Ours.Suffix.empty() && Ours.Capability < Theirs.Capability);
+}
+
+std::string labels(ArrayRef<DeviceTarget> Targets) {
+  SetVector<StringRef> Names;
+  for (const DeviceTarget &Target : Targets)
+    Names.insert(Target.label());
+  return join(Names, ", ");
 }
 
 } // namespace offload

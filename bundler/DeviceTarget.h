@@ -11,6 +11,12 @@ namespace offload {
 
 using llvm::object::OffloadKind;
 
+inline constexpr char AmdTriple[] = "amdgcn-amd-amdhsa";
+inline constexpr char NvidiaTriple[] = "nvptx64-nvidia-cuda";
+
+/// A target ID without its settings: gfx90a for gfx90a:xnack+.
+inline StringRef processorOf(StringRef Arch) { return Arch.split(':').first; }
+
 struct DeviceTarget {
   OffloadKind Kind = OffloadKind::OFK_None;
   std::string Triple;
@@ -47,6 +53,9 @@ struct DeviceTarget {
 /// The architectures in a list, however they are separated, with target IDs in
 /// their canonical form.
 Strings splitArchitectures(StringRef List);
+
+/// For messages: "sm_80, sm_90".
+std::string labels(ArrayRef<DeviceTarget> Targets);
 
 /// Device code in someone else's buffer.
 struct DeviceImage {

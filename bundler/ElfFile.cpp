@@ -174,11 +174,11 @@ Error ElfFile::forEachRelocation(
   return Error::success();
 }
 
-void ElfFile::editRelocations(const Section &Target,
+void ElfFile::editRelocations(const Section *Target,
                               function_ref<bool(Relocation &)> Keep) const {
   for (const Section &Header : Sections) {
     if ((Header.sh_type != SHT_RELA && Header.sh_type != SHT_REL) ||
-        Header.sh_info != &Target - Sections.data())
+        (Target && Header.sh_info != Target - Sections.data()))
       continue;
     // The short form is the long one without its last field.
     size_t Size = Header.sh_type == SHT_RELA ? sizeof(Relocation)

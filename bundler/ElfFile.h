@@ -52,9 +52,10 @@ public:
       llvm::function_ref<void(const Section *, const Relocation &)> Visit)
       const;
 
-  /// Lets \p Keep change or drop each relocation of \p Target, in place. Packed
+  /// Lets \p Keep change or drop each relocation of \p Target, in place, or of
+  /// every section if that is null. Packed
   /// ones are left alone. The file must be writable, as for edit().
-  void editRelocations(const Section &Target,
+  void editRelocations(const Section *Target,
                        llvm::function_ref<bool(Relocation &)> Keep) const;
 
   /// A part of a file that was opened on the caller's own, writable bytes.

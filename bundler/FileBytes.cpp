@@ -21,35 +21,40 @@ StringRef FileBytes::keep(StringRef Bytes) {
       ->getBuffer();
 }
 
-static std::error_code write(StringRef Path, StringRef Bytes,
-                             sys::fs::CreationDisposition How) {
-  std::error_code Code;
-  raw_fd_ostream Out(Path, Code, How);
-  if (Code)
-    return Code;
+static std::error_code write(raw_fd_ostream &Out, StringRef Bytes, bool Close) {
   Out << Bytes;
-  Out.flush();
+  // A network file system reports a full disk only on closing.
+  Close ? Out.close() : Out.flush();
   // The stream would end the process over an error that it still holds.
-  Code = Out.error();
+  std::error_code Code = Out.error();
   Out.clear_error();
   return Code;
 }
 
 Error writeFile(StringRef Path, StringRef Bytes) {
-  std::error_code Code = write(Path, Bytes, sys::fs::CD_CreateAlways);
+  std::error_code Code;
+  raw_fd_ostream Out(Path, Code);
+  if (!Code)
+    Code = write(Out, Bytes, /*Close=*/Path != "-");
   return Code ? createFileError(Path, Code) : Error::success();
 }
 
-Error replaceFile(StringRef Path, StringRef Bytes) {
+Error replaceFile(StringRef Path, StringRef Bytes, unsigned Mode) {
   if (Path == "-" || (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)))
     return writeFile(Path, Bytes);
   // LLVM's own temporary files would take a % in the path for a placeholder.
   SmallString<128> Temporary;
-  sys::fs::createUniquePath(".offload-%%%%%%%%%%%%", Temporary,
+  sys::fs::createUniquePath(UnfinishedPrefix + "%%%%%%%%%%%%", Temporary,
                             /*MakeAbsolute=*/false);
   StringRef Folder = Path.drop_back(sys::path::filename(Path).size());
   Temporary.insert(Temporary.begin(), Folder.begin(), Folder.end());
-  std::error_code Code = write(Temporary, Bytes, sys::fs::CD_CreateNew);
+  int File = -1;
+  std::error_code Code = sys::fs::openFileForWrite(
+      Temporary, File, sys::fs::CD_CreateNew, sys::fs::OF_None, Mode);
+  if (Code)
+    return createFileError(Path, Code);
+  raw_fd_ostream Out(File, /*shouldClose=*/true);
+  Code = write(Out, Bytes, /*Close=*/true);
   if (!Code)
     Code = sys::fs::rename(Temporary, Path);
   if (!Code)
@@ -66,6 +71,12 @@ std::string plainFileName(StringRef Name) {
     if (!isAlnum(C) && !StringRef("+-._").contains(C))
       C = '_';
   return Plain;
+}
+
+std::string currentFolder() {
+  SmallString<128> Folder;
+  std::ignore = sys::fs::current_path(Folder);
+  return Folder.str().str();
 }
 
 } // namespace offload

@@ -23,7 +23,13 @@ private:
 Error writeFile(StringRef Path, StringRef Bytes);
 
 /// Readers see the old file or the new one, and a failure leaves the old.
-Error replaceFile(StringRef Path, StringRef Bytes);
+Error replaceFile(StringRef Path, StringRef Bytes, unsigned Mode = 0666);
+
+/// The name of the new file starts with this until it is whole.
+inline constexpr llvm::StringLiteral UnfinishedPrefix = ".offload-";
+
+/// Empty if it has been removed.
+std::string currentFolder();
 
 /// \p Name without the characters that some tool gives a meaning to.
 std::string plainFileName(StringRef Name);

@@ -38,8 +38,9 @@ ImageFormat formatOf(StringRef Bytes) {
   return ptxTarget(Bytes).empty() ? ImageFormat::Unknown : ImageFormat::Ptx;
 }
 
-static bool isTargetRegion(StringRef Name) {
-  return Name.starts_with("__omp_offloading_");
+bool isKernel(const Function &F) {
+  return F.hasKernelCallingConv() ||
+         (F.getName().starts_with(TargetRegionPrefix) && !F.hasLocalLinkage());
 }
 
 static Expected<ImageFacts> describeBitcode(StringRef Bytes) {
@@ -62,7 +63,7 @@ Expected<ImageFacts> describeImage(StringRef Bytes) {
     return describeBitcode(Bytes);
   if (Format == ImageFormat::Ptx)
     return ImageFacts{
-        {.Triple = "nvptx64-nvidia-cuda",
+        {.Triple = NvidiaTriple,
          .Arch = ("compute_" + ptxTarget(Bytes).substr(3)).str()}};
   if (Format != ImageFormat::Cubin && Format != ImageFormat::CodeObject)
     return ImageFacts();
@@ -77,9 +78,7 @@ static Expected<Kernels> readBitcodeKernels(StringRef Bytes) {
   Kernels Found;
   if (Error E = inspectBitcode(Bytes, [&](const Module &M) {
         for (const Function &F : M)
-          if (!F.isDeclaration() &&
-              (F.hasKernelCallingConv() ||
-               (isTargetRegion(F.getName()) && !F.hasLocalLinkage())))
+          if (!F.isDeclaration() && isKernel(F))
             Found.push_back({F.getName().str()});
         return Error::success();
       }))
@@ -91,7 +90,8 @@ static Kernels readTargetRegions(const ElfFile &File) {
   Kernels Found;
   for (const ElfFile::Sym &Symbol : File.symbols())
     if (Symbol.getType() == ELF::STT_FUNC && Symbol.isExternal() &&
-        File.sectionOf(Symbol) && isTargetRegion(File.name(Symbol)))
+        File.sectionOf(Symbol) &&
+        File.name(Symbol).starts_with(TargetRegionPrefix))
       Found.push_back(
           {.Name = File.name(Symbol).str(), .Code = File.contents(Symbol)});
   return Found;

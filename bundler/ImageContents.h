@@ -5,6 +5,10 @@
 
 #include "bundler/DeviceTarget.h"
 
+namespace llvm {
+class Function;
+} // namespace llvm
+
 namespace offload {
 
 enum class ImageFormat : uint8_t {
@@ -50,6 +54,11 @@ struct KernelFacts {
 };
 
 Expected<std::vector<KernelFacts>> readKernels(StringRef Bytes);
+
+/// The names of OpenMP's kernels start with this.
+inline constexpr llvm::StringLiteral TargetRegionPrefix = "__omp_offloading_";
+
+bool isKernel(const llvm::Function &F);
 
 // What follows is shared among the readers.
 

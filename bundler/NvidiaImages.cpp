@@ -40,7 +40,7 @@ ImageFacts describeCubin(const ElfFile &File) {
   forEachAttribute(File, ".nv.compat", [&](uint8_t Name, StringRef Value) {
     IsSpecific |= Name == ForOneGPU && Value.starts_with("\1");
   });
-  return {{.Triple = "nvptx64-nvidia-cuda",
+  return {{.Triple = NvidiaTriple,
            .Arch = "sm_" +
                    utostr((IsOld ? Flags : Flags >> EF_CUDA_SM_OFFSET) &
                           EF_CUDA_SM) +

@@ -1,4 +1,5 @@
 #include "bundler/Text.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -15,6 +16,18 @@ std::string withoutControls(StringRef Text) {
       Plain.begin(), Plain.end(),
       [](unsigned char C) { return C < ' ' || C == 0x7f; }, '?');
   return Plain;
+}
+
+std::string counted(size_t Count, StringRef Noun) {
+  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
+}
+
+std::string listSome(ArrayRef<std::string> Items) {
+  constexpr size_t Shown = 3;
+  return join(Items.take_front(Shown), ", ") +
+         (Items.size() > Shown
+              ? " and " + utostr(Items.size() - Shown) + " more"
+              : "");
 }
 
 } // namespace offload

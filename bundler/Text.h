@@ -1,4 +1,4 @@
-// Makes names from files and command lines fit to be shown.
+// Makes names, counts and lists fit to be shown.
 
 #ifndef OFFLOAD_BUNDLER_TEXT_H
 #define OFFLOAD_BUNDLER_TEXT_H
@@ -12,6 +12,12 @@ std::string toUTF8(StringRef Text);
 
 /// For a terminal, which a name must not steer.
 std::string withoutControls(StringRef Text);
+
+/// "1 kernel", "2 kernels"
+std::string counted(size_t Count, StringRef Noun);
+
+/// "a, b, c and 2 more"
+std::string listSome(ArrayRef<std::string> Items);
 
 } // namespace offload
 

@@ -1,10 +1,19 @@
 // The text form of Clang's offload bundle.
 
 #include "bundler/ClangBundle.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
 
 namespace offload {
+
+StringRef commentIn(StringRef Type) {
+  return StringSwitch<StringRef>(Type)
+      .Cases({"i", "ii", "cui", "hipi"}, "//")
+      .Cases({"d", "s"}, "#")
+      .Case("ll", ";")
+      .Default("");
+}
 
 static std::string marker(StringRef Comment, StringRef Edge) {
   return ("\n" + Comment + " " + BundleMagic + "__" + Edge + "__ ").str();

@@ -12,7 +12,7 @@
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
-#include "wrapper/ResponseFile.h"
+#include "wrapper/Arguments.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
@@ -124,10 +124,7 @@ static Expected<int> wrapLinker(ArrayRef<std::string> Command) {
     outs() << WrapperHelp;
     return 0;
   }
-  std::vector<const char *> Argv;
-  for (const std::string &Arg : Given->Driver)
-    Argv.push_back(Arg.c_str());
-  auto Line = CommandLine::parse(Argv);
+  auto Line = CommandLine::parse(pointersTo(Given->Driver));
   if (!Line)
     return Line.takeError();
   Sdks Installed(**Line);

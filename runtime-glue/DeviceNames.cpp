@@ -1,4 +1,5 @@
 #include "runtime-glue/DeviceNames.h"
+#include "bundler/ImageContents.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 
@@ -22,7 +23,7 @@ StringRef withoutCompilationID(StringRef Name) { return splitID(Name).first; }
 
 std::string quotedName(StringRef Name) {
   // A target region is named after its file's ID, its function and its line.
-  if (Name.consume_front("__omp_offloading_")) {
+  if (Name.consume_front(TargetRegionPrefix)) {
     auto [Function, Line] =
         Name.split('_').second.split('_').second.rsplit("_l");
     return ("'" + demangle(Function) + "' (the target region at line " +

@@ -1,6 +1,7 @@
 #include "runtime-glue/HostEntries.h"
 #include "bundler/Bitcode.h"
 #include "bundler/ElfFile.h"
+#include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/Runtime.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -170,6 +171,10 @@ Expected<Entries> readEntrySection(StringRef Bytes, StringRef Name) {
   }
   erase_if(Found, std::not_fn(namesSymbol));
   return Found;
+}
+
+std::string describe(const HostEntry &Entry) {
+  return (Entry.Size ? "variable " : "kernel ") + quotedName(Entry.Name);
 }
 
 } // namespace offload

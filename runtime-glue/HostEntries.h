@@ -21,6 +21,9 @@ struct HostEntry {
   uint64_t Address = 0;
 };
 
+/// For messages: "kernel 'k(int)'".
+std::string describe(const HostEntry &Entry);
+
 /// The table of an object, a bitcode file, or a linked program or library,
 /// without the entries that name no symbol. Empty for a file that is neither
 /// bitcode nor 64-bit little-endian ELF.

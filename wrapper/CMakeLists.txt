@@ -18,7 +18,7 @@ add_library(offload-wrapper-lib STATIC
   ObjectCopy.cpp
   ObjectSections.cpp
   ObviousMembers.cpp
-  ResponseFile.cpp
+  Arguments.cpp
   Sever.cpp
   StandIns.cpp
   TableCheck.cpp

@@ -1,4 +1,5 @@
 #include "wrapper/CodeOptions.h"
+#include "wrapper/Arguments.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -10,8 +11,7 @@ Error applyTuning(const CodeOptions &Options) {
   // Linkers take these too.
   static const codegen::RegisterCodeGenFlags Flags;
   std::vector<const char *> Argv = {"offload-clang"};
-  for (const std::string &Option : Options.Tuning)
-    Argv.push_back(Option.c_str());
+  append_range(Argv, pointersTo(Options.Tuning));
   if (!cl::ParseCommandLineOptions(static_cast<int>(Argv.size()), Argv.data(),
                                    "", &errs()))
     return createStringError("invalid -mllvm option");

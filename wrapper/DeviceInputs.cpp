@@ -1,7 +1,7 @@
 #include "wrapper/DeviceInputs.h"
 #include "bundler/Archives.h"
 #include "bundler/Bitcode.h"
-#include "wrapper/ResponseFile.h"
+#include "wrapper/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 

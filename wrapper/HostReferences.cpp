@@ -98,7 +98,7 @@ static Expected<std::string> releaseInObject(std::string Bytes,
   for (auto [Sym, Unused] : OnlyListed)
     if (Unused)
       ElfFile::edit(*Sym).setBinding(ELF::STB_WEAK);
-  File->editRelocations(*File->sectionOf(*List),
+  File->editRelocations(File->sectionOf(*List),
                         [&](ElfFile::Relocation &Place) {
                           return !OnlyListed.lookup(&File->symbolOf(Place));
                         });

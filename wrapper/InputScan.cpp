@@ -79,14 +79,7 @@ Error ScannedInputs::rewrite(const Carrier &Object, DeviceImage &Image,
 /// in place of an object. This leaves the host's part in \p Object.
 static Error openBundleFile(Carrier &Object, ObjectSections &Sections,
                             FileBytes &Memory) {
-  StringRef Bytes = Object.Bytes;
-  if (isCompressedBundle(Bytes)) {
-    Expected<std::string> Plain = decompressBundle(Bytes);
-    if (!Plain)
-      return Plain.takeError();
-    Bytes = Memory.keep(*Plain);
-  }
-  Expected<std::vector<BundleEntry>> Entries = readBundle(Bytes);
+  Expected<std::vector<BundleEntry>> Entries = readBundle(Object.Bytes, Memory);
   if (!Entries)
     return Entries.takeError();
   Object.Bytes = "";

@@ -1,10 +1,11 @@
 #include "wrapper/LinkErrors.h"
 #include "bundler/ElfFile.h"
+#include "bundler/Text.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
+#include "wrapper/Arguments.h"
 #include "wrapper/CompilationIDs.h"
 #include "wrapper/HostReferences.h"
-#include "wrapper/ResponseFile.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -72,11 +73,9 @@ static std::string whyNotLinkable(const OtherInput &Input) {
            "Clang's; recompile it with offload-clang -fgpu-rdc";
   if (Input.Role == OtherInput::SharedLibrary)
     return "is a shared library, whose device code is finished; link its "
-           "objects "
-           "or a static library of them";
+           "objects or a static library of them";
   return "was compiled without -fgpu-rdc or has been severed, so its device "
-         "code "
-         "is finished; compile it with -fgpu-rdc, and link that object";
+         "code is finished; compile it with -fgpu-rdc, and link that object";
 }
 
 /// Without -fgpu-rdc, a source with nothing but device functions leaves no
@@ -221,13 +220,12 @@ Strings refuseNvccObjects(LinkContext &Link, StringRef Symbols) {
           return Sym.isNeeded() && Sym.Name.starts_with(NvccRegisterPrefix) &&
                  hasWord(Symbols, Sym.Name);
         }))
-      Problems.push_back("'" + Input.name() +
-                         "' has relocatable CUDA code in the format of nvcc "
-                         "and of Clang's older "
-                         "driver, which only nvcc's device link registers; add "
-                         "the object that "
-                         "'nvcc -dlink' makes of it, or recompile it with "
-                         "offload-clang -fgpu-rdc");
+      Problems.push_back(
+          "'" + Input.name() +
+          "' has relocatable CUDA code in the format of nvcc and of Clang's "
+          "older driver, which only nvcc's device link registers; add the "
+          "object that 'nvcc -dlink' makes of it, or recompile it with "
+          "offload-clang -fgpu-rdc");
   return Problems;
 }
 
@@ -264,8 +262,7 @@ Strings explainHostLink(LinkContext &Link, StringRef Messages) {
         "the device images have " + utostr(Link.Inputs.ImageBytes / MiB) +
         " MiB, which puts host code more than 2 GiB from its data; use "
         "--offload-compress or fewer architectures, or move the images to the "
-        "end "
-        "with the linker script 'SECTIONS { .nv_fatbin : { *(.nv_fatbin) } "
+        "end with the linker script 'SECTIONS { .nv_fatbin : { *(.nv_fatbin) } "
         ".hip_fatbin : { *(.hip_fatbin) } } INSERT AFTER .bss'");
   return Problems;
 }

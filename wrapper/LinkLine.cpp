@@ -1,7 +1,7 @@
 #include "wrapper/LinkLine.h"
 #include "bundler/FileBytes.h"
+#include "wrapper/Arguments.h"
 #include "wrapper/LinkerScript.h"
-#include "wrapper/ResponseFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
@@ -42,18 +42,14 @@ static constexpr StringLiteral NotInputs[] = {"R",
 /// Options that neither need nor define a symbol.
 static constexpr StringLiteral Harmless =
     "m z h r s S E x X O0 O1 O2 O3 EL ( ) pie no-pie shared static Bstatic "
-    "Bdynamic "
-    "Bsymbolic Bsymbolic-functions dynamic-linker no-dynamic-linker hash-style "
-    "build-id "
-    "eh-frame-hdr rpath rpath-link soname sysroot as-needed no-as-needed "
-    "push-state pop-state "
-    "start-group end-group start-lib end-lib whole-archive no-whole-archive "
-    "gc-sections "
+    "Bdynamic Bsymbolic Bsymbolic-functions dynamic-linker no-dynamic-linker "
+    "hash-style build-id eh-frame-hdr rpath rpath-link soname sysroot "
+    "as-needed no-as-needed push-state pop-state start-group end-group "
+    "start-lib end-lib whole-archive no-whole-archive gc-sections "
     "no-gc-sections export-dynamic no-undefined enable-new-dtags "
-    "disable-new-dtags "
-    "dependency-file version-script exclude-libs Map fatal-warnings strip-all "
-    "strip-debug "
-    "compress-debug-sections gdb-index icf threads sort-common relax no-relax";
+    "disable-new-dtags dependency-file version-script exclude-libs Map "
+    "fatal-warnings strip-all strip-debug compress-debug-sections gdb-index "
+    "icf threads sort-common relax no-relax";
 
 /// GNU ld looks here after every -L. The compiler names the other defaults.
 static constexpr StringLiteral LinkerDefaultPaths[] = {"=/usr/local/lib64",

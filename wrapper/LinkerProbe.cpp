@@ -1,7 +1,7 @@
 #include "wrapper/LinkerProbe.h"
 #include "bundler/Bitcode.h"
 #include "runtime-glue/Runtime.h"
-#include "wrapper/ResponseFile.h"
+#include "wrapper/Arguments.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

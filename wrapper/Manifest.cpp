@@ -1,8 +1,6 @@
 #include "wrapper/Manifest.h"
-#include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
 #include "wrapper/Fields.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -61,25 +59,6 @@ Expected<LinkManifest> LinkManifest::read(StringRef Path) {
 
 Error LinkManifest::write(StringRef Path) const {
   return writeFile(Path, encodeFields(*this));
-}
-
-std::string describe(const HostEntry &Entry) {
-  return (Entry.Size ? "variable " : "kernel ") + quotedName(Entry.Name);
-}
-
-std::string listSome(ArrayRef<std::string> Items) {
-  constexpr size_t Shown = 3;
-  return join(Items.take_front(Shown), ", ") +
-         (Items.size() > Shown
-              ? " and " + utostr(Items.size() - Shown) + " more"
-              : "");
-}
-
-std::string labels(ArrayRef<DeviceTarget> Targets) {
-  SetVector<StringRef> Names;
-  for (const DeviceTarget &Target : Targets)
-    Names.insert(Target.label());
-  return join(Names, ", ");
 }
 
 } // namespace offload

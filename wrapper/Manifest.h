@@ -40,13 +40,6 @@ struct LinkManifest {
   Error write(StringRef Path) const;
 };
 
-/// For messages: "kernel 'k(int)'".
-std::string describe(const HostEntry &Entry);
-/// For messages: "a, b, c and 2 more".
-std::string listSome(ArrayRef<std::string> Items);
-/// For messages: "sm_80, sm_90".
-std::string labels(ArrayRef<DeviceTarget> Targets);
-
 } // namespace offload
 
 #endif

@@ -18,8 +18,7 @@ static EntryKey keyOf(const HostEntry &Entry) {
 static std::string unexpected(const HostEntry &Entry, StringRef OutputName) {
   return (describe(Entry) + " is in '" + OutputName +
           "', but the device link was not given its object; name that object "
-          "or its "
-          "library on the command line, and compile it without "
+          "or its library on the command line, and compile it without "
           "--offload-host-only")
       .str();
 }

@@ -121,7 +121,7 @@ static void compactTable(const ElfFile &File, const StringSet<> &Variables) {
     return std::min<size_t>(Offset / sizeof(StoredEntry), Entries.size());
   };
   Dropped.push_back(true);
-  File.editRelocations(Table, [&](ElfFile::Relocation &Place) {
+  File.editRelocations(&Table, [&](ElfFile::Relocation &Place) {
     size_t Index = IndexAt(Place.r_offset);
     Place.r_offset -= Shift[Index];
     return !Dropped[Index];

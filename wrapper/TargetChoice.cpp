@@ -34,7 +34,7 @@ static Targets dictatedTargets(OffloadKind Kind,
   Targets Dictated;
   for (const std::string &Arch : Requested)
     if (Kind == object::OFK_HIP && StringRef(Arch).starts_with("gfx"))
-      Dictated.push_back({Kind, "amdgcn-amd-amdhsa", Arch});
+      Dictated.push_back({Kind, AmdTriple, Arch});
   return Dictated;
 }
 

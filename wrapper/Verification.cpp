@@ -1,4 +1,5 @@
 #include "wrapper/Verification.h"
+#include "bundler/Text.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/Runtime.h"

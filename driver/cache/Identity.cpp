@@ -73,4 +73,9 @@ Digest programIdentity(const Store &Cache, StringRef Program) {
   return Content;
 }
 
+Digest assemblerIdentity(const Store &Cache, StringRef Program) {
+  return digestOfFields(
+      {programIdentity(Cache, Program), programIdentity(Cache, "ptxas")});
+}
+
 } // namespace offload

@@ -34,24 +34,6 @@ static std::error_code makePrivateFolder(StringRef Path) {
                                      sys::fs::owner_all);
 }
 
-/// Like replaceFile(), but no one else can ever read it.
-static bool writePrivately(const std::string &Path, StringRef Bytes) {
-  if (makePrivateFolder(sys::path::parent_path(Path)))
-    return false;
-  SmallString<128> Temporary;
-  sys::fs::createUniquePath(".%%%%%%%%%%%%", Temporary, /*MakeAbsolute=*/false);
-  Temporary.insert(Temporary.begin(), Path.begin(), Path.end());
-  Descriptor Created(::open(Temporary.c_str(), O_CREAT | O_EXCL | O_CLOEXEC,
-                            S_IRUSR | S_IWUSR));
-  if (!Created)
-    return false;
-  if (!errorToBool(writeFile(Temporary, Bytes)) &&
-      !sys::fs::rename(Temporary, Path))
-    return true;
-  std::ignore = sys::fs::remove(Temporary);
-  return false;
-}
-
 std::string Store::pathOf(const Digest &Key) const {
   return Folder + "/records/" + Key.substr(0, 2) + "/" + Key;
 }
@@ -90,7 +72,8 @@ bool Store::write(const Digest &Key, StringRef Body) const {
   std::string Path = pathOf(Key);
   uint64_t Replaced = 0;
   std::ignore = sys::fs::file_size(Path, Replaced);
-  if (Body.size() > Limit || !writePrivately(Path, Body))
+  if (Body.size() > Limit || makePrivateFolder(sys::path::parent_path(Path)) ||
+      errorToBool(replaceFile(Path, Body, S_IRUSR | S_IWUSR)))
     return false;
   if (std::cmp_greater(
           count(SizeCounter, sizeOnDisk(Body.size()) - sizeOnDisk(Replaced)),
@@ -162,7 +145,8 @@ std::vector<Store::StoredFile> Store::list() const {
     StringRef Key = sys::path::stem(At->path());
     if (auto Status = At->status();
         Status && sys::fs::is_regular_file(*Status) &&
-        Key.size() == DigestSize && all_of(Key, isHexDigit))
+        ((Key.size() == DigestSize && all_of(Key, isHexDigit)) ||
+         sys::path::filename(At->path()).starts_with(UnfinishedPrefix)))
       Files.push_back({At->path(),
                        static_cast<uint64_t>(sizeOnDisk(Status->getSize())),
                        Status->getLastModificationTime()});

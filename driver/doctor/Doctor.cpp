@@ -1,4 +1,5 @@
 #include "driver/doctor/Doctor.h"
+#include "bundler/DeviceTarget.h"
 #include "bundler/FileBytes.h"
 #include "driver/cache/RemoteStore.h"
 #include "driver/cache/Settings.h"
@@ -142,8 +143,9 @@ void Doctor::checkOpenMP() {
     return printRow("runtime", "not found; on Debian, install libomp-22-dev "
                                "and liboffload-22-dev");
   printRow("runtime", LlvmLibraryDir + "/libomptarget.so");
-  for (auto [Name, Triple] : {std::pair("NVIDIA GPUs", "nvptx64-nvidia-cuda"),
-                              {"AMD GPUs", "amdgcn-amd-amdhsa"}}) {
+  for (auto [Name, Triple] :
+       {std::pair<const char *, const char *>("NVIDIA GPUs", NvidiaTriple),
+        {"AMD GPUs", AmdTriple}}) {
     std::string Path =
         (LlvmLibraryDir + "/" + Triple + "/libompdevice.a").str();
     printRow(Name,

@@ -1,7 +1,7 @@
 #include "driver/exec/Child.h"
 #include "bundler/FileBytes.h"
 #include "driver/exec/Apart.h"
-#include "wrapper/ResponseFile.h"
+#include "wrapper/Arguments.h"
 #include "llvm/Support/Program.h"
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -42,11 +42,9 @@ bool canRun(StringRef Program) {
 }
 
 Error execute(ArrayRef<std::string> Command) {
-  std::vector<char *> Argv;
-  for (const std::string &Arg : Command)
-    Argv.push_back(const_cast<char *>(Arg.c_str()));
+  SmallVector<const char *, 0> Argv = pointersTo(Command);
   Argv.push_back(nullptr);
-  ::execvp(Argv[0], Argv.data());
+  ::execvp(Argv[0], const_cast<char **>(Argv.data()));
   return systemError("cannot run '" + Command[0] + "'");
 }
 

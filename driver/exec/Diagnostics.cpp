@@ -1,5 +1,6 @@
 #include "driver/exec/Diagnostics.h"
 #include "bundler/FileBytes.h"
+#include "bundler/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Regex.h"
@@ -93,12 +94,12 @@ static std::string withoutArch(StringRef Key, StringRef Arch) {
 
 static std::string summary(ArrayRef<Block> Blocks) {
   Strings Parts;
-  for (auto [Severity, Noun] : {std::pair(Level::Warning, " warning"),
-                                std::pair(Level::Error, " error")})
+  for (auto [Severity, Noun] :
+       {std::pair(Level::Warning, "warning"), std::pair(Level::Error, "error")})
     if (size_t Count = count_if(Blocks, [&](const Block &Each) {
           return Each.Counted && Each.Severity == Severity;
         }))
-      Parts.push_back(utostr(Count) + Noun + (Count > 1 ? "s" : ""));
+      Parts.push_back(counted(Count, Noun));
   return Parts.empty() ? "" : join(Parts, " and ") + " generated.\n";
 }
 

@@ -4,7 +4,7 @@
 #include "driver/exec/ProgressLine.h"
 #include "driver/exec/SignalWatch.h"
 #include "driver/exec/Staging.h"
-#include "wrapper/ResponseFile.h"
+#include "wrapper/Arguments.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/Sequence.h"

@@ -6,6 +6,7 @@
 #include "driver/frontend/StableFileIDs.h"
 #include "driver/frontend/VariableOrder.h"
 #include "driver/toolchain/Installation.h"
+#include "wrapper/Arguments.h"
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Basic/Stack.h"
 #include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
@@ -69,15 +70,8 @@ static void growStackLimit() {
   }
 }
 
-static std::vector<const char *> pointersTo(ArrayRef<std::string> Args) {
-  std::vector<const char *> Pointers;
-  for (const std::string &Arg : Args)
-    Pointers.push_back(Arg.c_str());
-  return Pointers;
-}
-
 static void applyTuning(CompilerInstance &Compiler) {
-  std::vector<const char *> Tuning =
+  SmallVector<const char *, 0> Tuning =
       pointersTo(Compiler.getFrontendOpts().LLVMArgs);
   Tuning.insert(Tuning.begin(), "clang (LLVM option parsing)");
   if (Tuning.size() > 1)

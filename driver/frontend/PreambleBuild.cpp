@@ -147,15 +147,8 @@ private:
     std::unique_ptr<CodeGenerator> Made =
         CreateLLVMCodeGen(Compiler, Name, Context);
     Generator = Made.get();
-    struct Orderer : ASTConsumer {
-      explicit Orderer(CodeGenerator &Generator) : Generator(Generator) {}
-      void HandleTranslationUnit(ASTContext &Parsed) override {
-        orderHostOnlyVariables(Parsed, Generator);
-      }
-      CodeGenerator &Generator;
-    };
     Consumers Inner;
-    Inner.push_back(std::make_unique<Orderer>(*Generator));
+    Inner.push_back(variableOrderer(*Generator));
     Inner.push_back(std::move(Made));
     return Make(std::move(Inner));
   }

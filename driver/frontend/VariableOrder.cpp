@@ -39,17 +39,19 @@ void orderHostOnlyVariables(ASTContext &Context, CodeGenerator &Generator) {
   Language.EmitAllDecls = EmittedAll;
 }
 
-std::unique_ptr<FrontendAction>
-withVariableOrder(std::unique_ptr<FrontendAction> Action) {
-  struct Orderer : MultiplexConsumer {
-    Orderer(std::unique_ptr<ASTConsumer> Inner, CodeGenerator &Generator)
-        : MultiplexConsumer(std::move(Inner)), Generator(Generator) {}
+std::unique_ptr<ASTConsumer> variableOrderer(CodeGenerator &Generator) {
+  struct Orderer : ASTConsumer {
+    explicit Orderer(CodeGenerator &Generator) : Generator(Generator) {}
     void HandleTranslationUnit(ASTContext &Context) override {
       orderHostOnlyVariables(Context, Generator);
-      MultiplexConsumer::HandleTranslationUnit(Context);
     }
     CodeGenerator &Generator;
   };
+  return std::make_unique<Orderer>(Generator);
+}
+
+std::unique_ptr<FrontendAction>
+withVariableOrder(std::unique_ptr<FrontendAction> Action) {
   struct Wrapper : WrapperFrontendAction {
     using WrapperFrontendAction::WrapperFrontendAction;
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
@@ -57,9 +59,11 @@ withVariableOrder(std::unique_ptr<FrontendAction> Action) {
       auto Inner = WrapperFrontendAction::CreateASTConsumer(Compiler, Name);
       if (!Inner)
         return nullptr;
-      return std::make_unique<Orderer>(
-          std::move(Inner),
-          *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator());
+      std::vector<std::unique_ptr<ASTConsumer>> Both;
+      Both.push_back(variableOrderer(
+          *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator()));
+      Both.push_back(std::move(Inner));
+      return std::make_unique<MultiplexConsumer>(std::move(Both));
     }
   };
   return std::make_unique<Wrapper>(std::move(Action));

@@ -7,6 +7,7 @@
 #include <memory>
 
 namespace clang {
+class ASTConsumer;
 class ASTContext;
 class CodeGenerator;
 class FrontendAction;
@@ -17,6 +18,10 @@ namespace offload {
 /// Defines them by name. Call this just before the generator finishes.
 void orderHostOnlyVariables(clang::ASTContext &Context,
                             clang::CodeGenerator &Generator);
+
+/// A consumer that makes that call, to go ahead of \p Generator.
+std::unique_ptr<clang::ASTConsumer>
+variableOrderer(clang::CodeGenerator &Generator);
 
 /// \p Action, which generates code, with that call added.
 std::unique_ptr<clang::FrontendAction>

@@ -23,7 +23,7 @@ Error InspectedFile::forEachImage(
     for (const FoundImage &Image : Each.Images)
       if (Options.Archs.empty() ||
           is_contained(Options.Archs, Image.Target.label()) ||
-          is_contained(Options.Archs, Image.Target.label().split(':').first))
+          is_contained(Options.Archs, processorOf(Image.Target.label())))
         if (Error E = Visit(Each, Image))
           return E;
     return Error::success();
@@ -74,10 +74,10 @@ Expected<View> listImages(const InspectedFile &File) {
         return Error::success();
       }))
     return E;
-  View Result{Count ? formatv("{0} {1} in {2}\n", Count,
-                              Count == 1 ? "image" : "images", sizeText(Stored))
-                          .str()
-                    : "no device code\n"};
+  View Result{
+      Count ? formatv("{0} in {1}\n", counted(Count, "image"), sizeText(Stored))
+                  .str()
+            : "no device code\n"};
   Result.add("images", Rows);
   return Result;
 }

@@ -1,5 +1,6 @@
 // The subcommands that list and compare kernels.
 
+#include "bundler/Text.h"
 #include "driver/inspect/Views.h"
 #include "runtime-glue/DeviceNames.h"
 #include "llvm/ADT/StringExtras.h"
@@ -68,9 +69,7 @@ Expected<View> listKernels(const InspectedFile &File) {
         Sorted.emplace(std::pair(Arch.str(), Kernel.Name), std::move(Row));
       }))
     return E;
-  View Result{formatv("{0} in all architectures\n",
-                      Sorted.size() == 1 ? "1 kernel"
-                                         : utostr(Sorted.size()) + " kernels")};
+  View Result{counted(Sorted.size(), "kernel") + " in all architectures\n"};
   for (auto &[Key, Row] : Sorted)
     Rows.add(std::move(Row));
   Result.add("kernels", Rows);
@@ -84,9 +83,10 @@ using KernelSet =
 /// Without what differs from one build to the next: the compilation's ID, or
 /// the ID of a target region's file.
 static std::string lastingName(StringRef Symbol) {
-  constexpr StringLiteral Region = "__omp_offloading_";
-  if (Symbol.consume_front(Region))
-    return (Region + "0_0_" + Symbol.split('_').second.split('_').second).str();
+  if (Symbol.consume_front(TargetRegionPrefix))
+    return (TargetRegionPrefix + "0_0_" +
+            Symbol.split('_').second.split('_').second)
+        .str();
   return withoutCompilationID(Symbol).str();
 }
 

@@ -27,8 +27,8 @@ std::optional<Record> Courier::send(StringRef Errand,
                                     ArrayRef<StringRef> Fields) const {
   if (!*this)
     return std::nullopt;
-  SmallString<128> Here, Path;
-  std::ignore = sys::fs::current_path(Here);
+  std::string Here = currentFolder();
+  SmallString<128> Path;
   sys::fs::createUniquePath("errand-%%%%%%%%%%%%", Path,
                             /*MakeAbsolute=*/false);
   sys::path::make_absolute(To->Folder, Path);

@@ -1,5 +1,6 @@
 #include "driver/options/CommandLine.h"
 #include "bundler/DeviceTarget.h"
+#include "bundler/Text.h"
 #include "clang/Driver/Driver.h"
 #include "clang/Driver/Types.h"
 #include "llvm/ADT/StringExtras.h"
@@ -225,8 +226,8 @@ CommandLine::parse(ArrayRef<const char *> Argv) {
       llvm::opt::Visibility(opt::ClangOption));
   if (MissingCount)
     return createStringError("argument to '" + Twine(Expanded[MissingIndex]) +
-                             "' is missing (expected " + Twine(MissingCount) +
-                             (MissingCount > 1 ? " values)" : " value)"));
+                             "' is missing (expected " +
+                             counted(MissingCount, "value") + ")");
   if (Line->Args.hasArg(opt::OPT__HASH_HASH_HASH))
     Line->Print = PlanFormat::Script;
   for (const Arg *Option : Line->Args)

@@ -1,6 +1,6 @@
 #include "driver/options/WrapperLine.h"
 #include "driver/options/CommandLine.h"
-#include "wrapper/ResponseFile.h"
+#include "wrapper/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/Host.h"
 #include <map>
@@ -28,6 +28,7 @@ The driver's --offload-explain, --offload-whole-program and their like work too.
 /// Its options that are the driver's under another name. An empty name means
 /// that there is nothing to do.
 static constexpr std::pair<StringLiteral, StringLiteral> Synonyms[] = {
+    {"###", "-###"},
     {"compress", "--offload-compress"},
     {"compression-level", "--offload-compression-level"},
     {"cuda-path", "--cuda-path"},
@@ -54,12 +55,10 @@ static std::pair<StringRef, StringRef> forTriple(StringRef Value) {
 /// --ptxas-path, concern one vendor anyway.
 static void addCompilerOptions(StringRef Triple, ArrayRef<std::string> Words,
                                Strings &Driver) {
-  std::vector<const char *> Argv;
-  for (const std::string &Word : Words)
-    Argv.push_back(Word.c_str());
+
   unsigned MissingIndex = 0, MissingCount = 0;
   llvm::opt::InputArgList Args = clang::getDriverOptTable().ParseArgs(
-      Argv, MissingIndex, MissingCount,
+      pointersTo(Words), MissingIndex, MissingCount,
       llvm::opt::Visibility(opt::ClangOption));
   for (const llvm::opt::Arg *Each : Args) {
     llvm::opt::ArgStringList Rendered;

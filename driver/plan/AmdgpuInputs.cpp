@@ -15,8 +15,6 @@ using namespace llvm;
 
 namespace offload {
 
-static constexpr StringLiteral AmdTriple = "amdgcn-amd-amdhsa";
-
 static void planCarrier(Planner &P, StringRef Unit, StringRef HostTriple,
                         ArrayRef<DeviceTarget> Targets,
                         ArrayRef<std::string> Objects, StringRef Output) {
@@ -76,9 +74,9 @@ Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
   std::vector<DeviceTarget> Targets;
   Strings Objects;
   for (const std::string &Arch : Archs) {
-    Targets.push_back({kindOfBareCode(P.Line), AmdTriple.str(), Arch});
+    Targets.push_back({kindOfBareCode(P.Line), AmdTriple, Arch});
     Objects.push_back(P.Files.intermediate(Source, Arch + ".o"));
-    Strings Args = {("--target=" + AmdTriple).str(), "-mcpu=" + Arch,
+    Strings Args = {"--target=" + Targets.back().Triple, "-mcpu=" + Arch,
                     "-nogpulib", "--no-default-config"};
     append_range(Args, rocmArguments(P.Line, P.Installed.rocm()));
     append_range(

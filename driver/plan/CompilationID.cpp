@@ -67,12 +67,16 @@ void assignCompilationID(const CommandLine &Line, StringRef Source,
       }
     }
   }
-  std::string ID = utohexstr(xxh3_64bits(join(Facts, StringRef("\0", 1))),
-                             /*LowerCase=*/true);
+  setCompilationID(Passes,
+                   utohexstr(xxh3_64bits(join(Facts, StringRef("\0", 1))),
+                             /*LowerCase=*/true));
+}
+
+void setCompilationID(Commands &Passes, StringRef ID) {
   for (ClangCommand &Pass : Passes)
     for (std::string &Arg : Pass.Work.Command)
       if (Arg.starts_with("-cuid="))
-        Arg = "-cuid=" + ID;
+        Arg = ("-cuid=" + ID).str();
 }
 
 } // namespace offload

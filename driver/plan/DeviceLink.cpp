@@ -292,8 +292,7 @@ bool canLink(const DeviceTarget &Target) {
   Triple Device(Target.Triple);
   if (Device.isAMDGCN())
     return Target.isGeneric() ||
-           AMDGPU::parseArchAMDGCN(StringRef(Target.Arch).split(':').first) !=
-               AMDGPU::GK_NONE;
+           AMDGPU::parseArchAMDGCN(processorOf(Target.Arch)) != AMDGPU::GK_NONE;
   return Device.isNVPTX() ||
          (Target.Kind == object::OFK_OpenMP && !Device.isGPU());
 }

@@ -90,10 +90,7 @@ static Error finishDeviceCode(Planner &P, Strings Args,
     Made = Short->Work.Outputs.front();
     // The ID is a hash of the options, and must be the host pass's.
     for (const std::string &ID : Passes.front().valuesJoinedTo("-cuid="))
-      for (ClangCommand &Each : Full)
-        for (std::string &Arg : Each.Work.Command)
-          if (Arg.starts_with("-cuid="))
-            Arg = "-cuid=" + ID;
+      setCompilationID(Full, ID);
     Passes.insert(Passes.erase(Passes.begin(), Short + 1), Full.begin(),
                   Finished + 1);
   }

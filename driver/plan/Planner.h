@@ -68,6 +68,9 @@ Error planSource(Planner &P, StringRef Source, Commands Passes);
 void assignCompilationID(const CommandLine &Line, StringRef Source,
                          Commands &Passes);
 
+/// Has the \p Passes that have a -cuid use \p ID. (CompilationID.cpp)
+void setCompilationID(Commands &Passes, StringRef ID);
+
 /// Makes the passes over one source write apart what Clang has them write to
 /// one place, and returns the jobs that join it. (PassOutputs.cpp)
 std::vector<Job> separatePassOutputs(Planner &P, StringRef Source,

@@ -77,7 +77,7 @@ packagedImages(ArrayRef<ClangCommand> Passes) {
 static std::string familyOf(const DeviceTarget &Target) {
   if (Target.Kind != object::OFK_Cuda && Target.Kind != object::OFK_HIP)
     return "";
-  StringRef Arch = StringRef(Target.Arch).split(':').first;
+  StringRef Arch = processorOf(Target.Arch);
   if (unsigned Number = 0;
       Arch.consume_front("sm_") && !Arch.consumeInteger(10, Number))
     return Number >= 90 ? "sm_90" : Number >= 70 ? "sm_70" : "sm_20";
@@ -136,11 +136,7 @@ Error SourcePlanner::addBundler(const ClangCommand &Bundler) {
   Step.Outputs = Outs;
   if (Unbundles)
     Step.Command.push_back("--input=" + Ins.front());
-  StringRef Comment = StringSwitch<StringRef>(Type)
-                          .Cases({"i", "ii", "cui", "hipi"}, "//")
-                          .Case("ll", ";")
-                          .Case("s", "#")
-                          .Default("");
+  StringRef Comment = commentIn(Type);
   if (!Comment.empty())
     Step.Command.push_back(("--comment=" + Comment).str());
   else if (!Unbundles)

@@ -115,10 +115,8 @@ rootOf(ArrayRef<std::string> Args, size_t Index, ArrayRef<std::string> Roots) {
   return std::nullopt;
 }
 
-Checkout::Checkout(ArrayRef<std::string> Args) : Roots(rootsIn(Args)) {
-  SmallString<128> Folder;
-  std::ignore = sys::fs::current_path(Folder);
-  Here = Folder.str();
+Checkout::Checkout(ArrayRef<std::string> Args)
+    : Roots(rootsIn(Args)), Here(currentFolder()) {
   RecordsHere = any_of(Args, [](StringRef Arg) {
     return Arg.starts_with("-debug-info-kind=") || Arg == "-fcoverage-mapping";
   });

@@ -7,6 +7,7 @@
 #include "driver/exec/Child.h"
 #include "driver/launch/Errands.h"
 #include "driver/reuse/PreambleChoice.h"
+#include "wrapper/Arguments.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Signals.h"
 

@@ -55,9 +55,9 @@ enum StateField : uint8_t { Facts, UsedList, Folders, NamesFolder };
 } // namespace
 
 CompileCache::CompileCache(const Run &Job)
-    : Job(Job), Place(argumentsFor(Stage::FrontEnd, Job, Job.Work.Command)),
-      Args(
-          Place.generic(argumentsFor(Stage::FrontEnd, Job, Job.Work.Command))) {
+    : Job(Job), Args(argumentsFor(Stage::FrontEnd, Job, Job.Work.Command)),
+      Place(Args) {
+  Args = Place.generic(Args);
   const offload::Job &Work = Job.Work;
   for (const std::string &Arg : Work.Command)
     if (Arg.starts_with(ArchListFlag))

@@ -38,8 +38,8 @@ private:
   Digest resultKey(const Digest &State) const;
 
   const Run &Job;
-  Checkout Place;
   Strings Args;
+  Checkout Place;
   /// The definition of __CUDA_ARCH_LIST__, which counts only if it is used.
   std::string ArchList;
   Digest Key, LastKey;

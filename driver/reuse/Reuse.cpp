@@ -6,6 +6,7 @@
 #include "driver/launch/Errands.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/Installation.h"
+#include "wrapper/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ManagedStatic.h"
 
@@ -90,14 +91,7 @@ Digest Run::key(StringRef Kind, ArrayRef<std::string> Fields) {
 }
 
 Digest Run::localKey(StringRef Kind, ArrayRef<std::string> Fields) {
-  SmallString<128> Here;
-  std::ignore = sys::fs::current_path(Here);
-  return digestOfFields({key(Kind, Fields), Here});
-}
-
-StringRef valueOf(ArrayRef<std::string> Args, StringRef Flag) {
-  const auto *At = find(Args, Flag);
-  return Args.end() - At >= 2 ? StringRef(At[1]) : "";
+  return digestOfFields({key(Kind, Fields), currentFolder()});
 }
 
 bool Run::isTemporary(StringRef Path) const {

@@ -61,9 +61,6 @@ public:
   bool restoreResult(const Digest &Key, const Move &Paths = {}) const;
 };
 
-/// The argument after \p Flag, or empty.
-StringRef valueOf(ArrayRef<std::string> Args, StringRef Flag);
-
 /// replaceFile(), for where a failure only rules a shortcut out.
 bool writeWhole(StringRef Path, StringRef Bytes);
 

@@ -8,7 +8,7 @@
 #include "driver/reuse/Reuse.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/ToolOptions.h"
-#include "wrapper/ResponseFile.h"
+#include "wrapper/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -111,8 +111,8 @@ static Expected<ToolKey> toolKey(const Run &Job) {
   }
   if (Job.Work.Kind != JobKind::Assemble)
     return Key;
-  // A program from --ptxas-path may be a script that runs the one on PATH.
-  append_values(Key.Files, "ptxas", programIdentity(*Job.results(), "ptxas"));
+  append_values(Key.Files, "ptxas",
+                assemblerIdentity(*Job.results(), Command.front()));
   for (const std::string &Ptx : Job.Work.Inputs)
     if (Error E = addSourceStamps(Ptx, Key))
       return E;

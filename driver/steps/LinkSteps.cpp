@@ -2,10 +2,10 @@
 
 #include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
+#include "wrapper/Arguments.h"
 #include "wrapper/HostObject.h"
 #include "wrapper/Manifest.h"
 #include "wrapper/NvptxLto.h"
-#include "wrapper/ResponseFile.h"
 #include "wrapper/Sever.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -13,8 +13,7 @@ using namespace llvm;
 
 namespace offload {
 
-/// Empty if there is none.
-static Expected<LinkManifest> readManifest(const StepArgs &Args) {
+Expected<LinkManifest> readManifest(const StepArgs &Args) {
   return Args.has("manifest") ? LinkManifest::read(Args.last("manifest"))
                               : LinkManifest();
 }

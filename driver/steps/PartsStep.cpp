@@ -6,8 +6,8 @@
 #include "driver/steps/PartPlan.h"
 #include "driver/steps/Steps.h"
 #include "runtime-glue/DeviceNames.h"
+#include "wrapper/Arguments.h"
 #include "wrapper/Fields.h"
-#include "wrapper/ResponseFile.h"
 #include "wrapper/partition/PartModule.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -116,8 +116,8 @@ static Error printMessages(const PartPlan &Plan) {
 
 /// What fails in a part may work in the whole, as when inline assembly names a
 /// variable. If not, the linker reports it as it always would.
-static Error listInputs(const StepArgs &Args, const PartPlan &Plan,
-                        const PendingPart *Failed) {
+static Error writeLinkerInputs(const StepArgs &Args, const PartPlan &Plan,
+                               const PendingPart *Failed) {
   if (Failed)
     Args.Services.Note("split: kept whole: the part with " +
                        quotedName(Failed->Recipe.Name) + " does not compile");
@@ -166,7 +166,7 @@ Error partsStep(const StepArgs &Args) {
         Failed = &Each;
     }
   }
-  return Batch ? Error::success() : listInputs(Args, Plan, Failed);
+  return Batch ? Error::success() : writeLinkerInputs(Args, Plan, Failed);
 }
 
 } // namespace offload

@@ -1,13 +1,14 @@
 // Splits the bitcode of a device link into parts, takes from the cache those
 // that it has, and deals the rest into batches.
 
+#include "bundler/Text.h"
 #include "driver/cache/Identity.h"
 #include "driver/cache/Settings.h"
 #include "driver/steps/PartPlan.h"
 #include "driver/steps/Steps.h"
+#include "wrapper/Arguments.h"
 #include "wrapper/DeviceInputs.h"
 #include "wrapper/Fields.h"
-#include "wrapper/ResponseFile.h"
 #include "wrapper/partition/PartModule.h"
 #include "wrapper/partition/Partition.h"
 #include "llvm/ADT/StringExtras.h"
@@ -32,7 +33,7 @@ private:
   Expected<Summary> summaryOf(StringRef Bytes);
   Expected<Partition> split(const StringSet<> &Registered);
   Digest recipeKey(const Part &Recipe) const;
-  Error listInputs();
+  Error listFiles();
   Error planParts(Partition Parts);
 
   const StepArgs &Args;
@@ -113,7 +114,7 @@ makeBatches(std::vector<PendingPart> Parts, unsigned Cores) {
   return Batches;
 }
 
-Error Splitter::listInputs() {
+Error Splitter::listFiles() {
   for (auto [Number, File, Content] : enumerate(Files, Summaries)) {
     Plan.Files.push_back(
         File.IsMember ? formatv("{0}-{1}.bc", Stem, Number).str() : File.Name);
@@ -131,14 +132,11 @@ Error Splitter::planParts(Partition Split) {
   Plan.Tools.Assembler = Args.command();
   if (Cache) {
     Strings Fields = {ownIdentity(), encodeFields(Plan)};
-    // A program from --ptxas-path may be a script that runs the one on PATH.
     if (!Plan.Tools.Assembler.empty())
-      append_values(Fields,
-                    programIdentity(*Cache, Plan.Tools.Assembler.front()),
-                    programIdentity(*Cache, "ptxas"));
+      Fields.push_back(assemblerIdentity(*Cache, Plan.Tools.Assembler.front()));
     Plan.SettingsKey = digestOf(packStrings(Fields));
   }
-  if (Error E = listInputs())
+  if (Error E = listFiles())
     return E;
 
   std::vector<PendingPart> Pending;
@@ -161,9 +159,10 @@ Error Splitter::planParts(Partition Split) {
   size_t Reused = Split.Parts.size() - Pending.size();
   if (Cache)
     countStage(*Cache, "part", /*Reused=*/true, Reused);
-  Args.Services.Note(
-      formatv("split: {0} kernels in {1} parts, of which {2} are unchanged",
-              Split.Kernels, Split.Parts.size(), Reused));
+  Args.Services.Note(formatv("split: {0} in {1}, of which {2} {3} unchanged",
+                             counted(Split.Kernels, "kernel"),
+                             counted(Split.Parts.size(), "part"), Reused,
+                             Reused == 1 ? "is" : "are"));
   for (const std::string &Reason : Split.Reasons)
     Args.Services.Note("split: kept together: " + Reason);
   constexpr unsigned CoresOfCluster = 32;
@@ -192,8 +191,8 @@ Error Splitter::planLink() {
     return E;
   Plan.WholeList = Args.last("whole-list");
   Plan.WholeOutput = Args.last("whole-output");
-  return expandResponseFiles("@" + Args.last("inputs"))
-      .moveInto(Plan.WholeInputs);
+  Plan.WholeInputs = ArrayRef(Paths).drop_back(Args.all("library").size());
+  return Error::success();
 }
 
 Error Splitter::run() {

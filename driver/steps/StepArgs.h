@@ -14,6 +14,7 @@ namespace offload {
 
 class Courier;
 struct LinkContext;
+struct LinkManifest;
 class Store;
 
 /// What a step has when the executor runs it, and lacks when a person does.
@@ -85,6 +86,8 @@ Error partsStep(const StepArgs &Args);
 Error errandStep(const StepArgs &Args);
 
 // LinkSteps.cpp
+/// Reads --manifest. Empty if there is none.
+Expected<LinkManifest> readManifest(const StepArgs &Args);
 /// Reads --target, --level and their like.
 Expected<CodeOptions> readCodeOptions(const StepArgs &Args);
 /// The files that --inputs lists, and then each --library.

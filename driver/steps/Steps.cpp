@@ -23,8 +23,7 @@ static constexpr Step Steps[] = {
     {"merge-dependencies", "!output !input phony", mergeDependenciesStep},
     {"select",
      "!scratch !manifest source target arch host-list stand-in drop-unused "
-     "writable-table dry-run "
-     "warn",
+     "writable-table dry-run warn",
      selectStep},
     {"verify", "!output !manifest image warn", verifyStep},
     {"verify-table", "!linked !name manifest warn", verifyTableStep},
@@ -35,8 +34,7 @@ static constexpr Step Steps[] = {
      splitStep},
     {"parts", "!output !plan batch", partsStep},
     {"errand", "!input", errandStep},
-    {"optimize",
-     "!output !inputs !target manifest library processor feature level mllvm",
+    {"optimize", "!output !inputs !target manifest library feature level mllvm",
      optimizeStep},
     {"wrap", "!output !host image manifest relocatable emit-llvm", wrapStep},
     {"embed", "!output !host image", embedStep},

@@ -40,7 +40,7 @@ Error reportProblems(const StepArgs &Args, Strings Problems) {
 }
 
 Error verifyStep(const StepArgs &Args) {
-  Expected<LinkManifest> Manifest = LinkManifest::read(Args.last("manifest"));
+  Expected<LinkManifest> Manifest = readManifest(Args);
   if (!Manifest)
     return Manifest.takeError();
   FileBytes Files;
@@ -58,7 +58,7 @@ static Error verifyOutput(const StepArgs &Args, StringRef Output,
                           StringRef Name) {
   Strings Problems;
   if (Args.has("manifest")) {
-    Expected<LinkManifest> Manifest = LinkManifest::read(Args.last("manifest"));
+    Expected<LinkManifest> Manifest = readManifest(Args);
     if (!Manifest)
       return Manifest.takeError();
     Problems = verifyTable(*Manifest, Output, Name);
@@ -99,7 +99,7 @@ Error explainStep(const StepArgs &Args) {
     return Link.takeError();
   if (!Args.has("manifest"))
     return asErrors(explainHostLink(*Link, Messages));
-  Expected<LinkManifest> Manifest = LinkManifest::read(Args.last("manifest"));
+  Expected<LinkManifest> Manifest = readManifest(Args);
   if (!Manifest)
     return Manifest.takeError();
   Expected<Strings> Problems = explainDeviceLink(*Link, *Manifest, Messages);

@@ -157,8 +157,7 @@ Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed) {
 }
 
 static unsigned wavefrontSize(const ClangCommand &Pass) {
-  AMDGPU::GPUKind Gpu =
-      AMDGPU::parseArchAMDGCN(StringRef(Pass.Target.Arch).split(':').first);
+  AMDGPU::GPUKind Gpu = AMDGPU::parseArchAMDGCN(processorOf(Pass.Target.Arch));
   bool HasWave32 = AMDGPU::getArchAttrAMDGCN(Gpu) & AMDGPU::FEATURE_WAVE32;
   return HasWave32 && !Pass.has("+wavefrontsize64") ? 32 : 64;
 }

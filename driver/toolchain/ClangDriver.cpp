@@ -1,5 +1,6 @@
 #include "driver/toolchain/ClangDriver.h"
 #include "driver/toolchain/Installation.h"
+#include "wrapper/Arguments.h"
 #include "clang/Driver/Compilation.h"
 #include "clang/Driver/Driver.h"
 #include "clang/Driver/Tool.h"
@@ -86,8 +87,7 @@ ClangDriver::create(StringRef Program, ArrayRef<std::string> Args,
     Argv.push_back(Name.DriverMode);
   if (Why == Purpose::Query)
     Argv.push_back("-w");
-  for (const std::string &Arg : Held->Args)
-    Argv.push_back(Arg.c_str());
+  append_range(Argv, pointersTo(Held->Args));
 
   Held->Options = clang::CreateAndPopulateDiagOpts(Argv);
   Held->Options->DiagnosticSuppressionMappingsFile.clear();

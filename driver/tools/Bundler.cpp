@@ -86,22 +86,16 @@ static Error checkSettings(ArrayRef<std::string> IDs) {
   };
   for (const std::string &A : IDs)
     for (const std::string &B : IDs)
-      if (StringRef(A).split(':').first == StringRef(B).split(':').first &&
-          Shape(A) != Shape(B))
+      if (processorOf(A) == processorOf(B) && Shape(A) != Shape(B))
         return createStringError("the targets '" + A + "' and '" + B +
                                  "' conflict");
   return Error::success();
 }
 
 Error Bundler::readForm() {
-  std::optional<StringRef> Comment =
-      StringSwitch<std::optional<StringRef>>(Type)
-          .Cases({"i", "ii", "cui", "hipi"}, "//")
-          .Cases({"d", "s"}, "#")
-          .Case("ll", ";")
-          .Cases({"bc", "o", "a", "gch", "ast"}, "")
-          .Default(std::nullopt);
-  if (!Comment)
+  StringRef Comment = commentIn(Type);
+  if (Comment.empty() &&
+      !is_contained({"bc", "o", "a", "gch", "ast"}, StringRef(Type)))
     return createStringError("'" + Type + "' is no type of file; see --help");
   if (PrintsCommands)
     return createStringError(
@@ -109,7 +103,7 @@ Error Bundler::readForm() {
   auto Variable = [](StringRef Name) {
     return sys::Process::GetEnv(Name).value_or("");
   };
-  Form = {Comment->str(), Type == "o" || Type == "a",
+  Form = {Comment.str(), Type == "o" || Type == "a",
           std::max(1U, Alignment.getValue()),
           Compresses.getNumOccurrences()
               ? Compresses
@@ -151,9 +145,9 @@ bool Bundler::suits(StringRef Entry, StringRef Wanted) const {
   if (Entry.starts_with("host-") || Wanted.starts_with("host-"))
     return Canonical == Wanted;
   DeviceTarget Have = bundleTarget(Canonical), Want = bundleTarget(Wanted);
-  auto Processor = [](StringRef Arch) { return Arch.split(':').first; };
+
   return (Have.Kind == Want.Kind || MixesKinds) &&
-         Processor(Have.Arch) == Processor(Want.Arch) && Have.serves(Want);
+         processorOf(Have.Arch) == processorOf(Want.Arch) && Have.serves(Want);
 }
 
 Expected<Entries> Bundler::entriesOf(StringRef Name, StringRef Bytes) {

@@ -42,11 +42,8 @@ Error LoadedImage::addFatBinary(StringRef Bytes) {
 }
 
 Error LoadedImage::addBundle(StringRef Bytes) {
-  if (isCompressedBundle(Bytes)) {
-    Expected<std::string> Bundle = decompressBundle(Bytes);
-    return Bundle ? addBundle(*Bundle) : Bundle.takeError();
-  }
-  auto Entries = readBundle(Bytes);
+  FileBytes Memory;
+  auto Entries = readBundle(Bytes, Memory);
   if (!Entries)
     return Entries.takeError();
   for (const BundleEntry &Entry : *Entries) {

@@ -117,7 +117,7 @@ Error Finder::takeFatBinary(Container At, StringRef &Rest) {
     return At.explain(Entries.takeError());
   At.Kind = ContainerKind::FatBinary;
   for (const FatBinaryEntry &Entry : *Entries)
-    At.Images.push_back({{object::OFK_Cuda, "nvptx64-nvidia-cuda", Entry.Arch},
+    At.Images.push_back({{object::OFK_Cuda, NvidiaTriple, Entry.Arch},
                          Entry.Format,
                          Entry.Record.size(),
                          Entry.Size,

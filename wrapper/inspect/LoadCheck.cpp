@@ -1,5 +1,6 @@
 #include "wrapper/inspect/LoadCheck.h"
 #include "bundler/ElfFile.h"
+#include "bundler/Text.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
 #include "wrapper/Verification.h"
@@ -109,10 +110,9 @@ Error Checker::openHost(StringRef Name, StringRef Bytes) {
 void Checker::closeHost() {
   // nvcc leaves the relocatable code in a program, beside the linked.
   if (Host.HasRelocatableCode && !Host.HasFinishedCode) {
-    Report.Problems.push_back(
-        "'" + Host.Name +
-        "' has relocatable device code, "
-        "which must be linked or severed before it can load");
+    Report.Problems.push_back("'" + Host.Name +
+                              "' has relocatable device code, which must be "
+                              "linked or severed before it can load");
     return;
   }
   for (const Table &Each : Host.Tables) {

@@ -6,7 +6,6 @@
 #include "bundler/ElfFile.h"
 #include "bundler/OffloadPackage.h"
 #include "runtime-glue/Runtime.h"
-#include "wrapper/Manifest.h"
 #include "wrapper/ObjectCopy.h"
 #include "wrapper/inspect/Containers.h"
 #include "llvm/ADT/StringExtras.h"
@@ -179,16 +178,15 @@ Pruner::pruneFinished(const ElfFile &File,
     IsLost |= !Moves.contains(Old);
     return Moves[Old];
   };
-  for (const ElfFile::Section &Other : File.sections()) {
+  for (const ElfFile::Section &Other : File.sections())
     IsLost |= Other.sh_type == ELF::SHT_CREL && Moves.size() > 1;
-    File.editRelocations(Other, [&](ElfFile::Relocation &Place) {
-      const ElfFile::Sym &Symbol = File.symbolOf(Place);
-      if (File.sectionOf(Symbol) == &Header &&
-          Symbol.getType() == ELF::STT_SECTION)
-        Place.r_addend = static_cast<int64_t>(Moved(Place.r_addend).first);
-      return true;
-    });
-  }
+  File.editRelocations(nullptr, [&](ElfFile::Relocation &Place) {
+    const ElfFile::Sym &Symbol = File.symbolOf(Place);
+    if (File.sectionOf(Symbol) == &Header &&
+        Symbol.getType() == ELF::STT_SECTION)
+      Place.r_addend = static_cast<int64_t>(Moved(Place.r_addend).first);
+    return true;
+  });
   for (const ElfFile::Sym &Symbol : File.symbols()) {
     if (File.sectionOf(Symbol) != &Header ||
         Symbol.getType() == ELF::STT_SECTION)

@@ -1,6 +1,6 @@
 #include "wrapper/partition/Partition.h"
+#include "bundler/Text.h"
 #include "runtime-glue/DeviceNames.h"
-#include "wrapper/Manifest.h"
 #include "wrapper/partition/Reach.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/SetVector.h"

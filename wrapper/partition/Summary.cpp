@@ -1,5 +1,6 @@
 #include "wrapper/partition/Summary.h"
 #include "bundler/Bitcode.h"
+#include "bundler/ImageContents.h"
 #include "bundler/Symbols.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -100,12 +101,8 @@ void Summarizer::readCall(const CallBase &Call, Global &Into) {
 }
 
 void Summarizer::readFunction(const Function &F, Global &Into) {
-  bool IsKernel =
-      F.getCallingConv() == CallingConv::AMDGPU_KERNEL ||
-      F.getCallingConv() == CallingConv::PTX_Kernel ||
-      (F.getName().starts_with("__omp_offloading_") && !F.hasLocalLinkage());
   Into.Traits |=
-      traitIf(IsKernel, Kernel) |
+      traitIf(isKernel(F), Kernel) |
       traitIf(F.hasFnAttribute(Attribute::NoInline), NeverInlined) |
       traitIf(F.hasFnAttribute(Attribute::AlwaysInline), AlwaysInlined);
   if (StringRef Processor = F.getFnAttribute("target-cpu").getValueAsString();

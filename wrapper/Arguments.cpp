@@ -1,10 +1,22 @@
-#include "wrapper/ResponseFile.h"
+#include "wrapper/Arguments.h"
 #include "bundler/FileBytes.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 
 namespace offload {
+
+SmallVector<const char *, 0> pointersTo(ArrayRef<std::string> Args) {
+  SmallVector<const char *, 0> Pointers;
+  for (const std::string &Arg : Args)
+    Pointers.push_back(Arg.c_str());
+  return Pointers;
+}
+
+StringRef valueOf(ArrayRef<std::string> Args, StringRef Flag) {
+  const auto *At = find(Args, Flag);
+  return Args.end() - At >= 2 ? StringRef(At[1]) : "";
+}
 
 Error writeResponseFile(StringRef Path, ArrayRef<std::string> Args) {
   std::string Text;
@@ -21,9 +33,7 @@ Error writeResponseFile(StringRef Path, ArrayRef<std::string> Args) {
 }
 
 Expected<Strings> expandResponseFiles(ArrayRef<std::string> Args) {
-  SmallVector<const char *, 0> Argv;
-  for (const std::string &Arg : Args)
-    Argv.push_back(Arg.c_str());
+  SmallVector<const char *, 0> Argv = pointersTo(Args);
   BumpPtrAllocator Memory;
   if (Error E = cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
                     .expandResponseFiles(Argv))
