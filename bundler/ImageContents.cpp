@@ -1,5 +1,6 @@
 #include "bundler/ImageContents.h"
 #include "bundler/Bitcode.h"
+#include "bundler/CudaFatBinary.h"
 #include "bundler/ElfFile.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/IR/Module.h"
@@ -72,6 +73,24 @@ Expected<ImageFacts> describeImage(StringRef Bytes) {
     return File.takeError();
   return Format == ImageFormat::Cubin ? describeCubin(*File)
                                       : describeCodeObject(*File);
+}
+
+static bool isWhole(StringRef Bytes) {
+  if (isFatBinary(Bytes))
+    return !errorToBool(consumeFatBinary(Bytes).takeError());
+  if (!ElfFile::recognizes(Bytes) || formatOf(Bytes) != ImageFormat::Cubin)
+    return !Bytes.empty();
+  // A cubin ends in its tables of sections and segments.
+  std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Bytes));
+  return File && File->segments().size() == File->header().e_phnum;
+}
+
+Expected<StringRef> readToolOutput(StringRef Path, FileBytes &Memory) {
+  Expected<StringRef> Bytes = Memory.read(Path);
+  if (Bytes && !isWhole(*Bytes))
+    return createStringError("the tool that wrote '" + Path +
+                             "' reported success, but the file is cut short");
+  return Bytes;
 }
 
 static Expected<Kernels> readBitcodeKernels(StringRef Bytes) {

@@ -4,6 +4,7 @@
 #define OFFLOAD_BUNDLER_IMAGECONTENTS_H
 
 #include "bundler/DeviceTarget.h"
+#include "bundler/FileBytes.h"
 
 namespace llvm {
 class Function;
@@ -39,6 +40,11 @@ struct ImageFacts {
 };
 
 Expected<ImageFacts> describeImage(StringRef Bytes);
+
+/// Reads a file that a tool has just made. NVIDIA's tools do not notice if
+/// their last write fails, as on a full disk, so a file that is empty, or is a
+/// cubin or a fat binary without its end, is an error.
+Expected<StringRef> readToolOutput(StringRef Path, FileBytes &Memory);
 
 /// A figure is empty if the format does not record it.
 struct KernelFacts {

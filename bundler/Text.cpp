@@ -1,5 +1,6 @@
 #include "bundler/Text.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -20,6 +21,15 @@ std::string withoutControls(StringRef Text) {
 
 std::string counted(size_t Count, StringRef Noun) {
   return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
+}
+
+std::string sizeText(uint64_t Bytes) {
+  auto Amount = static_cast<double>(Bytes);
+  if (Bytes < 10'000)
+    return utostr(Bytes) + " B";
+  return Bytes < (1 << 20)   ? formatv("{0:f1} KiB", Amount / 0x1p10).str()
+         : Bytes < (1 << 30) ? formatv("{0:f1} MiB", Amount / 0x1p20).str()
+                             : formatv("{0:f1} GiB", Amount / 0x1p30).str();
 }
 
 std::string listSome(ArrayRef<std::string> Items) {

@@ -16,6 +16,9 @@ std::string withoutControls(StringRef Text);
 /// "1 kernel", "2 kernels"
 std::string counted(size_t Count, StringRef Noun);
 
+/// "12 B", "3.4 MiB"
+std::string sizeText(uint64_t Bytes);
+
 /// "a, b, c and 2 more"
 std::string listSome(ArrayRef<std::string> Items);
 

@@ -18,10 +18,12 @@ target_compile_options(offload-base INTERFACE
   $<$<BOOL:${OFFLOAD_CLANG_WERROR}>:-Werror>)
 
 if(OFFLOAD_CLANG_SANITIZE)
-  target_compile_options(offload-base INTERFACE -fsanitize=address,undefined)
-  target_link_options(offload-base INTERFACE -fsanitize=address,undefined)
+  set(wanted $<NOT:$<BOOL:$<TARGET_PROPERTY:OFFLOAD_UNSANITIZED>>>)
+  target_compile_options(offload-base INTERFACE
+    "$<${wanted}:-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  target_link_options(offload-base INTERFACE
+    "$<${wanted}:-fsanitize=address,undefined>")
 endif()
 if(OFFLOAD_CLANG_FUZZ)
-  target_compile_options(offload-base INTERFACE
-    -fsanitize=fuzzer-no-link -fno-sanitize-recover=all)
+  target_compile_options(offload-base INTERFACE -fsanitize=fuzzer-no-link)
 endif()

@@ -9,6 +9,9 @@ add_library(offload-driver STATIC
   cache/Store.cpp
   doctor/Doctor.cpp
   exec/Alarm.cpp
+  exec/DiskSpace.cpp
+  exec/HugePages.cpp
+  exec/Ending.cpp
   exec/Apart.cpp
   exec/Child.cpp
   exec/Descendants.cpp

@@ -5,6 +5,7 @@
 #include "driver/cache/Settings.h"
 #include "driver/doctor/Doctor.h"
 #include "driver/exec/Executor.h"
+#include "driver/exec/SignalWatch.h"
 #include "driver/graph/Print.h"
 #include "driver/options/WrapperLine.h"
 #include "driver/plan/Planner.h"
@@ -86,6 +87,9 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
                                "', which --offload-launcher names");
     Runner.Cluster = &Cluster.emplace(Line.Launcher, Jobs.Workspace);
   }
+  // What a tool leaves behind when it dies then goes with our own files.
+  if (Line.Launcher.empty() && sys::path::is_absolute(Jobs.Workspace))
+    ::setenv("TMPDIR", Jobs.Workspace.c_str(), /*overwrite=*/1);
   return runGraph(
       Jobs, Runner, Slots,
       {Line.Program, Line.Args.hasArg(clang::options::OPT_v), Line.Explains},
@@ -155,22 +159,31 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   if (!Args)
     return Args.takeError();
   InitializeAllTargets();
+  // Clang reserves its temporary names with files, which a signal would leave.
+  std::optional<SignalWatch> Signals(std::in_place);
   auto Clang =
       ClangDriver::create(Line.Program, *Args, ClangDriver::Purpose::User);
   if (!Clang)
     return Clang.takeError();
+  if ((*Clang)->temporaryFiles().empty())
+    Signals.reset();
   Expected<Plan> Planned = makePlan(Line, Installed, **Clang);
   if (!Planned)
     return Planned.takeError();
+  if (Signals && Signals->interrupted())
+    return 1;
 
   if (Planned->IsPlain && Line.Print == PlanFormat::None &&
-      Line.TraceFile.empty() && !Line.Explains)
+      Line.TraceFile.empty() && !Line.Explains) {
+    Signals.reset();
     return checked(*Planned, runPlain(**Clang, Slots));
+  }
   if (Planned->IsPlain && Line.Print == PlanFormat::Script) {
     (*Clang)->print();
     return 0;
   }
   Clang->reset();
+  Signals.reset();
   return runOrPrint(Line, *Planned, Slots, Times);
 }
 

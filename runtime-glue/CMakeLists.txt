@@ -17,6 +17,15 @@ add_library(offload-recorder SHARED
   recorder/EntryPoints.cpp
   recorder/LoadedImage.cpp
   recorder/Recorder.cpp)
-target_link_libraries(offload-recorder PRIVATE offload-bundler-lib)
+if(OFFLOAD_CLANG_SANITIZE)
+  # The programs that load it have no sanitizer's runtime.
+  get_target_property(sources offload-bundler-lib SOURCES)
+  list(TRANSFORM sources PREPEND ../bundler/)
+  target_sources(offload-recorder PRIVATE ${sources})
+  target_link_libraries(offload-recorder PRIVATE offload-base ${LZ4_LIBRARY})
+  set_target_properties(offload-recorder PROPERTIES OFFLOAD_UNSANITIZED ON)
+else()
+  target_link_libraries(offload-recorder PRIVATE offload-bundler-lib)
+endif()
 # A program that links it by its path then finds it there.
 set_target_properties(offload-recorder PROPERTIES NO_SONAME ON)

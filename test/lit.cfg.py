@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 import site
+import subprocess
 from importlib import import_module
 from pathlib import Path
 
@@ -31,6 +32,7 @@ config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
 config.environment["LC_ALL"] = "C"
 # LLVM's allocators poison memory in our code, and its libraries do not undo that.
 config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0"
+config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1"
 config.environment["PYTHONPATH"] = os.path.join(config.source_dir, "bench")
 
 cuda_home = sdks.cuda_home()
@@ -40,13 +42,15 @@ features = {
     "cuobjdump": shutil.which("cuobjdump", path=path),
     "nvcc": shutil.which("nvcc", path=path),
     "cmake4": os.path.exists(cmake4),
+    "mounts": subprocess.call("unshare -Urm mount -t tmpfs none /tmp", shell=True,
+                              stderr=subprocess.DEVNULL) == 0,
     "hip": sdks.device_libraries() and Path("/usr/include/hip").exists(),
 }
 for name, present in features.items():
     if present:
         config.available_features.add(name)
-    # scripts/install-packages does not supply nvcc.
-    elif lit_config.params.get("require-all") and name != "nvcc":
+    # scripts/install-packages cannot supply these two.
+    elif lit_config.params.get("require-all") and name not in ("nvcc", "mounts"):
         lit_config.fatal(f"{name} is missing, and every test is required")
     else:
         lit_config.warning(f"{name} is missing: its tests will not run")

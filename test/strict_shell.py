@@ -45,12 +45,23 @@ class StrictShellTest(lit.formats.FileBasedTest):
         shutil.rmtree(cache, ignore_errors=True)
         environment = {**test.config.environment, "OFFLOAD_CLANG_CACHE_DIR": cache}
 
+        # A sanitizer's report fails the test, even from a command that is meant to
+        # fail, or from a shortcut that then takes the plain path.
+        reports = Path(base + ".reports")
+        shutil.rmtree(reports, ignore_errors=True)
+        reports.mkdir()
+        for name in ["ASAN_OPTIONS", "UBSAN_OPTIONS"]:
+            environment[name] += f':log_path="{reports}/report"'
+
+        seconds = SECONDS * (4 if test.config.sanitized else 1)
         log = Path(base + ".log")
         with log.open("w") as output:
             status = subprocess.call(
-                ["timeout", str(SECONDS), "bash", "-eux", "-o", "pipefail",
+                ["timeout", str(seconds), "bash", "-eux", "-o", "pipefail",
                  "-O", "inherit_errexit", "-c", "\n".join(script), source],
                 cwd=folder, env=environment,
                 stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-        return lit.Test.Result(lit.Test.FAIL if status else lit.Test.PASS,
-                               log.read_text(errors="replace"))
+        found = sorted(reports.iterdir())
+        return lit.Test.Result(
+            lit.Test.FAIL if status or found else lit.Test.PASS,
+            "".join(path.read_text(errors="replace") for path in [log, *found]))

@@ -83,7 +83,7 @@ static void printArchitectures(ArrayRef<std::string> Names) {
 static Expected<std::string> outputOf(Strings Command) {
   Descriptor Log = memoryFile();
   Ending End = runProgram({.Command = std::move(Command)}, Log, Log);
-  if (End.Status || End.Signal)
+  if (!End.succeeded())
     return createStringError(contentOf(Log.get()));
   return contentOf(Log.get());
 }
@@ -243,8 +243,10 @@ void Doctor::checkCache() {
 
 Expected<int> runDoctor(const CommandLine &Line) {
   SmallString<128> Folder;
-  if (std::error_code Code =
-          sys::fs::createUniqueDirectory("offload-clang", Folder))
+  sys::fs::createUniquePath("offload-clang-%%%%%%%%%%%%", Folder,
+                            /*MakeAbsolute=*/true);
+  if (std::error_code Code = sys::fs::create_directory(
+          Folder, /*IgnoreExisting=*/false, sys::fs::owner_all))
     return createFileError(Folder, Code);
   scope_exit Remove([&] { std::ignore = sys::fs::remove_directories(Folder); });
   outs() << "offload-clang " OFFLOAD_VERSION ", on Clang " CLANG_VERSION_STRING

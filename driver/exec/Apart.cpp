@@ -3,8 +3,6 @@
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/raw_ostream.h"
 #include <fcntl.h>
-#include <malloc.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -22,8 +20,7 @@ Ending runApart(function_ref<int()> Work) {
   int Status = 0;
   if (Copy < 0 || sys::RetryAfterSignal(-1, ::waitpid, Copy, &Status, 0) < 0)
     return {0, SIGKILL};
-  return {WIFEXITED(Status) ? WEXITSTATUS(Status) : 0,
-          WIFSIGNALED(Status) ? WTERMSIG(Status) : 0};
+  return Ending::ofWaitStatus(Status);
 }
 
 Ending runProgram(const Job &Work, const Descriptor &Out,
@@ -34,20 +31,6 @@ Ending runProgram(const Job &Work, const Descriptor &Out,
     ::dup2(Err.get(), STDERR_FILENO);
     return executeTool(Work);
   });
-}
-
-void useHugePages() {
-  constexpr int Reserve = 512 << 20, LargestInHeap = 4 << 20;
-  ::mallopt(M_MMAP_THRESHOLD, LargestInHeap);
-  ::mallopt(M_TRIM_THRESHOLD, 2 * Reserve);
-  ::mallopt(M_TOP_PAD, Reserve);
-  // One large request makes the heap grow by the reserve, which stays untouched
-  // until it is used.
-  auto *Start = static_cast<char *>(::sbrk(0));
-  void *volatile Block = ::malloc(LargestInHeap / 2);
-  ::free(Block);
-  ::madvise(Start, static_cast<char *>(::sbrk(0)) - Start, MADV_HUGEPAGE);
-  ::mallopt(M_TOP_PAD, LargestInHeap);
 }
 
 void leave(int Status) {

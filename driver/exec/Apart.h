@@ -5,15 +5,10 @@
 #define OFFLOAD_DRIVER_EXEC_APART_H
 
 #include "driver/exec/Descriptor.h"
+#include "driver/exec/Ending.h"
 #include "driver/graph/Graph.h"
 
 namespace offload {
-
-struct Ending {
-  int Status = 0;
-  /// The signal that ended it, or 0.
-  int Signal = 0;
-};
 
 /// Waits for the copy. If there can be none, the signal is SIGKILL.
 Ending runApart(llvm::function_ref<int()> Work);
@@ -22,10 +17,6 @@ Ending runApart(llvm::function_ref<int()> Work);
 /// \p Err get what it prints.
 Ending runProgram(const Job &Work, const Descriptor &Out,
                   const Descriptor &Err);
-
-/// Has the heap grow in huge pages, which saves a compile about a twentieth of
-/// its time. Call it after the forks that come before the work.
-void useHugePages();
 
 /// Ends this process at once, with its streams flushed.
 [[noreturn]] void leave(int Status);

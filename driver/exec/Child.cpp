@@ -115,11 +115,8 @@ std::optional<JobResult> Child::reap(bool Wait) {
   rusage Usage{};
   if (::wait4(Pid, &Status, Wait ? 0 : WNOHANG, &Usage) == 0)
     return std::nullopt;
-  return JobResult{WIFEXITED(Status) ? WEXITSTATUS(Status) : 0,
-                   WIFSIGNALED(Status) ? WTERMSIG(Status) : 0,
-                   contentOf(Out.get()),
-                   contentOf(Err.get()),
-                   contentOf(Notes.get()),
+  return JobResult{Ending::ofWaitStatus(Status), contentOf(Out.get()),
+                   contentOf(Err.get()), contentOf(Notes.get()),
                    static_cast<uint64_t>(Usage.ru_maxrss) << 10};
 }
 

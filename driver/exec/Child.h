@@ -3,6 +3,7 @@
 #ifndef OFFLOAD_DRIVER_EXEC_CHILD_H
 #define OFFLOAD_DRIVER_EXEC_CHILD_H
 
+#include "driver/exec/Ending.h"
 #include "driver/exec/Supervisor.h"
 #include <csignal>
 
@@ -11,17 +12,14 @@ namespace offload {
 /// Runs a job in its own process, and returns the exit status.
 using JobRunner = llvm::function_ref<int(const Job &, const Supervisor &)>;
 
-struct JobResult {
-  int Status = 0;
-  /// The signal that ended it, or 0.
-  int Signal = 0;
+struct JobResult : Ending {
   std::string Out, Err;
   /// The lines for --offload-explain.
   std::string Notes;
   /// The most that one of its processes had, in bytes.
   uint64_t Memory = 0;
-
-  bool succeeded() const { return Status == 0 && Signal == 0; }
+  /// If it failed: a note on a disk that it may have filled, or empty.
+  std::string FullDisk;
 };
 
 /// Whether \p Program, a path or a name on PATH, is there and executable.

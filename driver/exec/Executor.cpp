@@ -1,6 +1,7 @@
 #include "driver/exec/Executor.h"
 #include "bundler/FileBytes.h"
 #include "driver/exec/Descendants.h"
+#include "driver/exec/DiskSpace.h"
 #include "driver/exec/ProgressLine.h"
 #include "driver/exec/SignalWatch.h"
 #include "driver/exec/Staging.h"
@@ -9,11 +10,9 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/Sequence.h"
 
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include <map>
 #include <poll.h>
-#include <set>
 
 using namespace llvm;
 
@@ -56,7 +55,6 @@ private:
   Error concludeUnits();
   Error explainFailures(ArrayRef<FinishedJob> Unit) const;
   void withhold(ArrayRef<JobID> Unit);
-  void removeUnfinishedOutputs() const;
 
   Graph &Plan;
   ArrayRef<Graph::Node> Jobs;
@@ -118,7 +116,8 @@ Executor::~Executor() {
   for (const std::vector<JobID> &Members : drop_begin(Units, UnitsReported))
     withhold(Members);
   if (any_of(States, [](State Final) { return Final != State::Succeeded; }))
-    removeUnfinishedOutputs();
+    removeOutputs(Plan,
+                  [&](JobID ID) { return States[ID] != State::Succeeded; });
 }
 
 /// An output that will not be published counts as unfinished, so that no older
@@ -127,29 +126,6 @@ void Executor::withhold(ArrayRef<JobID> Unit) {
   for (JobID ID : Unit)
     if (Outputs.redirects(ID))
       States[ID] = State::Failed;
-}
-
-void Executor::removeUnfinishedOutputs() const {
-  // An output can be one of the user's inputs too, as in -r k.o -o k.o.
-  StringSet<> Written;
-  std::set<sys::fs::UniqueID> UsersInputs;
-  for (const Job &Each : Jobs) {
-    for (const std::string &Path : Each.Inputs)
-      if (sys::fs::UniqueID ID;
-          !Written.contains(Path) && !sys::fs::getUniqueID(Path, ID))
-        UsersInputs.insert(ID);
-    Written.insert_range(Each.Outputs);
-  }
-  for (auto [Each, Final] : zip(Jobs, States)) {
-    for (const std::string &Path : Each.Outputs) {
-      sys::fs::file_status File;
-      if (Final != State::Succeeded && Path != "-" &&
-          !sys::fs::status(Path, File, /*Follow=*/false) &&
-          sys::fs::is_regular_file(File) &&
-          !UsersInputs.contains(File.getUniqueID()))
-        std::ignore = sys::fs::remove(Path);
-    }
-  }
 }
 
 /// Every pass over a source on standard input needs all of it.
@@ -307,6 +283,8 @@ void Executor::finish(JobID ID, JobResult Result) {
     Slots.release();
   States[ID] = Result.succeeded() ? State::Exited : State::Failed;
   Slots.expectMemory(Result.Memory);
+  if (!Result.succeeded())
+    Result.FullDisk = findFullDisk(Jobs[ID], Plan.Workspace);
   for (std::string *Text : {&Result.Out, &Result.Err, &Result.Notes})
     *Text = unstaged(Plan, *Text);
   Results[ID] = std::move(Result);

@@ -23,10 +23,20 @@ void JobSlots::setLimit(unsigned Jobs) {
   SharesCores = false;
 }
 
+bool JobSlots::hasMemoryForAnother() {
+  // Jobs that have only just started have yet to take theirs.
+  constexpr std::chrono::seconds Growing(1);
+  while (!Starts.empty() &&
+         std::chrono::steady_clock::now() - Starts.front() > Growing)
+    Starts.pop_front();
+  return freeMemory(Root) / (1 + std::min<size_t>(Running, Starts.size())) >=
+         JobMemory;
+}
+
 bool JobSlots::tryAcquire() {
   if (Running >= Limit)
     return false;
-  LacksMemory = Running && freeMemory(Root) < JobMemory;
+  LacksMemory = Running && !hasMemoryForAnother();
   if (LacksMemory || (Running && Server && !Server->tryTake()))
     return false;
   // Claiming before counting means that two drivers never both take the last
@@ -38,6 +48,7 @@ bool JobSlots::tryAcquire() {
     return false;
   }
   ++Running;
+  Starts.push_back(std::chrono::steady_clock::now());
   return true;
 }
 

@@ -5,6 +5,8 @@
 
 #include "driver/exec/Jobserver.h"
 #include "driver/exec/MachineLoad.h"
+#include <chrono>
+#include <deque>
 
 namespace offload {
 
@@ -32,11 +34,14 @@ public:
   Wakeup wakeup() const;
 
 private:
+  bool hasMemoryForAnother();
   std::optional<Jobserver> Server;
   MachineLoad Load;
   unsigned Cores, Limit, Running = 0;
   bool SharesCores = true, LacksMemory = false;
   std::string Root;
+  /// When the latest jobs started.
+  std::deque<std::chrono::steady_clock::time_point> Starts;
   uint64_t JobMemory = 512 << 20;
 };
 

@@ -4,7 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
-#include <cstring>
+#include <set>
 
 using namespace llvm;
 
@@ -17,15 +17,12 @@ static void explainFailure(const FinishedJob &Failed, StringRef Program) {
                       " (" + sys::path::filename(Work.Command[0]) + ")")
                          .str();
   // A tool that has given its own error needs no second one.
-  if (Result.Signal) {
+  if (Result.Signal || !containsError(Result.Err))
     WithColor::error(errs(), Program)
-        << What << " was ended by signal " << Result.Signal << " ("
-        << ::strsignal(Result.Signal)
-        << "); add -v -save-temps to keep its command and inputs\n";
-  } else if (!containsError(Result.Err)) {
-    WithColor::error(errs(), Program)
-        << What << " failed with exit code " << Result.Status << '\n';
-  }
+        << What << ' ' << Result.text()
+        << (Result.Signal ? Result.advice() : "") << '\n';
+  if (!Result.FullDisk.empty())
+    WithColor::note(errs(), Program) << Result.FullDisk << '\n';
   if (!Work.Hint.empty())
     WithColor::note(errs(), Program) << Work.Hint << '\n';
 }
@@ -40,11 +37,17 @@ static void printNotes(const FinishedJob &Finished) {
 
 void Reporter::report(ArrayRef<FinishedJob> Unit) const {
   std::vector<PassOutput> Passes;
+  std::set<int> Signals;
   for (const auto &[Work, Result] : Unit) {
+    // What crashes one pass crashes the others, and one dump is enough. A full
+    // disk needs none.
+    bool IsNoise = (Result.Signal && !Signals.insert(Result.Signal).second) ||
+                   (!Result.FullDisk.empty() &&
+                    StringRef(Result.Err).contains("\nStack dump:"));
     if (Verbose) {
       printCommand(errs(), Work.Command, /*Quote=*/false);
       errs() << Result.Err;
-    } else {
+    } else if (!IsNoise) {
       Passes.push_back({Work.Arch, Result.Err});
     }
     outs() << Result.Out;

@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <set>
 
 using namespace llvm;
 
@@ -131,6 +132,29 @@ Error Staging::publish(ArrayRef<JobID> Finished) const {
         if (std::error_code Code = sys::fs::rename(From, To))
           return createFileError(To, Code);
   return Error::success();
+}
+
+void removeOutputs(const Graph &Plan, function_ref<bool(JobID)> IsUnfinished) {
+  // An output can be one of the user's inputs too, as in -r k.o -o k.o.
+  StringSet<> Written;
+  std::set<sys::fs::UniqueID> UsersInputs;
+  for (const Job &Each : Plan.jobs()) {
+    for (const std::string &Path : Each.Inputs)
+      if (sys::fs::UniqueID ID;
+          !Written.contains(Path) && !sys::fs::getUniqueID(Path, ID))
+        UsersInputs.insert(ID);
+    Written.insert_range(Each.Outputs);
+  }
+  for (auto [ID, Each] : enumerate(Plan.jobs())) {
+    for (const std::string &Path : Each.Outputs) {
+      sys::fs::file_status File;
+      if (IsUnfinished(ID) && Path != "-" &&
+          !sys::fs::status(Path, File, /*Follow=*/false) &&
+          sys::fs::is_regular_file(File) &&
+          !UsersInputs.contains(File.getUniqueID()))
+        std::ignore = sys::fs::remove(Path);
+    }
+  }
 }
 
 } // namespace offload

@@ -32,6 +32,10 @@ private:
   llvm::StringSet<> Folders;
 };
 
+/// Removes what is in the places of those jobs' outputs, however old.
+void removeOutputs(const Graph &Plan,
+                   llvm::function_ref<bool(JobID)> IsUnfinished);
+
 /// \p Text with each staged path made the output's own again.
 std::string unstaged(const Graph &Plan, StringRef Text);
 

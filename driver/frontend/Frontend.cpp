@@ -1,6 +1,6 @@
 #include "driver/frontend/Frontend.h"
-#include "driver/exec/Apart.h"
 #include "driver/exec/Child.h"
+#include "driver/exec/HugePages.h"
 #include "driver/frontend/DeviceRepairs.h"
 #include "driver/frontend/ModuleBytes.h"
 #include "driver/frontend/StableFileIDs.h"

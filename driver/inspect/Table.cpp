@@ -12,15 +12,6 @@ json::Value textCell(StringRef Text) {
   return Text.empty() ? json::Value(nullptr) : json::Value(toUTF8(Text));
 }
 
-std::string sizeText(uint64_t Bytes) {
-  auto Amount = static_cast<double>(Bytes);
-  if (Bytes < 10'000)
-    return utostr(Bytes) + " B";
-  return Bytes < (1 << 20)   ? formatv("{0:f1} KiB", Amount / 0x1p10).str()
-         : Bytes < (1 << 30) ? formatv("{0:f1} MiB", Amount / 0x1p20).str()
-                             : formatv("{0:f1} GiB", Amount / 0x1p30).str();
-}
-
 static size_t widthOf(StringRef Text) {
   int Width = sys::unicode::columnWidthUTF8(Text);
   return Width < 0 ? Text.size() : Width;

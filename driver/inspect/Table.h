@@ -46,9 +46,6 @@ private:
 /// A cell that owns \p Text. Null if that is empty.
 llvm::json::Value textCell(StringRef Text);
 
-/// "12 B", "3.4 MiB"
-std::string sizeText(uint64_t Bytes);
-
 } // namespace offload
 
 #endif

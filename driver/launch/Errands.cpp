@@ -1,4 +1,5 @@
 #include "driver/launch/Errands.h"
+#include "bundler/ImageContents.h"
 #include "driver/exec/Apart.h"
 #include "driver/frontend/Shortcuts.h"
 #include "driver/steps/Steps.h"
@@ -115,11 +116,11 @@ static Error assembleHere(const Delivery &Given) {
   Descriptor Out = memoryFile(), Err = memoryFile();
   Ending End = runProgram(Ptxas, Out, Err);
   if (End.Signal)
-    return createStringError("ptxas was ended by signal " + Twine(End.Signal));
+    return createStringError("ptxas " + End.text());
   if (End.Status)
     return Given.reply({});
   FileBytes Memory;
-  Expected<StringRef> Bytes = Memory.read(outputOf(Given));
+  Expected<StringRef> Bytes = readToolOutput(outputOf(Given), Memory);
   return Bytes
              ? Given.reply({*Bytes, contentOf(Out.get()), contentOf(Err.get())})
              : Bytes.takeError();

@@ -16,9 +16,7 @@ namespace offload {
 static std::string replyFile(StringRef Path) { return (Path + ".reply").str(); }
 
 static std::string whyLost(Ending End, StringRef Said) {
-  std::string Why = End.Signal   ? "was ended by signal " + itostr(End.Signal)
-                    : End.Status ? "failed with exit code " + itostr(End.Status)
-                                 : "left no result";
+  std::string Why = End.succeeded() ? "left no result" : End.text();
   Said = Said.trim();
   return Said.empty() ? Why : Why + " (" + Said.split('\n').first.str() + ")";
 }

@@ -2,6 +2,7 @@
 #include "bundler/FileBytes.h"
 #include "driver/exec/Apart.h"
 #include "driver/exec/Child.h"
+#include "driver/exec/HugePages.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include <malloc.h>

@@ -1,7 +1,9 @@
 #include "driver/reuse/Reuse.h"
 #include "bundler/FileBytes.h"
+#include "bundler/ImageContents.h"
 #include "driver/cache/Identity.h"
 #include "driver/cache/Settings.h"
+#include "driver/exec/Apart.h"
 #include "driver/exec/Staging.h"
 #include "driver/launch/Errands.h"
 #include "driver/steps/Steps.h"
@@ -9,6 +11,7 @@
 #include "wrapper/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ManagedStatic.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 
@@ -19,6 +22,11 @@ static constexpr StringLiteral AnyFolder = "<offload-clang-temporary>";
 
 static bool isCompile(const Job &Work) {
   return Work.Kind == JobKind::Compile && Work.Command[0] == ownPath();
+}
+
+static bool isTool(const Job &Work) {
+  return is_contained(
+      {JobKind::Assemble, JobKind::Optimize, JobKind::DeviceLink}, Work.Kind);
 }
 
 /// Whether \p Path can be read a second time, or read back. The name of a
@@ -33,8 +41,7 @@ int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
   Run Job(*this, Work, Executor);
   if (Work.Kind == JobKind::Split || Work.Kind == JobKind::Parts)
     return Job.execute(); // These keep each part by itself.
-  bool IsTool = is_contained(
-      {JobKind::Assemble, JobKind::Optimize, JobKind::DeviceLink}, Work.Kind);
+  bool IsTool = isTool(Work);
   if (!IsTool && !isCompile(Work))
     return Job.plainly("this kind of job is not kept");
   if (Work.Arch.empty())
@@ -60,6 +67,24 @@ int Run::plainly(const Twine &Why) const {
 }
 
 int Run::execute() const {
+  if (!isTool(Work) && Work.Kind != JobKind::Bundle)
+    return executeHere();
+  if (Ending End = runApart([&] { return executeHere(); }); !End.succeeded())
+    leaveLike(End);
+  FileBytes Memory;
+  for (const std::string &Path : Work.Outputs) {
+    if (!isOrdinaryFile(Path) || !sys::fs::exists(Path))
+      continue;
+    if (Error E = readToolOutput(Path, Memory).takeError()) {
+      WithColor::error(errs(), "offload-clang")
+          << toString(std::move(E)) << '\n';
+      return 1;
+    }
+  }
+  return 0;
+}
+
+int Run::executeHere() const {
   Courier Away(Policy.Cluster, Executor);
   if (Work.Command[0] != ownPath())
     return Work.Kind == JobKind::Assemble && assembleAway(Away, Work)

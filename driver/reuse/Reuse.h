@@ -59,6 +59,10 @@ public:
   void keepResult(const Digest &Key) const;
   /// Writes and prints those again, if they are there.
   bool restoreResult(const Digest &Key, const Move &Paths = {}) const;
+
+private:
+  /// This may replace the process.
+  int executeHere() const;
 };
 
 /// replaceFile(), for where a failure only rules a shortcut out.

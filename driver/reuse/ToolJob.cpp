@@ -4,7 +4,6 @@
 #include "bundler/FileBytes.h"
 #include "driver/cache/FileFacts.h"
 #include "driver/cache/Identity.h"
-#include "driver/exec/Apart.h"
 #include "driver/reuse/Reuse.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/ToolOptions.h"
@@ -151,12 +150,11 @@ int runTool(const Run &Job) {
   Digest LastKey =
       Run::localKey("last", {Job.Work.Unit, Job.Work.Arch, Stage.str()});
   Job.ran(Stage, whatChanged(Job.results()->get(LastKey), *Parts));
-  Ending End = runApart([&] { return Job.execute(); });
-  if (!End.Status && !End.Signal) {
-    Job.keepResult(Key);
-    Job.results()->put(LastKey, {Fields[0], Fields[1]});
-  }
-  leaveLike(End);
+  if (int Status = Job.execute())
+    return Status;
+  Job.keepResult(Key);
+  Job.results()->put(LastKey, {Fields[0], Fields[1]});
+  return 0;
 }
 
 } // namespace offload

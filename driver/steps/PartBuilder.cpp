@@ -1,7 +1,9 @@
 #include "driver/steps/PartBuilder.h"
 #include "bundler/FileBytes.h"
+#include "bundler/ImageContents.h"
 #include "driver/exec/Apart.h"
 #include "driver/exec/Child.h"
+#include "driver/exec/HugePages.h"
 #include "driver/frontend/Frontend.h"
 
 using namespace llvm;
@@ -18,12 +20,12 @@ Error PartBuilder::assemble(CompiledPart &Result, StringRef Scratch) const {
   Descriptor Log = memoryFile();
   Ending End = runProgram(Ptxas, Log, Log);
   if (End.Signal)
-    return createStringError("ptxas was ended by signal " + Twine(End.Signal));
+    return createStringError("ptxas " + End.text() + End.advice());
   if (std::string Said = contentOf(Log.get()); !Said.empty() || End.Status)
     Result.Messages.push_back(Said);
   FileBytes Memory;
   return End.Status ? Error::success()
-                    : Memory.read(Cubin).moveInto(Result.Bytes);
+                    : readToolOutput(Cubin, Memory).moveInto(Result.Bytes);
 }
 
 Expected<CompiledPart> PartBuilder::build(StringRef Bitcode,

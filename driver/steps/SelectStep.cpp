@@ -103,6 +103,12 @@ static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
       return createStringError("the link has no input number " + Text);
     Copies.add(File);
   }
+  // The planner cannot tell that an object which is yet to be made has a twin.
+  for (const Carrier *Object : Chosen.Linked)
+    if (Object->Rewritten && !Copies.files().contains(Object->File))
+      return createStringError(
+          "'" + Object->name() +
+          "' is in the link twice; name it once, or compile it with -c first");
   if (Error E = Copies.write(Link.Inputs))
     return E;
   if (!Args.has("host-list"))

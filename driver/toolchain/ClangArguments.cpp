@@ -65,17 +65,19 @@ static bool isUsedByUs(const Arg &Option, const CommandLine &Line) {
   };
   if (Line.Args.hasArg(opt::OPT_emit_static_lib) && IsAny({opt::OPT_L}))
     return true;
+  bool Links =
+      !Line.Args.hasArg(opt::OPT_c, opt::OPT_S) && !stopsBeforeCodeGen(Line);
+  if (Links && IsAny({opt::OPT_ptxas_path_EQ, opt::OPT_Xcuda_ptxas}))
+    return true;
   if (Line.HasCudaSource || Line.HasHipSource)
     return IsAny({opt::OPT_offload_compress, opt::OPT_no_offload_compress,
                   opt::OPT_MF, opt::OPT_no_cuda_include_ptx_EQ});
-  if (Line.Args.hasArg(opt::OPT_c, opt::OPT_S) || stopsBeforeCodeGen(Line))
-    return false;
-  return IsAny({opt::OPT_offload_Group, opt::OPT_cuda_Group, opt::OPT_hip_Group,
+  return Links &&
+         IsAny({opt::OPT_offload_Group, opt::OPT_cuda_Group, opt::OPT_hip_Group,
                 opt::OPT_Xoffload_linker, opt::OPT_Xarch_device,
-                opt::OPT_Xarch__, opt::OPT_Xcuda_ptxas,
-                opt::OPT_Xcuda_fatbinary, opt::OPT_mcode_object_version_EQ,
-                opt::OPT_no_offloadlib, opt::OPT_flto_partitions_EQ,
-                opt::OPT_mllvm});
+                opt::OPT_Xarch__, opt::OPT_Xcuda_fatbinary,
+                opt::OPT_mcode_object_version_EQ, opt::OPT_no_offloadlib,
+                opt::OPT_flto_partitions_EQ, opt::OPT_mllvm});
 }
 
 static bool targetsAMDGPU(const CommandLine &Line) {

@@ -52,7 +52,8 @@ struct Memory : testing::Test {
   void SetUp() override {
     ::unsetenv("MAKEFLAGS");
     ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("memory", Root));
-    for (StringRef Folder : {"/proc/self", "/sys/fs/cgroup/build/step"})
+    for (StringRef Folder : {"/proc/self", "/sys/fs/cgroup/build/step",
+                             "/sys/fs/cgroup/memory/job"})
       ASSERT_FALSE(llvm::sys::fs::create_directories(Root + Folder));
   }
   void TearDown() override {
@@ -80,6 +81,17 @@ TEST_F(Memory, TheTightestLimitCounts) {
   EXPECT_EQ(freeMemory(Root), 1000U);
 }
 
+TEST_F(Memory, TheOlderControlGroupsCountToo) {
+  write("/proc/self/cgroup", "10:pids:/\n4:memory:/job\n0::/\n");
+  write("/sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+  EXPECT_EQ(freeMemory(Root), UINT64_MAX);
+  write("/sys/fs/cgroup/memory/job/memory.limit_in_bytes", "5000\n");
+  write("/sys/fs/cgroup/memory/job/memory.usage_in_bytes", "4900\n");
+  write("/sys/fs/cgroup/memory/job/memory.stat",
+        "active_file 1\ntotal_inactive_file 600\ntotal_active_file 300\n");
+  EXPECT_EQ(freeMemory(Root), 1000U);
+}
+
 TEST_F(Memory, ShortageHoldsBackAllJobsButTheFirst) {
   JobSlots Slots(Root);
   Slots.setLimit(4);
@@ -87,7 +99,7 @@ TEST_F(Memory, ShortageHoldsBackAllJobsButTheFirst) {
   EXPECT_TRUE(Slots.tryAcquire());
   EXPECT_FALSE(Slots.tryAcquire());
   EXPECT_GT(Slots.wakeup().Milliseconds, 0);
-  write("/proc/meminfo", "MemAvailable: 1000000 kB\n");
+  write("/proc/meminfo", "MemAvailable: 2000000 kB\n");
   EXPECT_TRUE(Slots.tryAcquire());
   Slots.expectMemory(2ULL << 30);
   EXPECT_FALSE(Slots.tryAcquire());
