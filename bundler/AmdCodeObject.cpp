@@ -1,8 +1,8 @@
 // Reads AMD code objects. From version 3 on, notes describe the kernels. Before
 // that, each kernel's symbol names a header that lies in front of its code.
 
-#include "bundler/ElfFile.h"
 #include "bundler/ImageContents.h"
+#include "bundler/files/ElfFile.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/MsgPackReader.h"

@@ -4,9 +4,9 @@
 #ifndef OFFLOAD_BUNDLER_CLANGBUNDLE_H
 #define OFFLOAD_BUNDLER_CLANGBUNDLE_H
 
-#include "bundler/Compression.h"
 #include "bundler/DeviceTarget.h"
-#include "bundler/FileBytes.h"
+#include "bundler/files/Compression.h"
+#include "bundler/files/FileBytes.h"
 
 namespace offload {
 

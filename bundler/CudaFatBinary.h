@@ -4,8 +4,8 @@
 #ifndef OFFLOAD_BUNDLER_CUDAFATBINARY_H
 #define OFFLOAD_BUNDLER_CUDAFATBINARY_H
 
-#include "bundler/Compression.h"
 #include "bundler/ImageContents.h"
+#include "bundler/files/Compression.h"
 
 namespace offload {
 

@@ -1,5 +1,5 @@
 #include "bundler/DeviceTarget.h"
-#include "bundler/Bitcode.h"
+#include "bundler/files/Bitcode.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/Triple.h"

@@ -1,7 +1,7 @@
 // Reads cubins and PTX.
 
-#include "bundler/ElfFile.h"
 #include "bundler/ImageContents.h"
+#include "bundler/files/ElfFile.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 

@@ -8,41 +8,41 @@ add_library(offload-driver STATIC
   cache/Settings.cpp
   cache/Store.cpp
   doctor/Doctor.cpp
-  exec/Alarm.cpp
-  exec/DiskSpace.cpp
-  exec/HugePages.cpp
-  exec/Ending.cpp
-  exec/Apart.cpp
-  exec/Child.cpp
-  exec/Descendants.cpp
-  exec/Diagnostics.cpp
   exec/Executor.cpp
-  exec/FreeMemory.cpp
-  exec/JobSlots.cpp
-  exec/Jobserver.cpp
-  exec/MachineLoad.cpp
-  exec/ProgressLine.cpp
-  exec/Report.cpp
-  exec/SignalWatch.cpp
   exec/Staging.cpp
-  exec/Supervisor.cpp
-  exec/Timeline.cpp
-  frontend/ArchWatch.cpp
+  exec/process/Apart.cpp
+  exec/process/Child.cpp
+  exec/process/Descendants.cpp
+  exec/process/Ending.cpp
+  exec/process/HugePages.cpp
+  exec/process/SignalWatch.cpp
+  exec/process/Supervisor.cpp
+  exec/report/Alarm.cpp
+  exec/report/Diagnostics.cpp
+  exec/report/DiskSpace.cpp
+  exec/report/ProgressLine.cpp
+  exec/report/Report.cpp
+  exec/report/Timeline.cpp
+  exec/slots/FreeMemory.cpp
+  exec/slots/JobSlots.cpp
+  exec/slots/Jobserver.cpp
+  exec/slots/MachineLoad.cpp
   frontend/BackendWatch.cpp
-  frontend/DeviceRepairs.cpp
   frontend/Frontend.cpp
-  frontend/LeadingIncludes.cpp
   frontend/ModuleBytes.cpp
   frontend/ObservedCompile.cpp
-  frontend/Preamble.cpp
-  frontend/PreambleBuild.cpp
-  frontend/PreambleTrimming.cpp
   frontend/Screening.cpp
-  frontend/SharedBackend.cpp
-  frontend/Sharing.cpp
   frontend/SourceWatch.cpp
-  frontend/StableFileIDs.cpp
-  frontend/VariableOrder.cpp
+  frontend/preamble/LeadingIncludes.cpp
+  frontend/preamble/Preamble.cpp
+  frontend/preamble/PreambleBuild.cpp
+  frontend/preamble/PreambleTrimming.cpp
+  frontend/repairs/DeviceRepairs.cpp
+  frontend/repairs/StableFileIDs.cpp
+  frontend/repairs/VariableOrder.cpp
+  frontend/sharing/ArchWatch.cpp
+  frontend/sharing/SharedBackend.cpp
+  frontend/sharing/Sharing.cpp
   graph/Graph.cpp
   graph/Print.cpp
   launch/Errands.cpp
@@ -52,17 +52,17 @@ add_library(offload-driver STATIC
   options/WrapperLine.cpp
   plan/AmdgpuInputs.cpp
   plan/CompilationID.cpp
-  plan/Conditions.cpp
-  plan/DeviceLink.cpp
-  plan/FatBinary.cpp
-  plan/Link.cpp
-  plan/LinkInputs.cpp
   plan/PassOutputs.cpp
   plan/Planner.cpp
-  plan/RuntimeLibraries.cpp
   plan/Source.cpp
-  plan/SplitLink.cpp
   plan/Workspace.cpp
+  plan/link/Conditions.cpp
+  plan/link/DeviceLink.cpp
+  plan/link/FatBinary.cpp
+  plan/link/Link.cpp
+  plan/link/LinkInputs.cpp
+  plan/link/RuntimeLibraries.cpp
+  plan/link/SplitLink.cpp
   reuse/Checkout.cpp
   reuse/CompileJob.cpp
   reuse/CompileKeys.cpp

@@ -1,11 +1,12 @@
 // offload-clang, offload-clang++ and offload-linker-wrapper: parse, plan, then
 // run or print.
 
-#include "bundler/FileBytes.h"
+#include "bundler/files/Arguments.h"
+#include "bundler/files/FileBytes.h"
 #include "driver/cache/Settings.h"
 #include "driver/doctor/Doctor.h"
 #include "driver/exec/Executor.h"
-#include "driver/exec/SignalWatch.h"
+#include "driver/exec/process/SignalWatch.h"
 #include "driver/graph/Print.h"
 #include "driver/options/WrapperLine.h"
 #include "driver/plan/Planner.h"
@@ -13,7 +14,6 @@
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
-#include "wrapper/Arguments.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"

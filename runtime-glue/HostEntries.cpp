@@ -1,6 +1,6 @@
 #include "runtime-glue/HostEntries.h"
-#include "bundler/Bitcode.h"
-#include "bundler/ElfFile.h"
+#include "bundler/files/Bitcode.h"
+#include "bundler/files/ElfFile.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/Runtime.h"

@@ -2,8 +2,8 @@
 // passes each device name to the runtime, so those are the strings that the
 // constructor refers to.
 
-#include "bundler/Bitcode.h"
-#include "bundler/ElfFile.h"
+#include "bundler/files/Bitcode.h"
+#include "bundler/files/ElfFile.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/HostEntries.h"

@@ -1,39 +1,38 @@
 add_library(offload-wrapper-lib STATIC
-  BundleForms.cpp
-  CodeObjectVersions.cpp
-  CodeOptions.cpp
-  CompilationIDs.cpp
-  DeviceInputs.cpp
-  Duplicates.cpp
-  HostObject.cpp
-  HostReferences.cpp
-  InputScan.cpp
-  LinkErrors.cpp
-  LinkLine.cpp
-  LinkerProbe.cpp
-  LinkerScript.cpp
-  Manifest.cpp
-  MemberSelection.cpp
-  NvptxLto.cpp
-  ObjectCopy.cpp
-  ObjectSections.cpp
-  ObviousMembers.cpp
-  Arguments.cpp
-  Sever.cpp
-  StandIns.cpp
-  TableCheck.cpp
-  TableEdits.cpp
-  TargetChoice.cpp
-  UnusedVariables.cpp
-  Verification.cpp
+  compile/CodeOptions.cpp
+  compile/NvptxLto.cpp
+  compile/PartCompiler.cpp
+  edit/CodeObjectVersions.cpp
+  edit/Duplicates.cpp
+  edit/HostReferences.cpp
+  edit/TableEdits.cpp
+  edit/UnusedVariables.cpp
+  inputs/CompilationIDs.cpp
+  inputs/InputScan.cpp
+  inputs/LinkLine.cpp
+  inputs/LinkerScript.cpp
+  inputs/ObjectSections.cpp
   inspect/Containers.cpp
   inspect/LoadCheck.cpp
   inspect/Prune.cpp
   inspect/Recovery.cpp
-  partition/PartCompiler.cpp
+  output/BundleForms.cpp
+  output/HostObject.cpp
+  output/ObjectCopy.cpp
+  output/Sever.cpp
   partition/PartModule.cpp
   partition/Partition.cpp
   partition/Program.cpp
   partition/Reach.cpp
-  partition/Summary.cpp)
+  partition/Summary.cpp
+  select/DeviceInputs.cpp
+  select/LinkerProbe.cpp
+  select/Manifest.cpp
+  select/MemberSelection.cpp
+  select/ObviousMembers.cpp
+  select/StandIns.cpp
+  select/TargetChoice.cpp
+  verify/LinkErrors.cpp
+  verify/TableCheck.cpp
+  verify/Verification.cpp)
 target_link_libraries(offload-wrapper-lib PUBLIC offload-runtime-glue)

@@ -1,5 +1,5 @@
 #include "driver/cache/Record.h"
-#include "bundler/FileBytes.h"
+#include "bundler/files/FileBytes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/Compression.h"

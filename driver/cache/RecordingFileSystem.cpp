@@ -1,22 +1,19 @@
 // Gathers the facts of FileFacts.h from what Clang asks of its file system.
 
 #include "driver/cache/FileFacts.h"
+#include "driver/cache/ForwardingFile.h"
 
 using namespace llvm;
 
 namespace offload {
 namespace {
 
-class RecordingFile : public vfs::File {
+class RecordingFile : public ForwardingFile {
 public:
   RecordingFile(std::unique_ptr<vfs::File> Base, std::string Path,
                 const FileStamp &Stamp, FileFacts &Into)
-      : Base(std::move(Base)), Path(std::move(Path)), Stamp(Stamp), Into(Into) {
-  }
-
-  ErrorOr<vfs::Status> status() override { return Base->status(); }
-  ErrorOr<std::string> getName() override { return Base->getName(); }
-  std::error_code close() override { return Base->close(); }
+      : ForwardingFile(std::move(Base)), Path(std::move(Path)), Stamp(Stamp),
+        Into(Into) {}
 
   ErrorOr<std::unique_ptr<MemoryBuffer>>
   getBuffer(const Twine &Name, int64_t Size, bool Terminated, bool) override {
@@ -30,7 +27,6 @@ public:
   }
 
 private:
-  std::unique_ptr<vfs::File> Base;
   std::string Path;
   FileStamp Stamp;
   FileFacts &Into;

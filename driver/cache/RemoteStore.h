@@ -6,7 +6,7 @@
 
 #include "driver/cache/HttpClient.h"
 #include "driver/cache/Store.h"
-#include "driver/exec/Alarm.h"
+#include "driver/exec/report/Alarm.h"
 
 namespace offload {
 

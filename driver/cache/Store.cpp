@@ -1,5 +1,5 @@
 #include "driver/cache/Store.h"
-#include "bundler/FileBytes.h"
+#include "bundler/files/FileBytes.h"
 #include "driver/cache/RemoteStore.h"
 #include "llvm/ADT/StringExtras.h"
 

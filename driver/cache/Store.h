@@ -5,7 +5,7 @@
 #define OFFLOAD_DRIVER_CACHE_STORE_H
 
 #include "driver/cache/Record.h"
-#include "driver/exec/Descriptor.h"
+#include "driver/exec/process/Descriptor.h"
 #include <chrono>
 #include <map>
 

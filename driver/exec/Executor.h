@@ -3,9 +3,9 @@
 #ifndef OFFLOAD_DRIVER_EXEC_EXECUTOR_H
 #define OFFLOAD_DRIVER_EXEC_EXECUTOR_H
 
-#include "driver/exec/JobSlots.h"
-#include "driver/exec/Report.h"
-#include "driver/exec/Timeline.h"
+#include "driver/exec/report/Report.h"
+#include "driver/exec/report/Timeline.h"
+#include "driver/exec/slots/JobSlots.h"
 
 namespace offload {
 

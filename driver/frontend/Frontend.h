@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_FRONTEND_H
 #define OFFLOAD_DRIVER_FRONTEND_FRONTEND_H
 
-#include "driver/exec/Supervisor.h"
+#include "driver/exec/process/Supervisor.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 #include <functional>
 

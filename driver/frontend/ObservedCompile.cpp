@@ -1,13 +1,13 @@
 // Compiles a source as Clang would, perhaps from a preamble, and offers the
 // parse to other architectures on the way.
 
-#include "driver/exec/Apart.h"
-#include "driver/exec/Child.h"
+#include "driver/exec/process/Apart.h"
+#include "driver/exec/process/Child.h"
 #include "driver/frontend/BackendWatch.h"
-#include "driver/frontend/Preamble.h"
-#include "driver/frontend/Sharing.h"
 #include "driver/frontend/SourceWatch.h"
-#include "driver/frontend/VariableOrder.h"
+#include "driver/frontend/preamble/Preamble.h"
+#include "driver/frontend/repairs/VariableOrder.h"
+#include "driver/frontend/sharing/Sharing.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"

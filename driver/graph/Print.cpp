@@ -1,5 +1,5 @@
 #include "driver/graph/Print.h"
-#include "bundler/Text.h"
+#include "bundler/files/Text.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;

@@ -1,8 +1,8 @@
 // The subcommands that deal in whole images.
 
 #include "bundler/CudaFatBinary.h"
-#include "bundler/FileBytes.h"
-#include "bundler/Text.h"
+#include "bundler/files/FileBytes.h"
+#include "bundler/files/Text.h"
 #include "driver/inspect/Views.h"
 #include "wrapper/inspect/LoadCheck.h"
 #include "wrapper/inspect/Prune.h"

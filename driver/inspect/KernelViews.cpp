@@ -1,6 +1,6 @@
 // The subcommands that list and compare kernels.
 
-#include "bundler/Text.h"
+#include "bundler/files/Text.h"
 #include "driver/inspect/Views.h"
 #include "runtime-glue/DeviceNames.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,6 +1,6 @@
 // The subcommand that says what makes a file large.
 
-#include "bundler/Text.h"
+#include "bundler/files/Text.h"
 #include "driver/inspect/Views.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"

@@ -1,8 +1,8 @@
 // offload-inspect: looks inside objects, archives, libraries, programs and
 // device images.
 
-#include "bundler/FileBytes.h"
-#include "bundler/Text.h"
+#include "bundler/files/FileBytes.h"
+#include "bundler/files/Text.h"
 #include "driver/inspect/Views.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"

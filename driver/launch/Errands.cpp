@@ -1,10 +1,10 @@
 #include "driver/launch/Errands.h"
 #include "bundler/ImageContents.h"
-#include "driver/exec/Apart.h"
+#include "bundler/files/Fields.h"
+#include "driver/exec/process/Apart.h"
 #include "driver/frontend/Shortcuts.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/ToolOptions.h"
-#include "wrapper/Fields.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 

@@ -6,8 +6,8 @@
 #define OFFLOAD_DRIVER_LAUNCH_LAUNCHER_H
 
 #include "driver/cache/Record.h"
-#include "driver/exec/Alarm.h"
-#include "driver/exec/Supervisor.h"
+#include "driver/exec/process/Supervisor.h"
+#include "driver/exec/report/Alarm.h"
 
 namespace offload {
 

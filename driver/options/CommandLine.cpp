@@ -1,6 +1,6 @@
 #include "driver/options/CommandLine.h"
 #include "bundler/DeviceTarget.h"
-#include "bundler/Text.h"
+#include "bundler/files/Text.h"
 #include "clang/Driver/Driver.h"
 #include "clang/Driver/Types.h"
 #include "llvm/ADT/StringExtras.h"

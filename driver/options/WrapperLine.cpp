@@ -1,6 +1,6 @@
 #include "driver/options/WrapperLine.h"
+#include "bundler/files/Arguments.h"
 #include "driver/options/CommandLine.h"
-#include "wrapper/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/Host.h"
 #include <map>

@@ -2,8 +2,8 @@
 // a host object that carries it as relocatable device code.
 
 #include "bundler/ClangBundle.h"
-#include "bundler/FileBytes.h"
 #include "bundler/ImageContents.h"
+#include "bundler/files/FileBytes.h"
 #include "driver/options/DeviceOptions.h"
 #include "driver/plan/Planner.h"
 #include "driver/toolchain/ClangArguments.h"

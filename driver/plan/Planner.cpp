@@ -1,7 +1,7 @@
 #include "driver/plan/Planner.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/Installation.h"
-#include "wrapper/LinkLine.h"
+#include "wrapper/inputs/LinkLine.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace llvm;

@@ -85,7 +85,7 @@ Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
 /// carries it. (AmdgpuInputs.cpp)
 void planAmdgpuObjects(Planner &P, ClangCommand &Link);
 
-/// Plans the link, or the archive of --emit-static-lib. (Link.cpp)
+/// Plans the link, or the archive of --emit-static-lib. (link/Link.cpp)
 Error planLink(Planner &P, ClangCommand Link);
 
 } // namespace offload

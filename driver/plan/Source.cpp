@@ -2,7 +2,7 @@
 // are, and our own steps in place of Clang's offloading tools.
 
 #include "bundler/ClangBundle.h"
-#include "driver/plan/FatBinary.h"
+#include "driver/plan/link/FatBinary.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/VendorTools.h"

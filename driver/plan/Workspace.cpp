@@ -1,5 +1,5 @@
 #include "driver/plan/Workspace.h"
-#include "bundler/FileBytes.h"
+#include "bundler/files/FileBytes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -2,12 +2,12 @@
 // architecture's parse, a preamble, or the whole source. A way that may give up
 // is tried in a copy of the process, and leaves no trace if it does.
 
-#include "bundler/FileBytes.h"
-#include "driver/exec/Apart.h"
-#include "driver/exec/Child.h"
+#include "bundler/files/Arguments.h"
+#include "bundler/files/FileBytes.h"
+#include "driver/exec/process/Apart.h"
+#include "driver/exec/process/Child.h"
 #include "driver/launch/Errands.h"
 #include "driver/reuse/PreambleChoice.h"
-#include "wrapper/Arguments.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Signals.h"
 

@@ -1,8 +1,8 @@
 #include "driver/reuse/PreambleChoice.h"
-#include "bundler/FileBytes.h"
-#include "driver/exec/Apart.h"
-#include "driver/exec/Child.h"
-#include "driver/exec/HugePages.h"
+#include "bundler/files/FileBytes.h"
+#include "driver/exec/process/Apart.h"
+#include "driver/exec/process/Child.h"
+#include "driver/exec/process/HugePages.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include <malloc.h>

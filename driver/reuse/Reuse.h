@@ -5,7 +5,7 @@
 #define OFFLOAD_DRIVER_REUSE_REUSE_H
 
 #include "driver/cache/Store.h"
-#include "driver/exec/Supervisor.h"
+#include "driver/exec/process/Supervisor.h"
 #include "driver/launch/Launcher.h"
 #include "driver/reuse/Checkout.h"
 

@@ -1,13 +1,13 @@
 // Keeps the results of ptxas and of the device linkers. What these read cannot
 // be watched, so only commands that we understand in full are kept.
 
-#include "bundler/FileBytes.h"
+#include "bundler/files/Arguments.h"
+#include "bundler/files/FileBytes.h"
 #include "driver/cache/FileFacts.h"
 #include "driver/cache/Identity.h"
 #include "driver/reuse/Reuse.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/ToolOptions.h"
-#include "wrapper/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;

@@ -3,7 +3,7 @@
 #include "bundler/ClangBundle.h"
 #include "bundler/OffloadPackage.h"
 #include "driver/steps/StepArgs.h"
-#include "wrapper/BundleForms.h"
+#include "wrapper/output/BundleForms.h"
 
 using namespace llvm;
 

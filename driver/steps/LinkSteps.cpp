@@ -1,12 +1,12 @@
 // The steps of an offloading link, as thin fronts on wrapper/.
 
+#include "bundler/files/Arguments.h"
 #include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
-#include "wrapper/Arguments.h"
-#include "wrapper/HostObject.h"
-#include "wrapper/Manifest.h"
-#include "wrapper/NvptxLto.h"
-#include "wrapper/Sever.h"
+#include "wrapper/compile/NvptxLto.h"
+#include "wrapper/output/HostObject.h"
+#include "wrapper/output/Sever.h"
+#include "wrapper/select/Manifest.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;

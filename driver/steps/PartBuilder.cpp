@@ -1,9 +1,9 @@
 #include "driver/steps/PartBuilder.h"
-#include "bundler/FileBytes.h"
 #include "bundler/ImageContents.h"
-#include "driver/exec/Apart.h"
-#include "driver/exec/Child.h"
-#include "driver/exec/HugePages.h"
+#include "bundler/files/FileBytes.h"
+#include "driver/exec/process/Apart.h"
+#include "driver/exec/process/Child.h"
+#include "driver/exec/process/HugePages.h"
 #include "driver/frontend/Frontend.h"
 
 using namespace llvm;

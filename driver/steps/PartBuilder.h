@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_STEPS_PARTBUILDER_H
 #define OFFLOAD_DRIVER_STEPS_PARTBUILDER_H
 
-#include "wrapper/partition/PartCompiler.h"
+#include "wrapper/compile/PartCompiler.h"
 
 namespace offload {
 

@@ -1,5 +1,5 @@
 #include "driver/steps/PartPlan.h"
-#include "wrapper/Fields.h"
+#include "bundler/files/Fields.h"
 
 using namespace llvm;
 

@@ -1,13 +1,13 @@
 // Compiles one batch of a split link's parts. Without --batch it compiles
 // whatever is left, prints the parts' messages, and lists the linker's inputs.
 
+#include "bundler/files/Arguments.h"
+#include "bundler/files/Fields.h"
 #include "driver/cache/Settings.h"
 #include "driver/launch/Errands.h"
 #include "driver/steps/PartPlan.h"
 #include "driver/steps/Steps.h"
 #include "runtime-glue/DeviceNames.h"
-#include "wrapper/Arguments.h"
-#include "wrapper/Fields.h"
 #include "wrapper/partition/PartModule.h"
 #include "llvm/Support/FileSystem.h"
 

@@ -1,18 +1,18 @@
 // The first step of an offloading link: decides what is in it, and writes the
 // inputs of the device links and of the host link.
 
+#include "bundler/files/Arguments.h"
 #include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
 #include "runtime-glue/Runtime.h"
-#include "wrapper/Arguments.h"
-#include "wrapper/CodeObjectVersions.h"
-#include "wrapper/CompilationIDs.h"
-#include "wrapper/DeviceInputs.h"
-#include "wrapper/Duplicates.h"
-#include "wrapper/StandIns.h"
-#include "wrapper/TableEdits.h"
-#include "wrapper/UnusedVariables.h"
-#include "wrapper/Verification.h"
+#include "wrapper/edit/CodeObjectVersions.h"
+#include "wrapper/edit/Duplicates.h"
+#include "wrapper/edit/TableEdits.h"
+#include "wrapper/edit/UnusedVariables.h"
+#include "wrapper/inputs/CompilationIDs.h"
+#include "wrapper/select/DeviceInputs.h"
+#include "wrapper/select/StandIns.h"
+#include "wrapper/verify/Verification.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 

@@ -1,16 +1,16 @@
 // Splits the bitcode of a device link into parts, takes from the cache those
 // that it has, and deals the rest into batches.
 
-#include "bundler/Text.h"
+#include "bundler/files/Arguments.h"
+#include "bundler/files/Fields.h"
+#include "bundler/files/Text.h"
 #include "driver/cache/Identity.h"
 #include "driver/cache/Settings.h"
 #include "driver/steps/PartPlan.h"
 #include "driver/steps/Steps.h"
-#include "wrapper/Arguments.h"
-#include "wrapper/DeviceInputs.h"
-#include "wrapper/Fields.h"
 #include "wrapper/partition/PartModule.h"
 #include "wrapper/partition/Partition.h"
+#include "wrapper/select/DeviceInputs.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -5,8 +5,8 @@
 #define OFFLOAD_DRIVER_STEPS_STEPARGS_H
 
 #include "bundler/DeviceTarget.h"
-#include "bundler/FileBytes.h"
-#include "wrapper/CodeOptions.h"
+#include "bundler/files/FileBytes.h"
+#include "wrapper/compile/CodeOptions.h"
 #include "llvm/ADT/StringSet.h"
 #include <functional>
 

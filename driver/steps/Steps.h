@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_STEPS_STEPS_H
 #define OFFLOAD_DRIVER_STEPS_STEPS_H
 
-#include "driver/exec/Child.h"
+#include "driver/exec/process/Child.h"
 #include "driver/frontend/Frontend.h"
 #include "driver/steps/StepArgs.h"
 

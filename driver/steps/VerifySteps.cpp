@@ -1,8 +1,8 @@
 // The steps that check a link, and that explain a linker's failure.
 
 #include "driver/steps/StepArgs.h"
-#include "wrapper/LinkErrors.h"
-#include "wrapper/Verification.h"
+#include "wrapper/verify/LinkErrors.h"
+#include "wrapper/verify/Verification.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/WithColor.h"

@@ -1,6 +1,6 @@
 #include "driver/toolchain/ClangDriver.h"
+#include "bundler/files/Arguments.h"
 #include "driver/toolchain/Installation.h"
-#include "wrapper/Arguments.h"
 #include "clang/Driver/Compilation.h"
 #include "clang/Driver/Driver.h"
 #include "clang/Driver/Tool.h"

@@ -1,5 +1,5 @@
 #include "driver/toolchain/Sdks.h"
-#include "bundler/FileBytes.h"
+#include "bundler/files/FileBytes.h"
 #include "driver/toolchain/Installation.h"
 #include "clang/Driver/CudaInstallationDetector.h"
 #include "clang/Driver/RocmInstallationDetector.h"

@@ -1,8 +1,8 @@
 // offload-bundler: takes the command line of clang-offload-bundler.
 
-#include "bundler/Archives.h"
+#include "bundler/files/Archives.h"
 #include "driver/tools/Tool.h"
-#include "wrapper/BundleForms.h"
+#include "wrapper/output/BundleForms.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CommandLine.h"

@@ -1,7 +1,7 @@
 // offload-packager: takes the command line of llvm-offload-binary.
 
-#include "bundler/Archives.h"
-#include "bundler/Bitcode.h"
+#include "bundler/files/Archives.h"
+#include "bundler/files/Bitcode.h"
 #include "driver/tools/Tool.h"
 #include "wrapper/inspect/Containers.h"
 #include "llvm/ADT/StringExtras.h"

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_TOOLS_TOOL_H
 #define OFFLOAD_DRIVER_TOOLS_TOOL_H
 
-#include "bundler/FileBytes.h"
+#include "bundler/files/FileBytes.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 

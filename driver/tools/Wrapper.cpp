@@ -2,7 +2,7 @@
 
 #include "bundler/OffloadPackage.h"
 #include "driver/tools/Tool.h"
-#include "wrapper/HostObject.h"
+#include "wrapper/output/HostObject.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"

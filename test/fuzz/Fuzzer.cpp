@@ -1,7 +1,7 @@
 // libFuzzer's entry to our parsers. The program's name chooses one of them.
 
 #include "bundler/ClangBundle.h"
-#include "bundler/Symbols.h"
+#include "bundler/files/Symbols.h"
 #include "runtime-glue/HostEntries.h"
 #include "wrapper/inspect/Containers.h"
 #include "wrapper/inspect/LoadCheck.h"

@@ -1,4 +1,4 @@
-#include "driver/exec/Diagnostics.h"
+#include "driver/exec/report/Diagnostics.h"
 #include <gtest/gtest.h>
 
 using namespace offload;

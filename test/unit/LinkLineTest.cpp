@@ -1,5 +1,5 @@
-#include "wrapper/LinkLine.h"
-#include "bundler/FileBytes.h"
+#include "wrapper/inputs/LinkLine.h"
+#include "bundler/files/FileBytes.h"
 #include "llvm/Support/FileSystem.h"
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
-#include "bundler/FileBytes.h"
-#include "driver/exec/Child.h"
-#include "driver/exec/FreeMemory.h"
-#include "driver/exec/JobSlots.h"
+#include "bundler/files/FileBytes.h"
+#include "driver/exec/process/Child.h"
+#include "driver/exec/slots/FreeMemory.h"
+#include "driver/exec/slots/JobSlots.h"
 #include "llvm/Support/FileSystem.h"
 #include <gtest/gtest.h>
 #include <sys/wait.h>

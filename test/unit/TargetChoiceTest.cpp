@@ -1,4 +1,4 @@
-#include "wrapper/TargetChoice.h"
+#include "wrapper/select/TargetChoice.h"
 #include <gtest/gtest.h>
 #include <random>
 

@@ -3,8 +3,8 @@
 #ifndef OFFLOAD_WRAPPER_INSPECT_CONTAINERS_H
 #define OFFLOAD_WRAPPER_INSPECT_CONTAINERS_H
 
-#include "bundler/Compression.h"
 #include "bundler/ImageContents.h"
+#include "bundler/files/Compression.h"
 #include "wrapper/inspect/Recovery.h"
 
 namespace offload {

@@ -1,5 +1,5 @@
 #include "wrapper/partition/Partition.h"
-#include "bundler/Text.h"
+#include "bundler/files/Text.h"
 #include "runtime-glue/DeviceNames.h"
 #include "wrapper/partition/Reach.h"
 #include "llvm/ADT/IntEqClasses.h"

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_WRAPPER_PARTITION_PARTITION_H
 #define OFFLOAD_WRAPPER_PARTITION_PARTITION_H
 
-#include "wrapper/CodeOptions.h"
+#include "wrapper/compile/CodeOptions.h"
 #include "wrapper/partition/Part.h"
 #include "wrapper/partition/Program.h"
 

@@ -1,0 +1,24 @@
+// Lists of arguments, in memory and in response files.
+
+#ifndef OFFLOAD_BUNDLER_FILES_ARGUMENTS_H
+#define OFFLOAD_BUNDLER_FILES_ARGUMENTS_H
+
+#include "bundler/LLVM.h"
+
+namespace offload {
+
+/// For functions that take an argv. \p Args must outlive the result.
+llvm::SmallVector<const char *, 0> pointersTo(ArrayRef<std::string> Args);
+
+/// The argument after \p Flag, or empty.
+StringRef valueOf(ArrayRef<std::string> Args, StringRef Flag);
+
+/// One quoted argument a line, which GNU, LLVM and NVIDIA tools all accept.
+Error writeResponseFile(StringRef Path, ArrayRef<std::string> Args);
+
+/// \p Args with each @file replaced by what the file holds.
+Expected<Strings> expandResponseFiles(ArrayRef<std::string> Args);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,63 @@
+#include "driver/exec/process/Apart.h"
+#include "driver/exec/process/Child.h"
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/raw_ostream.h"
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+using namespace llvm;
+
+namespace offload {
+
+Ending runApart(function_ref<int()> Work) {
+  outs().flush();
+  pid_t Parent = ::getpid(), Copy = ::fork();
+  if (Copy == 0) {
+    ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+    leave(::getppid() == Parent ? Work() : 1);
+  }
+  int Status = 0;
+  if (Copy < 0 || sys::RetryAfterSignal(-1, ::waitpid, Copy, &Status, 0) < 0)
+    return {0, SIGKILL};
+  return Ending::ofWaitStatus(Status);
+}
+
+Ending runProgram(const Job &Work, const Descriptor &Out,
+                  const Descriptor &Err) {
+  return runApart([&] {
+    ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    ::dup2(Out.get(), STDOUT_FILENO);
+    ::dup2(Err.get(), STDERR_FILENO);
+    return executeTool(Work);
+  });
+}
+
+void leave(int Status) {
+  outs().flush();
+  std::fflush(nullptr);
+  ::_exit(Status);
+}
+
+void leaveLike(Ending Other) {
+  if (Other.Signal) {
+    ::signal(Other.Signal, SIG_DFL);
+    ::raise(Other.Signal);
+  }
+  leave(Other.Signal ? 1 : Other.Status);
+}
+
+void keepMessagesApart() {
+  std::string SoFar = contentOf(STDERR_FILENO);
+  ::dup2(memoryFile().get(), STDERR_FILENO);
+  errs() << SoFar;
+}
+
+void discardMessages() {
+  for (int Stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    std::ignore = ::ftruncate(Stream, 0);
+    ::lseek(Stream, 0, SEEK_SET);
+  }
+}
+
+} // namespace offload

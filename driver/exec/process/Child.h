@@ -1,0 +1,66 @@
+// The process that runs one job.
+
+#ifndef OFFLOAD_DRIVER_EXEC_PROCESS_CHILD_H
+#define OFFLOAD_DRIVER_EXEC_PROCESS_CHILD_H
+
+#include "driver/exec/process/Ending.h"
+#include "driver/exec/process/Supervisor.h"
+#include <csignal>
+
+namespace offload {
+
+/// Runs a job in its own process, and returns the exit status.
+using JobRunner = llvm::function_ref<int(const Job &, const Supervisor &)>;
+
+struct JobResult : Ending {
+  std::string Out, Err;
+  /// The lines for --offload-explain.
+  std::string Notes;
+  /// The most that one of its processes had, in bytes.
+  uint64_t Memory = 0;
+  /// If it failed: a note on a disk that it may have filled, or empty.
+  std::string FullDisk;
+};
+
+/// Whether \p Program, a path or a name on PATH, is there and executable.
+bool canRun(StringRef Program);
+
+/// Replaces this process, or returns why it could not.
+Error execute(ArrayRef<std::string> Command);
+
+/// The same for a job's command. It prints why, and returns a status.
+int executeTool(const Job &Work);
+
+class Child {
+public:
+  /// \p Stdin is a file to read in place of ours, or empty. \p Mask is the
+  /// signal mask to run with.
+  static Expected<Child> start(const Job &Work, JobRunner Run, StringRef Stdin,
+                               const sigset_t &Mask);
+
+  /// Readable when it has a request, or -1 if it will have none.
+  int channel() const { return Channel.get(); }
+  /// Reads that channel. Empty if it was merely closed.
+  std::optional<Request> readRequest();
+  void answer(bool GoOn) const;
+
+  pid_t process() const { return Pid; }
+  /// Empty if it is still running, unless we \p Wait.
+  std::optional<JobResult> reap(bool Wait);
+
+private:
+  Child() = default;
+
+  pid_t Pid = 0;
+  Descriptor Out, Err, Notes, Channel;
+};
+
+/// A file that lives in memory, and a path that opens it from its start.
+Descriptor memoryFile();
+std::string pathOf(const Descriptor &File);
+/// All that such a file holds.
+std::string contentOf(int File);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,28 @@
+// Prints what the jobs of one unit said, and why the unit failed if it did.
+
+#ifndef OFFLOAD_DRIVER_EXEC_REPORT_REPORT_H
+#define OFFLOAD_DRIVER_EXEC_REPORT_REPORT_H
+
+#include "driver/exec/process/Child.h"
+
+namespace offload {
+
+struct FinishedJob {
+  const Job &Work;
+  const JobResult &Result;
+};
+
+struct Reporter {
+  /// The name that our own messages start with.
+  std::string Program;
+  /// Whether to print each command, and its output unmerged.
+  bool Verbose = false;
+  /// Whether to print the jobs' notes.
+  bool Explains = false;
+
+  void report(ArrayRef<FinishedJob> Unit) const;
+};
+
+} // namespace offload
+
+#endif

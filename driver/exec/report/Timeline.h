@@ -1,0 +1,43 @@
+// Records when each job ran, for --offload-trace and for the progress line.
+
+#ifndef OFFLOAD_DRIVER_EXEC_REPORT_TIMELINE_H
+#define OFFLOAD_DRIVER_EXEC_REPORT_TIMELINE_H
+
+#include "driver/graph/Graph.h"
+#include <chrono>
+
+namespace offload {
+
+class Timeline {
+public:
+  using Clock = std::chrono::steady_clock;
+
+  /// A stretch in which a job held a slot. One that waits for its late inputs
+  /// has two.
+  struct Span {
+    JobID Job;
+    /// The lowest number that no other running job had.
+    unsigned Lane;
+    Clock::time_point Start;
+    std::optional<Clock::time_point> End;
+  };
+
+  void start(JobID Job);
+  void stop(JobID Job);
+  /// The job that has been running for the longest, if any is.
+  std::optional<JobID> oldestRunning() const;
+  Clock::duration age() const { return Clock::now() - Created; }
+
+  /// In the Trace Event format, which Perfetto opens.
+  std::string toJson(const Graph &Plan) const;
+
+private:
+  Clock::time_point Created = Clock::now();
+  std::vector<Span> Spans;
+  /// For each lane, its open span.
+  std::vector<std::optional<size_t>> Lanes;
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,22 @@
+// Plans the container of several linked device images.
+
+#ifndef OFFLOAD_DRIVER_PLAN_LINK_FATBINARY_H
+#define OFFLOAD_DRIVER_PLAN_LINK_FATBINARY_H
+
+#include "driver/plan/link/DeviceLink.h"
+
+namespace offload {
+
+/// Puts CUDA or HIP \p Images into the container that their runtime loads.
+void planFatBinary(Planner &P, StringRef Unit, ArrayRef<LinkedImage> Images,
+                   StringRef Output);
+
+/// fatbinary's form of --offload-compress.
+inline constexpr llvm::StringLiteral CompressFatBinary = "--compress-all";
+
+/// Passes --offload-compress on to the bundle step.
+void addCompression(Job &Bundle, const CommandLine &Line);
+
+} // namespace offload
+
+#endif

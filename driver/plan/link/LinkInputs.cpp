@@ -1,0 +1,105 @@
+#include "driver/plan/link/LinkInputs.h"
+#include "bundler/OffloadPackage.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace offload {
+
+static Error addPlannedInput(Planner &P, LinkInputs &Inputs, size_t Index,
+                             StringRef Source) {
+  if (auto Planned = P.Code.find(Source); Planned != P.Code.end()) {
+    const PlannedCode &Code = Planned->second;
+    const LinkFile &File = Inputs.Line.Files[Index];
+    Carrier &Object =
+        Inputs.Found.Carriers.emplace_back(InputObject{.Path = File.Path,
+                                                       .File = Index,
+                                                       .Lazy = File.Lazy,
+                                                       .Source = Source.str()});
+    Object.HasReadOnlyTable = Object.HasEntries = Code.MayHaveEntries;
+    for (const DeviceTarget &Target : Code.Targets) {
+      Object.Images.push_back({Target});
+      P.Runtimes.insert(Target.Kind);
+      if (Code.HasBitcode)
+        Inputs.BitcodeTargets.push_back(Target);
+    }
+    return Error::success();
+  }
+  // The select step would find this code, but no job would be there to link it.
+  if (is_contained({".s", ".ll"}, sys::path::extension(Source)) &&
+      expectedToOptional(Inputs.Found.Memory.read(Source))
+          .value_or("")
+          .contains(PackageSection))
+    return createStringError("'" + Source +
+                             "' holds relocatable device code; " +
+                             "compile it with -c, and link the object");
+  return Error::success();
+}
+
+/// Host code can call a runtime without having any device code.
+static void addRequestedRuntimes(Planner &P) {
+  if (P.Line.Args.hasArg(opt::OPT_hip_link))
+    P.Runtimes.insert(object::OFK_HIP);
+  for (StringRef Arch : P.Line.Archs)
+    if (!P.Line.offloadsOpenMP() &&
+        (Arch.starts_with("sm_") || Arch.starts_with("gfx")))
+      P.Runtimes.insert(Arch.starts_with("sm_") ? object::OFK_Cuda
+                                                : object::OFK_HIP);
+}
+
+Expected<LinkInputs> LinkInputs::survey(Planner &P, const Job &Link) {
+  LinkInputs Inputs;
+  if (Error E = LinkLine::parse(ArrayRef(Link.Command).drop_front())
+                    .moveInto(Inputs.Line))
+    return E;
+  // An object that is made from bitcode keeps what that has.
+  std::vector<LinkFile> Existing = Inputs.Line.Files;
+  for (LinkFile &File : Existing)
+    if (const Job *Producer = P.Jobs.producer(File.Path))
+      File.Path = Producer->Unit.ends_with(".bc") ? Producer->Unit : "";
+  if (Error E = scanInputs(Existing).moveInto(Inputs.Found))
+    return E;
+  P.Runtimes.insert(Inputs.Found.Runtimes.begin(), Inputs.Found.Runtimes.end());
+  addRequestedRuntimes(P);
+
+  for (const Carrier &Object : Inputs.Found.Carriers) {
+    if (!Object.Lazy && !Object.Problem.empty())
+      return createStringError(Twine(Object.Problem));
+    for (const DeviceImage &Image : Object.Images)
+      if (Image.isBitcode() &&
+          !is_contained(Inputs.BitcodeTargets, Image.Target))
+        Inputs.BitcodeTargets.push_back(Image.Target);
+  }
+  for (const auto &[Index, File] : enumerate(Inputs.Line.Files))
+    if (const Job *Producer = P.Jobs.producer(File.Path))
+      if (Error E = addPlannedInput(P, Inputs, Index, Producer->Unit))
+        return E;
+  return Inputs;
+}
+
+bool LinkInputs::hasBitcodeFor(const DeviceTarget &Target) const {
+  return any_of(BitcodeTargets, [&](const DeviceTarget &Bitcode) {
+    return Bitcode.serves(Target);
+  });
+}
+
+bool LinkInputs::hasNvccCode() const {
+  return any_of(Found.Others, [](const OtherInput &Input) {
+    return Input.Role == OtherInput::Nvcc;
+  });
+}
+
+Strings LinkInputs::libraries() const {
+  Strings Args;
+  for (const std::string &Folder : Line.SearchPaths)
+    Args.push_back("-L" + Folder);
+  for (const auto &[Index, File] : enumerate(Line.Files)) {
+    StringRef Name = sys::path::filename(File.Path);
+    if ((Name.ends_with(".a") || Name.contains(".so")) &&
+        !Name.starts_with("libclang_rt.") && File.First == Index)
+      Args.push_back(File.Path);
+  }
+  return Args;
+}
+
+} // namespace offload

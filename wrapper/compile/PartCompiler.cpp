@@ -1,0 +1,155 @@
+#include "wrapper/compile/PartCompiler.h"
+#include "wrapper/partition/PartModule.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/CodeGen/CommandFlags.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+#include "llvm/Transforms/IPO/Inliner.h"
+
+using namespace llvm;
+
+namespace offload {
+namespace {
+
+struct MessageLog : DiagnosticHandler {
+  explicit MessageLog(Strings &Messages) : Messages(Messages) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    raw_string_ostream Out(Messages.emplace_back());
+    Out << LLVMContext::getDiagnosticMessagePrefix(Info.getSeverity()) << ": ";
+    DiagnosticPrinterRawOStream Printer(Out);
+    Info.print(Printer);
+    return true;
+  }
+
+  Strings &Messages;
+};
+
+/// Makes the copies of exported functions private.
+struct HideCopies : PassInfoMixin<HideCopies> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    for (const MDNode *Name : M.getNamedMetadata(CopiesList)->operands())
+      if (GlobalValue *Copy =
+              M.getNamedValue(cast<MDString>(Name->getOperand(0))->getString()))
+        Copy->setLinkage(GlobalValue::InternalLinkage);
+    return PreservedAnalyses::none();
+  }
+};
+
+} // namespace
+
+/// The inliner takes a function of almost any size into its only caller. While
+/// it runs, a table stands for the callers in other parts.
+static void standInForOtherCallers(PassInstrumentationCallbacks &Hooks,
+                                   Module &M) {
+  Hooks.registerBeforeNonSkippedPassCallback([&](StringRef Pass, const Any &) {
+    if (Pass != ModuleInlinerWrapperPass::name())
+      return;
+    SmallVector<Constant *> Shared;
+    for (Function &F : M)
+      if (F.hasFnAttribute(HasOtherCallers))
+        Shared.push_back(&F);
+    Constant *Table = ConstantStruct::getAnon(M.getContext(), Shared);
+    cast<GlobalVariable>(M.getOrInsertGlobal(HasOtherCallers, Table->getType()))
+        ->setInitializer(Table);
+  });
+  Hooks.registerAfterPassCallback(
+      [&](StringRef Pass, const Any &, const PreservedAnalyses &) {
+        if (Pass != ModuleInlinerWrapperPass::name())
+          return;
+        M.getNamedGlobal(HasOtherCallers)->eraseFromParent();
+        for (const Function &F : M)
+          F.removeDeadConstantUsers();
+      });
+}
+
+static void optimize(Module &M, TargetMachine &Machine, unsigned Level) {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Cycles;
+  ModuleAnalysisManager Modules;
+  PassInstrumentationCallbacks Hooks;
+  OptNoneInstrumentation SkipsOptNone(/*DebugLogging=*/false);
+  SkipsOptNone.registerCallbacks(Hooks);
+  standInForOtherCallers(Hooks, M);
+
+  PipelineTuningOptions Tuning;
+  Tuning.LoopVectorization = Tuning.SLPVectorization = Level > 1;
+  PassBuilder Builder(&Machine, Tuning, std::nullopt, &Hooks);
+  Builder.registerModuleAnalyses(Modules);
+  Builder.registerCGSCCAnalyses(Cycles);
+  Builder.registerFunctionAnalyses(Functions);
+  Builder.registerLoopAnalyses(Loops);
+  Builder.crossRegisterProxies(Loops, Functions, Cycles, Modules);
+
+  const OptimizationLevel Levels[] = {
+      OptimizationLevel::O0, OptimizationLevel::O1, OptimizationLevel::O2,
+      OptimizationLevel::O3};
+  ModulePassManager Passes =
+      Builder.buildLTODefaultPipeline(Levels[Level], nullptr);
+  if (M.getNamedMetadata(CopiesList)) {
+    Passes.addPass(HideCopies());
+    Passes.addPass(GlobalDCEPass());
+  }
+  Passes.run(M, Modules);
+}
+
+PartCompiler::PartCompiler() = default;
+PartCompiler::PartCompiler(PartCompiler &&) noexcept = default;
+PartCompiler::~PartCompiler() = default;
+
+Expected<PartCompiler> PartCompiler::create(const CodeOptions &Options) {
+  Triple Device(Options.Triple);
+  std::string Problem;
+  const Target *Backend = TargetRegistry::lookupTarget(Device, Problem);
+  if (!Backend)
+    return createStringError(Problem);
+  TargetOptions Settings = codegen::InitTargetOptionsFromCodeGenFlags(Triple());
+  Settings.FunctionSections = Settings.DataSections = true;
+  PartCompiler Made;
+  Made.Level = Options.Level;
+  Made.Machine.reset(Backend->createTargetMachine(
+      Device, Options.Processor, join(Options.Features, ","), Settings,
+      Reloc::PIC_, std::nullopt,
+      static_cast<CodeGenOptLevel>(Options.CodegenLevel)));
+  return Made;
+}
+
+Expected<CompiledPart> PartCompiler::compile(StringRef Bitcode) {
+  CompiledPart Result;
+  LLVMContext Context;
+  Context.setDiscardValueNames(true);
+  Context.enableDebugTypeODRUniquing();
+  Context.setDiagnosticHandler(std::make_unique<MessageLog>(Result.Messages),
+                               /*RespectFilters=*/true);
+  Expected<std::unique_ptr<Module>> M =
+      parseBitcodeFile({Bitcode, "part"}, Context);
+  if (!M)
+    return M.takeError();
+  optimize(**M, *Machine, Level);
+
+  SmallString<0> Bytes;
+  raw_svector_ostream Out(Bytes);
+  const Triple &Device = Machine->getTargetTriple();
+  legacy::PassManager Passes;
+  Passes.add(new TargetLibraryInfoWrapperPass(Device));
+  if (Machine->addPassesToEmitFile(Passes, Out, nullptr,
+                                   Device.isNVPTX()
+                                       ? CodeGenFileType::AssemblyFile
+                                       : CodeGenFileType::ObjectFile))
+    return createStringError("cannot generate code for " + Device.str());
+  Passes.run(**M);
+  if (!Context.getDiagHandlerPtr()->HasErrors)
+    Result.Bytes = Bytes.str();
+  return Result;
+}
+
+} // namespace offload

@@ -1,0 +1,97 @@
+// Finds the device code in the files of a link.
+
+#ifndef OFFLOAD_WRAPPER_INPUTS_INPUTSCAN_H
+#define OFFLOAD_WRAPPER_INPUTS_INPUTSCAN_H
+
+#include "bundler/files/FileBytes.h"
+#include "runtime-glue/HostEntries.h"
+#include "wrapper/inputs/LinkLine.h"
+#include <set>
+
+namespace offload {
+
+/// An object, an archive member or a shared library.
+struct InputObject {
+  /// The object, or the archive that holds it.
+  std::string Path;
+  /// Empty unless it is in an archive.
+  std::string Member;
+  /// The file behind a thin archive's member.
+  std::string MemberPath;
+  /// Its file's place on the link line, and its own in the archive.
+  size_t File = 0, Index = 0;
+  /// Whether it is part of a library.
+  bool Lazy = false;
+  /// Whether the linker takes it even so, whatever refers to it.
+  bool Whole = false;
+  /// What the host linker is to read. Empty for device code alone.
+  StringRef Bytes;
+  /// What it is compiled from, if it is a temporary file of this command.
+  std::string Source;
+
+  /// "k.o", "libk.a(k.o)" or "k.cu".
+  std::string name() const;
+  /// Whether the linker takes it only if something refers to it.
+  bool isOptional() const { return Lazy && !Whole; }
+};
+
+/// An object with relocatable device code, or with entries that need some.
+struct Carrier : InputObject {
+  /// Whether its archive has another member of the same name.
+  bool HasNamesake = false;
+  /// Whether it has kernels or variables to register.
+  bool HasEntries = false;
+  bool HasReadOnlyTable = false;
+  /// Whether it is from Clang's older HIP driver, and has no entry table.
+  bool RegistersItself = false;
+  /// Whether Bytes are not those in its file.
+  bool Rewritten = false;
+  /// Why it cannot be linked. That matters only if it is taken.
+  std::string Problem;
+  std::vector<DeviceImage> Images;
+
+  /// The images to link for \p Target: the best of each compilation, of which
+  /// a partial link has several. Another programming model's will do.
+  std::vector<const DeviceImage *> imagesFor(const DeviceTarget &Target) const;
+  bool has(OffloadKind Kind) const;
+  Expected<std::vector<HostEntry>> entries() const;
+};
+
+struct OtherInput : InputObject {
+  enum : uint8_t {
+    Plain,
+    SharedLibrary,
+    /// Its device code is linked: it is severed, or was never relocatable.
+    Finished,
+    /// It has relocatable CUDA code in nvcc's format, which we leave alone.
+    Nvcc
+  } Role = Plain;
+};
+
+struct ScannedInputs {
+  /// In the order of the link line.
+  std::vector<Carrier> Carriers;
+  std::vector<OtherInput> Others;
+  /// The runtimes that the inputs' code needs, finished or relocatable.
+  std::set<OffloadKind> Runtimes;
+  /// The size of the finished images.
+  uint64_t ImageBytes = 0;
+  /// Whether a severed object has an entry table that a linker may collect.
+  bool HasLooseTable = false;
+  /// Whether the user supplies an object that registers the entry table.
+  bool HasOwnWrapper = false;
+  FileBytes Memory;
+
+  /// Gives \p Object, one of the carriers, new bytes for the host linker.
+  Error rewrite(const Carrier &Object, Expected<std::string> Bytes);
+  /// The same for one of its images, or a copy of that.
+  Error rewrite(const Carrier &Object, DeviceImage &Image,
+                Expected<std::string> Bytes);
+};
+
+/// Files that are missing or are not objects are left for the linker to judge.
+Expected<ScannedInputs> scanInputs(ArrayRef<LinkFile> Files);
+
+} // namespace offload
+
+#endif

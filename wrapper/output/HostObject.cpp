@@ -1,0 +1,93 @@
+#include "wrapper/output/HostObject.h"
+#include "bundler/OffloadPackage.h"
+#include "runtime-glue/Registration.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
+
+using namespace llvm;
+
+namespace offload {
+
+static Expected<std::string> buildObject(StringRef HostTriple, HostForm As,
+                                         function_ref<Error(Module &)> Fill) {
+  Triple Host(Triple::normalize(HostTriple));
+  std::string Problem;
+  const Target *Backend = TargetRegistry::lookupTarget(Host, Problem);
+  if (!Backend)
+    return createStringError(Problem);
+  TargetOptions Options;
+  Options.UseInitArray = true;
+  std::unique_ptr<TargetMachine> Machine(
+      Backend->createTargetMachine(Host, "", "", Options, Reloc::PIC_));
+
+  LLVMContext Context;
+  Module M("offload.wrapper", Context);
+  M.setTargetTriple(Host);
+  M.setDataLayout(Machine->createDataLayout());
+  M.setPICLevel(PICLevel::BigPIC);
+  if (Error E = Fill(M))
+    return E;
+
+  SmallString<0> Bytes;
+  raw_svector_ostream Out(Bytes);
+  if (As == HostForm::Text)
+    M.print(Out, nullptr);
+  if (As == HostForm::Bitcode)
+    WriteBitcodeToFile(M, Out);
+  if (As != HostForm::Object)
+    return std::string(Bytes);
+  legacy::PassManager Passes;
+  if (Machine->addPassesToEmitFile(Passes, Out, nullptr,
+                                   CodeGenFileType::ObjectFile,
+                                   /*DisableVerify=*/false))
+    return createStringError("cannot write objects for " + Host.str());
+  Passes.run(M);
+  return std::string(Bytes);
+}
+
+Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
+                                 const WrapOptions &Options) {
+  return buildObject(Options.HostTriple, Options.As, [&](Module &M) {
+    if (Images.empty())
+      return Error(Error::success());
+    Expected<EntryTable> Entries = emitEntryTable(M);
+    if (!Entries)
+      return Entries.takeError();
+    std::vector<DeviceImage> OpenMP;
+    for (const DeviceImage &Image : Images) {
+      if (Image.Target.Kind == object::OFK_OpenMP)
+        OpenMP.push_back(Image);
+      else if (const Runtime *Gpu = runtimeFor(Image.Target.Kind))
+        emitGpuRegistration(M, *Entries, *Gpu, Image.Bytes,
+                            Gpu->Kind == object::OFK_HIP ? Options.SharedSymbols
+                                                         : Strings());
+      else
+        return createStringError("cannot register " + Image.Target.str());
+    }
+    // Tools look for images in the package section, but in an object a later
+    // link would take them for relocatable code.
+    if (!OpenMP.empty())
+      emitOpenMPRegistration(M, *Entries, OpenMP,
+                             Options.Relocatable
+                                 ? runtimeFor(object::OFK_OpenMP)->ImageSection
+                                 : PackageSection,
+                             /*SharesTable=*/OpenMP.size() < Images.size());
+    return Error(Error::success());
+  });
+}
+
+Expected<std::string> embedImages(ArrayRef<DeviceImage> Images,
+                                  StringRef HostTriple) {
+  return buildObject(HostTriple, HostForm::Object, [&](Module &M) {
+    embedBufferInModule(M, MemoryBufferRef(writePackage(Images), ""),
+                        PackageSection,
+                        Align(object::OffloadBinary::getAlignment()));
+    return Error::success();
+  });
+}
+
+} // namespace offload

@@ -1,0 +1,32 @@
+// Makes the host objects that carry device code.
+
+#ifndef OFFLOAD_WRAPPER_OUTPUT_HOSTOBJECT_H
+#define OFFLOAD_WRAPPER_OUTPUT_HOSTOBJECT_H
+
+#include "bundler/DeviceTarget.h"
+
+namespace offload {
+
+enum class HostForm : uint8_t { Object, Bitcode, Text };
+
+struct WrapOptions {
+  std::string HostTriple;
+  /// Whether the object is for a severing link.
+  bool Relocatable = false;
+  HostForm As = HostForm::Object;
+  /// The symbols by which objects that register themselves find the HIP image.
+  Strings SharedSymbols;
+};
+
+/// An object that registers linked \p Images: fat binaries for CUDA and HIP,
+/// and one image for each OpenMP target.
+Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
+                                 const WrapOptions &Options);
+
+/// An object with nothing in it but the relocatable \p Images.
+Expected<std::string> embedImages(ArrayRef<DeviceImage> Images,
+                                  StringRef HostTriple);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,37 @@
+// The inputs of a device link, as files that its tools and steps can read.
+
+#ifndef OFFLOAD_WRAPPER_SELECT_DEVICEINPUTS_H
+#define OFFLOAD_WRAPPER_SELECT_DEVICEINPUTS_H
+
+#include "wrapper/select/MemberSelection.h"
+
+namespace offload {
+
+/// The files of one device link share a stem. This one lists the inputs of the
+/// device linker.
+std::string linkerListFile(StringRef Stem);
+
+/// nvlink cannot read bitcode, so NVPTX has a second list, of all inputs, for
+/// the optimizer.
+std::string optimizerListFile(StringRef Stem);
+
+/// The one of those two that has all the inputs.
+std::string inputListFile(const DeviceTarget &Target, StringRef Stem);
+
+Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem);
+
+struct DeviceFile {
+  /// Its path, or "archive(member)".
+  std::string Name;
+  StringRef Bytes;
+  bool IsMember = false;
+};
+
+/// The files of \p Paths. An archive gives those of its bitcode members that a
+/// linker would take.
+Expected<std::vector<DeviceFile>> readDeviceFiles(ArrayRef<std::string> Paths,
+                                                  FileBytes &Memory);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,64 @@
+#include "wrapper/select/Manifest.h"
+#include "bundler/files/Fields.h"
+#include "runtime-glue/Runtime.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace offload {
+
+Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
+                                        ArrayRef<const Carrier *> Linked) {
+  LinkManifest Manifest{.HasOwnWrapper = Link.Inputs.HasOwnWrapper};
+  std::set<std::string> Shared;
+  for (const Carrier *Object : Linked) {
+    LinkedObject &Listed = Manifest.Objects.emplace_back();
+    Listed.Name = Object->name();
+    Listed.RegistersItself = Object->RegistersItself;
+    for (const DeviceImage &Image : Object->Images)
+      Listed.Targets.push_back(Image.Target);
+    if (Error E = Object->entries().moveInto(Listed.Entries))
+      return E;
+    if (Object->RegistersItself)
+      for (const Symbol &Sym : Link.Symbols.of(Object->Bytes))
+        if (Sym.Global && (!Sym.Defined || Sym.Weak) &&
+            (Sym.Name.starts_with(HipImagePrefix) ||
+             Sym.Name.starts_with(HipHandlePrefix)))
+          Shared.insert(Sym.Name);
+  }
+  Manifest.SharedSymbols.assign(Shared.begin(), Shared.end());
+  return Manifest;
+}
+
+static auto fieldsOf(DeviceTarget &Target) {
+  return std::tie(Target.Kind, Target.Triple, Target.Arch);
+}
+
+static auto fieldsOf(HostEntry &Entry) {
+  return std::tie(Entry.Kind, Entry.Flags, Entry.Size, Entry.Name,
+                  Entry.Shadows);
+}
+
+static auto fieldsOf(LinkedObject &Object) {
+  return std::tie(Object.Name, Object.Targets, Object.Entries,
+                  Object.RegistersItself);
+}
+
+static auto fieldsOf(ListedLink &Link) {
+  return std::tie(Link.Target, Link.Objects, Link.InputList);
+}
+
+static auto fieldsOf(LinkManifest &Manifest) {
+  return std::tie(Manifest.Objects, Manifest.Links, Manifest.SharedSymbols,
+                  Manifest.HasOwnWrapper);
+}
+
+Expected<LinkManifest> LinkManifest::read(StringRef Path) {
+  return readFields<LinkManifest>(Path);
+}
+
+Error LinkManifest::write(StringRef Path) const {
+  return writeFile(Path, encodeFields(*this));
+}
+
+} // namespace offload

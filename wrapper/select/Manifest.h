@@ -1,0 +1,45 @@
+// What the select step tells the later steps of a link: the objects that are in
+// it, and what they register.
+
+#ifndef OFFLOAD_WRAPPER_SELECT_MANIFEST_H
+#define OFFLOAD_WRAPPER_SELECT_MANIFEST_H
+
+#include "wrapper/select/MemberSelection.h"
+
+namespace offload {
+
+struct LinkedObject {
+  std::string Name;
+  /// What it has device code for.
+  std::vector<DeviceTarget> Targets;
+  std::vector<HostEntry> Entries;
+  /// If not, its entries go into the table.
+  bool RegistersItself = false;
+};
+
+struct ListedLink {
+  DeviceTarget Target;
+  /// The name of each input's object.
+  Strings Objects;
+  /// The file that lists the inputs themselves.
+  std::string InputList;
+};
+
+struct LinkManifest {
+  std::vector<LinkedObject> Objects;
+  std::vector<ListedLink> Links;
+  /// The symbols by which objects that register themselves find the HIP image.
+  Strings SharedSymbols;
+  /// Whether the user supplies an object that registers the entry table.
+  bool HasOwnWrapper = false;
+
+  /// Without the links, which have yet to be written.
+  static Expected<LinkManifest> of(LinkContext &Link,
+                                   ArrayRef<const Carrier *> Linked);
+  static Expected<LinkManifest> read(StringRef Path);
+  Error write(StringRef Path) const;
+};
+
+} // namespace offload
+
+#endif

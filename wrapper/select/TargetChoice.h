@@ -1,0 +1,29 @@
+// Decides which device images a link makes.
+
+#ifndef OFFLOAD_WRAPPER_SELECT_TARGETCHOICE_H
+#define OFFLOAD_WRAPPER_SELECT_TARGETCHOICE_H
+
+#include "wrapper/inputs/InputScan.h"
+
+namespace offload {
+
+struct PossibleTarget {
+  DeviceTarget Target;
+  /// Whether it is made whichever archive members turn out to be linked.
+  bool Certain = false;
+};
+
+/// What chooseTargets may return for some selection among \p Carriers.
+/// \p Requested holds the architectures that the command line names.
+std::vector<PossibleTarget> possibleTargets(ArrayRef<const Carrier *> Carriers,
+                                            ArrayRef<std::string> Requested);
+
+/// The images to make of the objects that are \p Linked. Each needs the code of
+/// those with entries, and of the \p Called ones.
+std::vector<DeviceTarget> chooseTargets(ArrayRef<const Carrier *> Linked,
+                                        const std::set<const Carrier *> &Called,
+                                        ArrayRef<std::string> Requested);
+
+} // namespace offload
+
+#endif
