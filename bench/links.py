@@ -63,12 +63,8 @@ def project_rows(kind: str, folder: Path, runs: int) -> Iterator[str]:
                f"| {100 * checks / (whole.wall - checks):.1f}% |")
 
 
-def write_library(source: str, command: list[str], folder: Path, members: int,
-                  taken: int) -> None:
-    """Writes libmany.a, and a main.o that uses its first members.
-
-    One member is compiled. The others are copies with another number in their names.
-    """
+def write_copies(source: str, command: list[str], folder: Path, members: int) -> list[str]:
+    """One object is compiled. The others are copies with another number in their names."""
     (folder / "member.cu").write_text(source)
     run([*command, "-c", "member.cu", "-o", "member.o"], folder)
     model = (folder / "member.o").read_bytes()
@@ -76,6 +72,13 @@ def write_library(source: str, command: list[str], folder: Path, members: int,
     for number, name in enumerate(names):
         (folder / name).write_bytes(
             re.sub(b"NNNNN|(?<=__hip_cuid_).....", b"%05d" % number, model))
+    return names
+
+
+def write_library(source: str, command: list[str], folder: Path, members: int,
+                  taken: int) -> None:
+    """Writes libmany.a, and a main.o that uses its first members."""
+    names = write_copies(source, command, folder, members)
     (folder / "libmany.a").unlink(missing_ok=True)
     run(["llvm-ar-22", "rc", "libmany.a", *names], folder)
     calls = [f"launch{number:05}()" for number in range(taken)]
@@ -95,7 +98,7 @@ def plain_links(folder: Path) -> Iterator[tuple[str, list[Contender]]]:
                       for name, program in [("offload-clang", OURS), ("stock Clang", STOCK)]]
 
 
-def scale_rows(tool: Compiler, kind: str, folder: Path, runs: int) -> Iterator[str]:
+def member_rows(tool: Compiler, kind: str, folder: Path, runs: int) -> Iterator[str]:
     """Half of each library is used. The members have one architecture."""
     arch = next(word for word in tool.compile if word.startswith("--offload-arch"))
     command = [OURS, "-O2", "-fgpu-rdc", arch, "-x", kind]

@@ -18,18 +18,19 @@ from pathlib import Path
 from caches import after, cache_mib, cache_variables, edit, empty_cache
 from compilers import BENCH, OURS, STOCK, Compiler, compilers
 from kernels import HEADINGS
-from links import plain_links, project_rows, scale_rows
+from links import member_rows, plain_links, project_rows
 from listings import listing
 from make_solver import write_project
 from measure import Contender, Cost, compare, measure
 from projection import RECORDING, critical_path, projection_row, read_commands, read_jobs
 from relinks import Relink
+from scale import growth_rows
 from sdks import cuda_home, device_libraries
 from servers import free_ports, start_nginx
 from twins import same_code
 
 SCENARIOS = ["plain", "file", "library", "overhead", "project", "rdc", "shared", "relink",
-             "kernels", "plain-link", "checks", "members", "inspect"]
+             "kernels", "plain-link", "checks", "members", "scale", "inspect"]
 LIBRARIES = {"cuda": "thrust.cu", "hip": "rocprim.hip"}
 
 
@@ -42,7 +43,8 @@ class Benchmark:
         self.checks: list[str] = []
         self.sizes: list[str] = []
         self.shares: list[str] = []
-        self.scales: list[str] = []
+        self.members: list[str] = []
+        self.growth: list[str] = []
         self.projections: list[str] = []
         self.paths: list[str] = []
         self.kernels: dict[str, list[str]] = {}
@@ -260,7 +262,9 @@ class Benchmark:
                 measure(project)
                 self.shares += project_rows(kind, project.folder, self.runs)
             elif scenario == "members":
-                self.scales += scale_rows(ours, kind, self.folder("members"), self.runs)
+                self.members += member_rows(ours, kind, self.folder("members"), self.runs)
+            elif scenario == "scale":
+                self.growth += growth_rows(kind, self.folder("scale"))
             elif scenario == "inspect":
                 case = listing(kind, self.folder("inspect"))
                 self.checks.append(f"| {case.title} | {case.agreement()} |")
@@ -319,7 +323,9 @@ def main() -> int:
     print_table(["Scenario", "Our cache", "ccache's"], benchmark.sizes)
     print_table(["RDC link", "Whole link", "Scanning and verifying", "Added"], benchmark.shares)
     print_table(["Kind", "Members", "Whole link", "Largest process", "Scanning and verifying"],
-                benchmark.scales)
+                benchmark.members)
+    print_table(["Work", "Kind", "Size", "Wall time", "CPU time", "Largest process"],
+                benchmark.growth)
     return int(any("DIFFERENT" in check or "WORSE" in check for check in benchmark.checks))
 
 
