@@ -104,9 +104,11 @@ const object::ELF64LE::Word *ElfFile::extendedIndex(const Sym &Symbol) const {
 
 const ElfFile::Section *ElfFile::sectionOf(const Sym &Symbol) const {
   uint32_t Index = Symbol.st_shndx;
+  // nvlink gives the section whose number is SHN_COMMON no extended index.
+  bool IsNumber = Index == SHN_COMMON && Symbol.getType() == STT_FUNC;
   if (Index == SHN_XINDEX && extendedIndex(Symbol))
     Index = *extendedIndex(Symbol);
-  else if (Index >= SHN_LORESERVE)
+  else if (Index >= SHN_LORESERVE && !IsNumber)
     return nullptr;
   return Index != SHN_UNDEF && Index < Sections.size() ? &Sections[Index]
                                                        : nullptr;
