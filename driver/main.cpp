@@ -19,6 +19,7 @@
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
+#include <malloc.h>
 
 using namespace llvm;
 using namespace offload;
@@ -183,6 +184,8 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
     return 0;
   }
   Clang->reset();
+  // Each job is a fork, which costs more for every page that we hold.
+  ::malloc_trim(0);
   Signals.reset();
   return runOrPrint(Line, *Planned, Slots, Times);
 }

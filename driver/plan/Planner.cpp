@@ -37,11 +37,11 @@ void addImage(Job &Step, const DeviceTarget &Target, StringRef Path) {
 
 using CommandsBySource = MapVector<std::string, Commands, StringMap<unsigned>>;
 
-/// A command belongs to the source that its input was made from.
-static CommandsBySource groupBySource(ArrayRef<ClangCommand> All) {
+/// Moves each command to the source that its input was made from.
+static CommandsBySource groupBySource(MutableArrayRef<ClangCommand> All) {
   CommandsBySource Sources;
   StringMap<std::string> MadeFrom;
-  for (const ClangCommand &Each : All) {
+  for (ClangCommand &Each : All) {
     std::string Source = Each.Source;
     for (const std::string &Input : reverse(Each.Work.Inputs))
       if (MadeFrom.contains(Input))
@@ -49,7 +49,7 @@ static CommandsBySource groupBySource(ArrayRef<ClangCommand> All) {
     for (const std::string &Output : Each.Work.Outputs)
       if (Output != "-")
         MadeFrom[Output] = Source;
-    Sources[Source].push_back(Each);
+    Sources[Source].push_back(std::move(Each));
   }
   return Sources;
 }
@@ -107,7 +107,7 @@ Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
   });
 
   CommandsBySource Sources =
-      groupBySource(ArrayRef(All).take_front(Link - All.begin()));
+      groupBySource(MutableArrayRef(All).take_front(Link - All.begin()));
   if (Error E = finishDeviceCode(P, Clang.arguments(), Sources))
     return E;
   for (auto &[Source, Passes] : Sources)

@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include <set>
 
 using namespace llvm;
 
@@ -67,21 +68,31 @@ std::vector<ClangCommand> Workspace::adopt(const ClangDriver &Clang) {
     return Commands;
 
   // Clang's names end in a dash, six random digits and an extension.
-  std::vector<std::pair<StringRef, std::string>> Moves;
-  for (StringRef Path : Originals)
-    Moves.emplace_back(Path, temporary(sys::path::stem(Path).rsplit('-').first +
-                                       sys::path::extension(Path)));
+  StringMap<std::string> Moves;
+  std::set<size_t, std::greater<>> Lengths;
+  for (StringRef Path : Originals) {
+    Moves[Path] = temporary(sys::path::stem(Path).rsplit('-').first +
+                            sys::path::extension(Path));
+    Lengths.insert(Path.size());
+  }
+
   StringRef Shared = sys::path::parent_path(Originals.front());
+  auto MoveAt = [&](std::string &Text, size_t At) -> size_t {
+    for (size_t Length : Lengths) {
+      if (auto To = Moves.find(StringRef(Text).substr(At, Length));
+          To != Moves.end()) {
+        Text.replace(At, Length, To->second);
+        return To->second.size();
+      }
+    }
+    return 1;
+  };
   for (ClangCommand &Each : Commands) {
     Job &Work = Each.Work;
     for (std::string &Text :
-         concat<std::string>(Work.Command, Work.Inputs, Work.Outputs)) {
-      if (!StringRef(Text).contains(Shared))
-        continue;
-      for (const auto &[From, To] : Moves)
-        if (size_t At = Text.find(From); At != std::string::npos)
-          Text.replace(At, From.size(), To);
-    }
+         concat<std::string>(Work.Command, Work.Inputs, Work.Outputs))
+      for (size_t At = 0; (At = Text.find(Shared, At)) != std::string::npos;)
+        At += MoveAt(Text, At);
   }
   return Commands;
 }

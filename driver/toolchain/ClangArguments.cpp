@@ -197,7 +197,17 @@ static void adaptCudaPass(ClangCommand &Pass, const CudaSdk &Cuda) {
                    {"-internal-isystem", Cccl});
 }
 
+void adaptPtxVersion(Strings &Command, StringRef Arch, const CudaSdk &Cuda) {
+  if (Cuda.Version < 13000 || (Arch != "sm_88" && !Arch.starts_with("sm_110")))
+    return;
+  for (std::string &Arg : Command)
+    if (Arg == "+ptx88" || Arg == "--plugin-opt=-mattr=+ptx88")
+      Arg.replace(Arg.size() - 2, 2, "90");
+}
+
 void adaptPass(ClangCommand &Pass, Sdks &Installed) {
+  if (Pass.Target.isNVPTX())
+    adaptPtxVersion(Pass.Work.Command, Pass.Target.Arch, Installed.cuda());
   if (Pass.OffloadKinds & object::OFK_HIP)
     adaptHipPass(Pass, Installed.rocm());
   if (Pass.OffloadKinds & object::OFK_Cuda)

@@ -16,8 +16,12 @@ Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed);
 Strings cudaArguments(const CudaSdk &Cuda);
 Strings rocmArguments(const CommandLine &Line, const RocmSdk &Rocm);
 
-/// Adds to a front-end pass what the SDK's headers need and Clang lacks.
+/// Adds to a front-end pass what the SDK needs and Clang lacks.
 void adaptPass(ClangCommand &Pass, Sdks &Installed);
+
+/// Clang 22 takes CUDA 13 for 12.9, whose PTX lacks some of the architectures.
+/// For those, this raises the version that \p Command asks for.
+void adaptPtxVersion(Strings &Command, StringRef Arch, const CudaSdk &Cuda);
 
 } // namespace offload
 

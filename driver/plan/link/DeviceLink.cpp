@@ -164,6 +164,7 @@ Error DeviceLinkPlanner::optimizeNVPTX(ArrayRef<std::string> Libraries,
   Expected<ClangCommand> Clangs = askForLinkLine(Query);
   if (!Clangs)
     return Clangs.takeError();
+  adaptPtxVersion(Clangs->Work.Command, Target.Arch, P.Installed.cuda());
   Strings Levels = Clangs->valuesJoinedTo("-plugin-opt=O");
   std::string Level = Levels.empty() ? "2" : Levels.back();
 
