@@ -12,9 +12,9 @@ using namespace llvm;
 namespace offload {
 
 static void shorten(Strings &Problems) {
-  constexpr size_t Most = 20;
-  if (size_t Count = Problems.size(); Count > Most) {
-    Problems.resize(Most - 1);
+
+  if (size_t Count = Problems.size(); Count > MostProblems) {
+    Problems.resize(MostProblems - 1);
     Problems.push_back("there are " + utostr(Count - Problems.size()) +
                        " more like these");
   }

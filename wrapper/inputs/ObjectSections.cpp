@@ -16,6 +16,9 @@ static void note(ObjectSections &Found, StringRef Name, StringRef Contents,
                  uint64_t ElfFlags) {
   if (Name == PackageSection) {
     Found.Packages.push_back(Contents);
+    // OpenMP's finished images are in a section of this name that is loaded.
+    if (ElfFlags & ELF::SHF_ALLOC)
+      Found.ImageBytes += Contents.size();
   } else if (Name.consume_front(BundleMagic)) {
     Found.Bundled.push_back({Name.str(), Contents});
   } else if (Name.consume_front(EntrySection)) {

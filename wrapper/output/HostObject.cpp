@@ -51,6 +51,18 @@ static Expected<std::string> buildObject(StringRef HostTriple, HostForm As,
 
 Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
                                  const WrapOptions &Options) {
+  // LLVM counts the bytes of one piece of a section in 32 bits.
+  constexpr uint64_t Largest = (4ULL << 30) - (1 << 20);
+  uint64_t Total = 0;
+  for (const DeviceImage &Image : Images)
+    Total += Image.Bytes.size();
+  if (Total > Largest)
+    return createStringError("the device images have " + Twine(Total >> 20) +
+                             " MiB, and one link holds " +
+                             Twine(Largest >> 20) +
+                             "; use --offload-compress or fewer architectures, "
+                             "or divide the code among shared libraries");
+
   return buildObject(Options.HostTriple, Options.As, [&](Module &M) {
     if (Images.empty())
       return Error(Error::success());

@@ -9,6 +9,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
@@ -44,22 +45,36 @@ static bool hasWord(StringRef Text, StringRef Name) {
   return false;
 }
 
-/// Whether a line of \p Messages has one of the \p Complaints, and then the
-/// symbol, mangled or not.
-static bool complainsOf(StringRef Messages, ArrayRef<StringRef> Complaints,
-                        StringRef Name) {
-  std::string Demangled = demangle(Name);
-  for (StringRef Line : split(Messages, '\n')) {
-    for (StringRef Complaint : Complaints) {
-      // nvlink goes on to name the file.
-      StringRef Rest =
-          Line.substr(Line.find_insensitive(Complaint)).split("' in '").first;
-      if (hasWord(Rest, Name) || hasWord(Rest, Demangled))
-        return true;
+namespace {
+
+/// What follows some phrases in a linker's messages, of which there may be
+/// thousands.
+class Complaints {
+public:
+  Complaints(StringRef Messages, ArrayRef<StringRef> Phrases) {
+    for (StringRef Line : split(Messages, '\n')) {
+      for (StringRef Phrase : Phrases) {
+        // nvlink goes on to name the file.
+        StringRef Rest =
+            Line.substr(Line.find_insensitive(Phrase)).split("' in '").first;
+        Text += (Rest + "\n").str();
+        Quoted.insert(Rest.rsplit('\'').second);
+      }
     }
   }
-  return false;
-}
+
+  /// Whether they name the symbol, mangled or not.
+  bool mention(StringRef Name) const {
+    return Quoted.contains(Name) || hasWord(Text, Name) ||
+           hasWord(Text, demangle(Name));
+  }
+
+private:
+  std::string Text;
+  StringSet<> Quoted;
+};
+
+} // namespace
 
 static std::string quoteSome(Strings Names) {
   for (std::string &Name : Names)
@@ -187,14 +202,18 @@ Expected<Strings> explainDeviceLink(LinkContext &Link,
     if (Error E = findSuspects(Each, Undefined, Repeated))
       return E;
   Strings Problems;
+  Complaints OfAbsence(Messages, {"undefined "}),
+      OfRepeats(Messages, {"duplicate ", "multiple definition "});
   for (const auto &[Name, Missing] : Undefined)
-    if (complainsOf(Messages, {"undefined "}, Name))
+    if (OfAbsence.mention(Name))
       Problems.push_back("undefined device symbol " + quotedName(Name) +
                          " for " + labels(Missing.Targets) + ", used by " +
                          quoteSome(Missing.Objects) + "; " +
-                         cureForUndefined(Link, Name, Missing));
+                         (Problems.size() < MostProblems
+                              ? cureForUndefined(Link, Name, Missing)
+                              : ""));
   for (const auto &[Name, Twice] : Repeated)
-    if (complainsOf(Messages, {"duplicate ", "multiple definition "}, Name))
+    if (OfRepeats.mention(Name))
       Problems.push_back("device symbol " + quotedName(Name) + " for " +
                          labels(Twice.Targets) + " is defined in each of " +
                          quoteSome(Twice.Objects) +
@@ -261,9 +280,10 @@ Strings explainHostLink(LinkContext &Link, StringRef Messages) {
     Problems.push_back(
         "the device images have " + utostr(Link.Inputs.ImageBytes / MiB) +
         " MiB, which puts host code more than 2 GiB from its data; use "
-        "--offload-compress or fewer architectures, or move the images to the "
-        "end with the linker script 'SECTIONS { .nv_fatbin : { *(.nv_fatbin) } "
-        ".hip_fatbin : { *(.hip_fatbin) } } INSERT AFTER .bss'");
+        "--offload-compress or fewer architectures, or have GNU ld or lld move "
+        "the images to the end with -T and the linker script 'SECTIONS { "
+        ".nv_fatbin : { *(.nv_fatbin) } .hip_fatbin : { *(.hip_fatbin) } "
+        ".llvm.offloading : { *(.llvm.offloading*) } } INSERT AFTER .bss'");
   return Problems;
 }
 

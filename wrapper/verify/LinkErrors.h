@@ -8,6 +8,9 @@
 
 namespace offload {
 
+/// The problems after these are only counted, and so need no cure.
+inline constexpr size_t MostProblems = 20;
+
 /// Undefined and duplicate device symbols.
 Expected<Strings> explainDeviceLink(LinkContext &Link,
                                     const LinkManifest &Manifest,
