@@ -274,9 +274,9 @@ Strings explainHostLink(LinkContext &Link, StringRef Messages) {
   // data.
   constexpr uint64_t MiB = 1 << 20, Large = 1024 * MiB;
   if (Link.Inputs.ImageBytes > Large &&
-      any_of(
-          ArrayRef<StringRef>{"truncated to fit", "out of range", "overflow"},
-          [&](StringRef Words) { return Messages.contains(Words); }))
+      any_of(ArrayRef<StringRef>{"truncated to fit", "out of range", "overflow",
+                                 "failed to convert GOTPCREL"},
+             [&](StringRef Words) { return Messages.contains(Words); }))
     Problems.push_back(
         "the device images have " + utostr(Link.Inputs.ImageBytes / MiB) +
         " MiB, which puts host code more than 2 GiB from its data; use "
