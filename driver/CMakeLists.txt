@@ -114,6 +114,10 @@ add_executable(offload-inspect
   inspect/Table.cpp
   inspect/main.cpp)
 target_link_libraries(offload-inspect PRIVATE offload-wrapper-lib)
+if(OFFLOAD_CLANG_SANITIZE)
+  # It survives running out of memory, and ASan's operator new would not.
+  target_link_options(offload-inspect PRIVATE -fno-sanitize-link-c++-runtime)
+endif()
 
 foreach(source Bundler Packager Wrapper)
   string(TOLOWER offload-${source} tool)

@@ -54,6 +54,8 @@ for name, present in features.items():
         lit_config.fatal(f"{name} is missing, and every test is required")
     else:
         lit_config.warning(f"{name} is missing: its tests will not run")
+if config.sanitized:
+    config.available_features.add("sanitizers")
 
 
 def in_source(*parts):
