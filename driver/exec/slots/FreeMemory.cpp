@@ -30,9 +30,9 @@ static constexpr Hierarchy Hierarchies[] = {
 static std::string lineOf(const Twine &Path, StringRef Name) {
   if (auto File = MemoryBuffer::getFileAsStream(Path))
     for (StringRef Line : split((*File)->getBuffer(), '\n'))
-      if (Line.consume_front(Name) ||
-          (Line = Line.drop_while(isDigit)).consume_front(Name))
-        return Line.trim().str();
+      for (StringRef Rest : {Line, Line.drop_while(isDigit)})
+        if (Rest.consume_front(Name))
+          return Rest.trim().str();
   return "";
 }
 
