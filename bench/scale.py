@@ -8,6 +8,7 @@ from pathlib import Path
 from caches import cache_variables
 from compilers import OURS
 from links import run, write_copies
+from listings import INSPECT
 from measure import Contender, Cost, measure
 from sdks import ROOT
 
@@ -89,7 +90,7 @@ WORK: list[tuple[str, Callable[[str, Path, int], Case], int, int]] = [
 def cost_of(case: Case, folder: Path) -> Cost:
     cost = measure(Contender("scale", [*case.command, "-o", "out"], folder,
                              cache_variables(folder)))
-    listing = run([str(ROOT / "build/bin/offload-inspect"), "kernels", "out"], folder)
+    listing = run([INSPECT, "kernels", "out"], folder)
     if f": {case.kernels * case.images} kernels" not in listing.partition("\n")[0]:
         raise SystemExit(f"{folder / 'out'} lacks some of its kernels")
     return cost

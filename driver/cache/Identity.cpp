@@ -73,9 +73,8 @@ Digest programIdentity(const Store &Cache, StringRef Program) {
   return Content;
 }
 
-Digest assemblerIdentity(const Store &Cache, StringRef Program) {
-  return digestOfFields(
-      {programIdentity(Cache, Program), programIdentity(Cache, "ptxas")});
+Digest ptxasIdentity(const Store &Cache) {
+  return programIdentity(Cache, "ptxas");
 }
 
 } // namespace offload

@@ -15,8 +15,8 @@ Digest ownIdentity();
 /// The program's content, which is read once. Empty if it cannot be.
 Digest programIdentity(const Store &Cache, StringRef Program);
 
-/// The same with the ptxas on PATH, which a script from --ptxas-path may run.
-Digest assemblerIdentity(const Store &Cache, StringRef Program);
+/// The ptxas on PATH, which a script from --ptxas-path may run.
+Digest ptxasIdentity(const Store &Cache);
 
 } // namespace offload
 

@@ -110,8 +110,7 @@ static Expected<ToolKey> toolKey(const Run &Job) {
   }
   if (Job.Work.Kind != JobKind::Assemble)
     return Key;
-  append_values(Key.Files, "ptxas",
-                assemblerIdentity(*Job.results(), Command.front()));
+  append_values(Key.Files, "ptxas", ptxasIdentity(*Job.results()));
   for (const std::string &Ptx : Job.Work.Inputs)
     if (Error E = addSourceStamps(Ptx, Key))
       return E;

@@ -133,7 +133,9 @@ Error Splitter::planParts(Partition Split) {
   if (Cache) {
     Strings Fields = {ownIdentity(), encodeFields(Plan)};
     if (!Plan.Tools.Assembler.empty())
-      Fields.push_back(assemblerIdentity(*Cache, Plan.Tools.Assembler.front()));
+      append_values(Fields,
+                    programIdentity(*Cache, Plan.Tools.Assembler.front()),
+                    ptxasIdentity(*Cache));
     Plan.SettingsKey = digestOf(packStrings(Fields));
   }
   if (Error E = listFiles())
