@@ -1,6 +1,7 @@
 // Turns a structure into bytes and back, for the files that steps hand to each
 // other. They are not JSON, since paths need not be UTF-8. A structure takes
-// part by having a function fieldsOf(), which ties its members.
+// part by having a function fieldsOf(), which ties its members, or by having
+// text() and parse().
 
 #ifndef OFFLOAD_BUNDLER_FILES_FIELDS_H
 #define OFFLOAD_BUNDLER_FILES_FIELDS_H
@@ -17,6 +18,8 @@ template <class T> void encodeField(llvm::raw_ostream &Out, const T &Value) {
     llvm::encodeULEB128(static_cast<uint64_t>(Value), Out);
   } else if constexpr (std::is_same_v<T, std::string>) {
     Out << Value << '\0';
+  } else if constexpr (requires { T::parse(Value.text()); }) {
+    encodeField(Out, Value.text());
   } else if constexpr (requires { Value.size(); }) {
     encodeField(Out, Value.size());
     for (const auto &Element : Value)
@@ -34,6 +37,8 @@ void decodeField(const llvm::DataExtractor &Data,
     Value = static_cast<T>(Data.getULEB128(At));
   } else if constexpr (std::is_same_v<T, std::string>) {
     Value = Data.getCStrRef(At);
+  } else if constexpr (requires { T::parse(Value.text()); }) {
+    Value = T::parse(Data.getCStrRef(At));
   } else if constexpr (requires { Value.size(); }) {
     for (uint64_t Left = Data.getULEB128(At); Left && At; --Left)
       decodeField(Data, At, Value.emplace_back());

@@ -51,7 +51,7 @@ FileFacts::FileFacts(StringRef Saved) {
   NamesInodes = !All[1].empty();
   for (ArrayRef Rest = ArrayRef(All).drop_front(2); Rest.size() >= 4;
        Rest = Rest.drop_front(4)) {
-    Fact Each{{}, !Rest[2].empty(), Rest[3].str()};
+    Fact Each{{}, !Rest[2].empty(), Digest::parse(Rest[3])};
     copy(Rest[1].take_front(sizeof(FileStamp)),
          reinterpret_cast<char *>(&Each.Stamp));
     Facts.insert({Rest[0].str(), std::move(Each)});
@@ -162,8 +162,9 @@ void FileFacts::add(StringRef Path, const Fact &New) {
     Old = New;
 }
 
-void FileFacts::add(StringRef Path, const FileStamp &Stamp, StringRef Content) {
-  add(Path, Fact{Stamp, Stamp.isSettled(), Content.str()});
+void FileFacts::add(StringRef Path, const FileStamp &Stamp,
+                    const Digest &Content) {
+  add(Path, Fact{Stamp, Stamp.isSettled(), Content});
 }
 
 void FileFacts::add(const FileFacts &More) {

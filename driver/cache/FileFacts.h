@@ -54,7 +54,7 @@ public:
   FileFacts withoutTrustInStamps() const;
 
   /// \p Stamp was taken before the file was read.
-  void add(StringRef Path, const FileStamp &Stamp, StringRef Content = "");
+  void add(StringRef Path, const FileStamp &Stamp, const Digest &Content = {});
   void add(const FileFacts &More);
   size_t size() const { return Facts.size(); }
 

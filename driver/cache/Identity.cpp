@@ -61,11 +61,11 @@ Digest ownIdentity() {
 Digest programIdentity(const Store &Cache, StringRef Program) {
   ErrorOr<std::string> Path = sys::findProgramByName(Program);
   if (!Path)
-    return "";
+    return {};
   FileStamp Stamp = FileStamp::of(*Path);
   Digest Key = digestOfFields({"program", ownIdentity(), Stamp.bytes()});
   if (std::optional<Record> Known = Cache.get(Key))
-    return (*Known)[0].str();
+    return Digest::parse((*Known)[0]);
   bool IsSettled = Stamp.isSettled();
   Digest Content = digestOfFile(*Path);
   if (IsSettled && !Content.empty())

@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace offload {
 
-static constexpr size_t Word = 8;
+static constexpr size_t Word = 8, HashSize = 20;
 
 std::string pack(ArrayRef<StringRef> Fields) {
   size_t Total = 0;
@@ -42,15 +42,24 @@ std::vector<StringRef> unpack(StringRef Bytes) {
   return Fields;
 }
 
+Digest Digest::parse(StringRef Text) {
+  Digest Parsed;
+  if (Text.size() == 2 * HashSize &&
+      Text.find_first_not_of("0123456789abcdef") == StringRef::npos)
+    Parsed.Hex = Text;
+  return Parsed;
+}
+
 Digest digestOf(StringRef Bytes) {
-  return toHex(BLAKE3::hash<DigestSize / 2>(arrayRefFromStringRef(Bytes)),
-               /*LowerCase=*/true);
+  return Digest::parse(
+      toHex(BLAKE3::hash<HashSize>(arrayRefFromStringRef(Bytes)),
+            /*LowerCase=*/true));
 }
 
 Digest digestOfFile(StringRef Path) {
   FileBytes Memory;
   std::optional<StringRef> Bytes = expectedToOptional(Memory.read(Path));
-  return Bytes ? digestOf(*Bytes) : "";
+  return Bytes ? digestOf(*Bytes) : Digest();
 }
 
 // A sealed record has three fields: a checksum, the record's size if it is

@@ -26,9 +26,23 @@ struct Record {
   }
 };
 
-/// A hash in hexadecimal.
-using Digest = std::string;
-inline constexpr size_t DigestSize = 40;
+/// A hash in hexadecimal, or nothing. Keys become file names, and some arrive
+/// from a server, so no other text can be made into one.
+class Digest {
+public:
+  Digest() = default;
+  /// Empty unless \p Text is a digest's.
+  static Digest parse(StringRef Text);
+
+  bool empty() const { return Hex.empty(); }
+  const std::string &text() const { return Hex; }
+  operator std::string() const { return Hex; }
+  operator StringRef() const { return Hex; }
+  bool operator==(const Digest &) const = default;
+
+private:
+  std::string Hex;
+};
 
 Digest digestOf(StringRef Bytes);
 inline Digest digestOfFields(ArrayRef<StringRef> Fields) {

@@ -27,8 +27,8 @@ RemoteStore::request(const Digest &Key,
   if (!Client)
     return createStringError(NoClient);
   // Servers made for Bazel take only names that look like a SHA-256.
-  std::string Name =
-      toHex(SHA256::hash(arrayRefFromStringRef(Key)), /*LowerCase=*/true);
+  std::string Name = toHex(SHA256::hash(arrayRefFromStringRef(Key.text())),
+                           /*LowerCase=*/true);
   return Client->request(Given.Url + "/" + Name, Content);
 }
 

@@ -35,10 +35,12 @@ static std::error_code makePrivateFolder(StringRef Path) {
 }
 
 std::string Store::pathOf(const Digest &Key) const {
-  return Folder + "/records/" + Key.substr(0, 2) + "/" + Key;
+  return Folder + "/records/" + Key.text().substr(0, 2) + "/" + Key.text();
 }
 
 std::optional<Record> Store::get(const Digest &Key) const {
+  if (Key.empty())
+    return std::nullopt;
   std::string Path = pathOf(Key);
   std::optional<Record> Found = unsealFile(Key, Path);
   if (Found)
@@ -52,7 +54,7 @@ bool Store::put(const Digest &Key, ArrayRef<StringRef> Fields,
 }
 
 std::optional<Record> Store::getShared(const Digest &Key) const {
-  if (std::optional<Record> Found = get(Key); Found || !Remote)
+  if (std::optional<Record> Found = get(Key); Found || !Remote || Key.empty())
     return Found;
   std::optional<RemoteStore::Download> Fetched = Remote->get(Key);
   if (!Fetched)
@@ -72,7 +74,8 @@ bool Store::write(const Digest &Key, StringRef Body) const {
   std::string Path = pathOf(Key);
   uint64_t Replaced = 0;
   std::ignore = sys::fs::file_size(Path, Replaced);
-  if (Body.size() > Limit || makePrivateFolder(sys::path::parent_path(Path)) ||
+  if (Key.empty() || Body.size() > Limit ||
+      makePrivateFolder(sys::path::parent_path(Path)) ||
       errorToBool(replaceFile(Path, Body, S_IRUSR | S_IWUSR)))
     return false;
   if (std::cmp_greater(
@@ -82,15 +85,15 @@ bool Store::write(const Digest &Key, StringRef Body) const {
   return true;
 }
 
-Descriptor Store::lock(const Digest &Key,
+Descriptor Store::lock(StringRef Name,
                        std::chrono::milliseconds Patience) const {
   std::ignore = makePrivateFolder(Folder);
   Descriptor File(::open((Folder + "/locks").c_str(),
                          O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  // Each key has a byte of one empty file, so no lock leaves anything behind.
+  // Each name has a byte of one empty file, so no lock leaves anything behind.
   struct flock Byte{.l_type = F_WRLCK,
                     .l_whence = SEEK_SET,
-                    .l_start = static_cast<off_t>(xxh3_64bits(Key) >> 2),
+                    .l_start = static_cast<off_t>(xxh3_64bits(Name) >> 2),
                     .l_len = 1};
   auto Deadline = std::chrono::steady_clock::now() + Patience;
   for (auto Pause = 50us; ::fcntl(File.get(), F_OFD_SETLK, &Byte) != 0;
@@ -145,7 +148,7 @@ std::vector<Store::StoredFile> Store::list() const {
     StringRef Key = sys::path::stem(At->path());
     if (auto Status = At->status();
         Status && sys::fs::is_regular_file(*Status) &&
-        ((Key.size() == DigestSize && all_of(Key, isHexDigit)) ||
+        (!Digest::parse(Key).empty() ||
          sys::path::filename(At->path()).starts_with(UnfinishedPrefix)))
       Files.push_back({At->path(),
                        static_cast<uint64_t>(sizeOnDisk(Status->getSize())),

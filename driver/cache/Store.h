@@ -27,9 +27,9 @@ public:
   std::optional<Record> getShared(const Digest &Key) const;
   void putShared(const Digest &Key, ArrayRef<StringRef> Fields) const;
 
-  /// Keeps other processes from locking \p Key while the result lives, or
+  /// Keeps other processes from locking \p Name while the result lives, or
   /// until this one ends. It is empty if that takes longer than \p Patience.
-  Descriptor lock(const Digest &Key, std::chrono::milliseconds Patience) const;
+  Descriptor lock(StringRef Name, std::chrono::milliseconds Patience) const;
 
   using Counters = std::map<std::string, int64_t>;
   /// Adds to a counter, and returns its new value.

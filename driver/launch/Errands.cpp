@@ -20,13 +20,13 @@ static Strings stringsIn(StringRef Packed) {
 /// Another machine may have another program at the same path.
 static Digest programDigest(ArrayRef<std::string> Command) {
   if (Command.empty())
-    return "";
+    return {};
   ErrorOr<std::string> Path = sys::findProgramByName(Command.front());
-  return Path ? digestOfFile(*Path) : "";
+  return Path ? digestOfFile(*Path) : Digest();
 }
 
 static Error checkProgram(ArrayRef<std::string> Command, StringRef Senders) {
-  if (programDigest(Command) == Senders)
+  if (programDigest(Command).text() == Senders)
     return Error::success();
   return createStringError("'" + Command.front() + "' differs on this machine");
 }

@@ -124,12 +124,14 @@ bool CompileCache::restoreState(const Digest &State) const {
 bool CompileCache::restore() const {
   const Store &Cache = *Job.results();
   Record Own = Cache.get(Key).value_or(Record());
-  if (any_of(Own.Fields,
-             [&](StringRef State) { return restoreState(State.str()); }))
+  if (any_of(Own.Fields, [&](StringRef State) {
+        return restoreState(Digest::parse(State));
+      }))
     return true;
   Record Shared = sharedStates(Cache, Key);
   for (StringRef State : Shared.Fields) {
-    if (!is_contained(Own.Fields, State) && restoreState(State.str())) {
+    if (!is_contained(Own.Fields, State) &&
+        restoreState(Digest::parse(State))) {
       Cache.put(Key, withState(State, Own));
       return true;
     }
@@ -167,11 +169,11 @@ CompileCache::Miss CompileCache::explainMiss() const {
   std::optional<Record> Last = Cache.get(LastKey);
   if (!Last)
     return {"it has not been compiled before"};
-  if ((*Last)[0] != ownIdentity())
+  if ((*Last)[0] != ownIdentity().text())
     return {"the compiler or its environment changed"};
   if (std::string Why = changedArgument(unpack((*Last)[1]), Args); !Why.empty())
     return {Why};
-  std::optional<Record> State = Cache.get((*Last)[2].str());
+  std::optional<Record> State = Cache.get(Digest::parse((*Last)[2]));
   if (!State)
     return {"its result is not in the cache"};
   if (!(*State)[UsedList].empty() && (*State)[UsedList] != ArchList)

@@ -40,7 +40,8 @@ private:
   StringRef Folder;
   std::vector<LeadingIncludes> Choices;
   /// For each choice.
-  std::vector<Digest> Starts, Keys;
+  Strings Starts;
+  std::vector<Digest> Keys;
   std::vector<bool> Refused;
   std::string WhyNone = "no other source has started like this one";
   /// When a header changed and spoilt a preamble.
@@ -70,7 +71,7 @@ Chooser::Chooser(const Run &Job, ArrayRef<Peer> Peers, StringRef Text)
   for (const LeadingIncludes &Each : Choices) {
     constexpr size_t Short = 12;
     Digest Start = digestOfFields({Each.Text, Each.LookBeside ? Folder : ""});
-    Starts.push_back(Start.substr(0, Short) + " ");
+    Starts.push_back(Start.text().substr(0, Short) + " ");
     Keys.push_back(digestOfFields({Configuration, Start}));
   }
 }

@@ -16,7 +16,7 @@ std::optional<CompiledPart> findByCode(const Store &Cache, const Digest &Code) {
 std::optional<CompiledPart> findByRecipe(const Store &Cache,
                                          const Digest &Recipe) {
   std::optional<Record> Code = Cache.getShared(Recipe);
-  return Code ? findByCode(Cache, (*Code)[0].str()) : std::nullopt;
+  return Code ? findByCode(Cache, Digest::parse((*Code)[0])) : std::nullopt;
 }
 
 void keepByCode(const Store &Cache, const Digest &Code,

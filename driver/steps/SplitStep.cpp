@@ -150,7 +150,7 @@ Error Splitter::planParts(Partition Split) {
     for (const std::string &Stale :
          {Plan.Objects.back(), messagesFile(Plan.Objects.back())})
       std::ignore = sys::fs::remove(Stale);
-    Digest Key = Cache ? recipeKey(Recipe) : "";
+    Digest Key = Cache ? recipeKey(Recipe) : Digest();
     std::optional<CompiledPart> Kept =
         Cache ? findByRecipe(*Cache, Key) : std::nullopt;
     if (!Kept)
