@@ -1,5 +1,6 @@
 add_library(offload-driver STATIC
   cache/FileFacts.cpp
+  cache/FileWatch.cpp
   cache/HttpClient.cpp
   cache/Identity.cpp
   cache/Record.cpp
@@ -15,6 +16,7 @@ add_library(offload-driver STATIC
   exec/process/Descendants.cpp
   exec/process/Ending.cpp
   exec/process/HugePages.cpp
+  exec/process/LocalSocket.cpp
   exec/process/SignalWatch.cpp
   exec/process/Supervisor.cpp
   exec/report/Alarm.cpp
@@ -28,21 +30,25 @@ add_library(offload-driver STATIC
   exec/slots/Jobserver.cpp
   exec/slots/MachineLoad.cpp
   frontend/BackendWatch.cpp
+  frontend/Findings.cpp
   frontend/Frontend.cpp
   frontend/ModuleBytes.cpp
   frontend/ObservedCompile.cpp
+  frontend/OptionClasses.cpp
   frontend/Screening.cpp
   frontend/SourceWatch.cpp
+  frontend/preamble/DebugFileSwap.cpp
   frontend/preamble/LeadingIncludes.cpp
-  frontend/preamble/Preamble.cpp
-  frontend/preamble/PreambleBuild.cpp
-  frontend/preamble/PreambleTrimming.cpp
+  frontend/preamble/MainFileSwap.cpp
+  frontend/preamble/PausedCompile.cpp
   frontend/repairs/DeviceRepairs.cpp
   frontend/repairs/StableFileIDs.cpp
   frontend/repairs/VariableOrder.cpp
-  frontend/sharing/ArchWatch.cpp
+  frontend/sharing/PeerPreprocessor.cpp
   frontend/sharing/SharedBackend.cpp
   frontend/sharing/Sharing.cpp
+  frontend/sharing/TargetComparison.cpp
+  frontend/sharing/TokenTrace.cpp
   graph/Graph.cpp
   graph/Print.cpp
   launch/Errands.cpp
@@ -63,12 +69,16 @@ add_library(offload-driver STATIC
   plan/link/LinkInputs.cpp
   plan/link/RuntimeLibraries.cpp
   plan/link/SplitLink.cpp
+  reuse/Check.cpp
   reuse/Checkout.cpp
   reuse/CompileJob.cpp
   reuse/CompileKeys.cpp
-  reuse/PreambleChoice.cpp
   reuse/Reuse.cpp
   reuse/ToolJob.cpp
+  reuse/preamble/Choice.cpp
+  reuse/preamble/Pool.cpp
+  reuse/preamble/RemoteObserver.cpp
+  reuse/preamble/Server.cpp
   steps/ContainerSteps.cpp
   steps/DependencyFile.cpp
   steps/LinkSteps.cpp
@@ -90,6 +100,15 @@ target_link_libraries(offload-driver
 target_compile_definitions(offload-driver PUBLIC
   OFFLOAD_LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}"
   OFFLOAD_LLVM_LIB_DIR="${LLVM_LIBRARY_DIR}")
+
+# These use private members of Clang and LLVM. docs/architecture.md says which.
+set_source_files_properties(
+  frontend/SourceWatch.cpp
+  frontend/preamble/DebugFileSwap.cpp
+  frontend/preamble/MainFileSwap.cpp
+  frontend/preamble/PausedCompile.cpp
+  frontend/sharing/TokenTrace.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-access-control)
 
 target_include_directories(offload-driver SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 set_source_files_properties(doctor/Doctor.cpp PROPERTIES

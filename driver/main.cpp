@@ -11,6 +11,7 @@
 #include "driver/options/WrapperLine.h"
 #include "driver/plan/Planner.h"
 #include "driver/reuse/Reuse.h"
+#include "driver/reuse/preamble/Pool.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
@@ -50,11 +51,18 @@ static Expected<int> manageCache(const CommandLine &Line) {
     return Cache.takeError();
   if (!*Cache)
     return createStringError(NoCacheFolder);
-  if (Line.ClearsCache)
+  if (Line.ClearsCache) {
+    for (const PreambleReport &Each : livePreambles(**Cache))
+      endPreamble(Each.Address);
     if (Error E = (*Cache)->clear())
       return E;
-  if (Line.ShowsCache)
-    printStatistics(outs(), **Cache);
+  }
+  if (Line.ShowsCache) {
+    std::vector<uint64_t> Sizes;
+    for (const PreambleReport &Each : livePreambles(**Cache))
+      Sizes.push_back(Each.Bytes);
+    printStatistics(outs(), **Cache, Sizes);
+  }
   return 0;
 }
 
@@ -67,6 +75,7 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
       Jobs,          nullptr,
       Allowed.Cache, Allowed.Preamble,
       Allowed.Parse, ShowsWork ? "-save-temps is given" : "the cache is off"};
+  Runner.Checks = Allowed.Check;
   Expected<bool> IsOn = cacheIsOn();
   if (!IsOn)
     return IsOn.takeError();
@@ -81,6 +90,8 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
       any_of(Jobs.jobs(), [](const Job &Each) { return !Each.Arch.empty(); }))
     if (Error E = addSharedCache(**Cache))
       return E;
+  if (Error E = preambleLimits().moveInto(Runner.Limits))
+    return E;
   std::optional<Launcher> Cluster;
   if (!Line.Launcher.empty() && !ShowsWork) {
     if (!canRun(Line.Launcher[0]))

@@ -9,6 +9,7 @@ add_executable(offload-unit-tests
   unit/GraphTest.cpp
   unit/LeadingIncludesTest.cpp
   unit/LinkLineTest.cpp
+  unit/OptionClassesTest.cpp
   unit/SlotsTest.cpp
   unit/TargetChoiceTest.cpp)
 target_link_libraries(offload-unit-tests

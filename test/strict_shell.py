@@ -43,7 +43,8 @@ class StrictShellTest(lit.formats.FileBasedTest):
         # And with an empty cache of its own.
         cache = base + ".cache"
         shutil.rmtree(cache, ignore_errors=True)
-        environment = {**test.config.environment, "OFFLOAD_CLANG_CACHE_DIR": cache}
+        environment = {**test.config.environment, "OFFLOAD_CLANG_CACHE_DIR": cache,
+                       "OFFLOAD_CLANG_PREAMBLE_IDLE": "60"}
 
         # A sanitizer's report fails the test, even from a command that is meant to
         # fail, or from a shortcut that then takes the plain path.
@@ -61,6 +62,8 @@ class StrictShellTest(lit.formats.FileBasedTest):
                  "-O", "inherit_errexit", "-c", "\n".join(script), source],
                 cwd=folder, env=environment,
                 stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        # This ends the processes that hold its preambles.
+        subprocess.run(["offload-clang", "--offload-cache-clear"], env=environment, check=True)
         found = sorted(reports.iterdir())
         return lit.Test.Result(
             lit.Test.FAIL if status or found else lit.Test.PASS,

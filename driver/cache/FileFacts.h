@@ -56,10 +56,15 @@ public:
   /// \p Stamp was taken before the file was read.
   void add(StringRef Path, const FileStamp &Stamp, const Digest &Content = {});
   void add(const FileFacts &More);
-  size_t size() const { return Facts.size(); }
+  /// The compile has done something with a file that no fact can describe.
+  void noteStray(const std::string &What) { Doubt = Stray = What; }
 
   /// Why the compile may go another way although the facts hold, or empty.
   std::string Doubt;
+  /// The last such use of a file, or empty. It is not saved.
+  std::string Stray;
+  /// How often a file has been asked for. It is not saved.
+  size_t Lookups = 0;
   /// Whether a file was seen in two states.
   bool SawChange = false;
   /// Whether the output names files by their inodes, as OpenMP's kernels do.
@@ -78,10 +83,10 @@ private:
 };
 
 /// \p Base, which adds to \p Into whatever is asked about other files than
-/// \p Ignored.
+/// \p Ignored. Both must outlive it.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
 recordingFileSystem(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Base,
-                    FileFacts &Into, Strings Ignored);
+                    FileFacts &Into, const Strings &Ignored);
 
 } // namespace offload
 

@@ -69,15 +69,12 @@ static std::string checksum(StringRef Key, StringRef Size, StringRef Body) {
       xxh3_64bits(pack({Key, Size, utohexstr(xxh3_64bits(Body))})));
 }
 
-std::string seal(const Digest &Key, ArrayRef<StringRef> Fields, RecordForm As) {
-  std::string Body = pack(Fields), Size;
-  if (As == RecordForm::Compressed) {
-    SmallVector<uint8_t, 0> Deflated;
-    compression::zstd::compress(arrayRefFromStringRef(Body), Deflated,
-                                compression::zstd::BestSpeedCompression);
-    Size = utostr(Body.size());
-    Body = toStringRef(Deflated);
-  }
+std::string seal(const Digest &Key, ArrayRef<StringRef> Fields) {
+  std::string Whole = pack(Fields), Size = utostr(Whole.size());
+  SmallVector<uint8_t, 0> Deflated;
+  compression::zstd::compress(arrayRefFromStringRef(Whole), Deflated,
+                              compression::zstd::BestSpeedCompression);
+  StringRef Body = toStringRef(Deflated);
   return pack({checksum(Key, Size, Body), Size, Body});
 }
 

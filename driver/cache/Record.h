@@ -51,11 +51,8 @@ inline Digest digestOfFields(ArrayRef<StringRef> Fields) {
 /// Empty if the file cannot be read.
 Digest digestOfFile(StringRef Path);
 
-enum class RecordForm : uint8_t { Compressed, Mappable };
-
 /// A record as it is stored or sent, with a checksum that covers \p Key too.
-std::string seal(const Digest &Key, ArrayRef<StringRef> Fields,
-                 RecordForm As = RecordForm::Compressed);
+std::string seal(const Digest &Key, ArrayRef<StringRef> Fields);
 /// Empty unless \p Sealed is whole, and is that key's.
 std::optional<Record> unseal(const Digest &Key,
                              std::shared_ptr<llvm::MemoryBuffer> Sealed);

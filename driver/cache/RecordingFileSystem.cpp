@@ -1,6 +1,6 @@
 // Gathers the facts of FileFacts.h from what Clang asks of its file system.
 
-#include "driver/cache/FileFacts.h"
+#include "driver/cache/FileWatch.h"
 #include "driver/cache/ForwardingFile.h"
 
 using namespace llvm;
@@ -35,11 +35,11 @@ private:
 class RecordingFileSystem : public vfs::ProxyFileSystem {
 public:
   RecordingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Base, FileFacts &Into,
-                      Strings Ignored)
-      : ProxyFileSystem(std::move(Base)), Into(Into),
-        Ignored(std::move(Ignored)) {}
+                      const Strings &Ignored)
+      : ProxyFileSystem(std::move(Base)), Into(Into), Ignored(Ignored) {}
 
   ErrorOr<vfs::Status> status(const Twine &Name) override {
+    FileWatch Own(nullptr);
     std::string Path = Name.str();
     if (is_contained(Ignored, Path))
       return ProxyFileSystem::status(Path);
@@ -53,6 +53,7 @@ public:
 
   ErrorOr<std::unique_ptr<vfs::File>>
   openFileForRead(const Twine &Name) override {
+    FileWatch Own(nullptr);
     std::string Path = Name.str();
     if (is_contained(Ignored, Path))
       return ProxyFileSystem::openFileForRead(Path);
@@ -66,8 +67,23 @@ public:
 
   vfs::directory_iterator dir_begin(const Twine &Folder,
                                     std::error_code &Code) override {
+    FileWatch Own(nullptr);
     Into.Doubt = "it lists the folder '" + Folder.str() + "'";
+    ++Into.Lookups;
     return ProxyFileSystem::dir_begin(Folder, Code);
+  }
+
+  std::error_code getRealPath(const Twine &Path,
+                              SmallVectorImpl<char> &Real) override {
+    FileWatch Own(nullptr);
+    Into.Doubt = "it resolves the links in '" + Path.str() + "'";
+    return ProxyFileSystem::getRealPath(Path, Real);
+  }
+
+  /// The keys cover it wherever the output can.
+  ErrorOr<std::string> getCurrentWorkingDirectory() const override {
+    FileWatch Own(nullptr);
+    return ProxyFileSystem::getCurrentWorkingDirectory();
   }
 
 private:
@@ -77,19 +93,20 @@ private:
       Into.Doubt =
           "'" + Path + "' is unreadable, or changed during the compile";
     Into.add(Path, Stamp);
+    ++Into.Lookups;
   }
 
   FileFacts &Into;
-  Strings Ignored;
+  const Strings &Ignored;
 };
 
 } // namespace
 
 IntrusiveRefCntPtr<vfs::FileSystem>
 recordingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Base, FileFacts &Into,
-                    Strings Ignored) {
+                    const Strings &Ignored) {
   return makeIntrusiveRefCnt<RecordingFileSystem>(std::move(Base), Into,
-                                                  std::move(Ignored));
+                                                  Ignored);
 }
 
 } // namespace offload

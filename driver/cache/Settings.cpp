@@ -32,11 +32,10 @@ Expected<bool> cacheIsOn() {
   return badValue(Name, "its values are on and off");
 }
 
-static Expected<uint64_t> sizeLimit() {
-  constexpr StringLiteral Name = "OFFLOAD_CLANG_CACHE_SIZE";
+static Expected<uint64_t> sizeIn(StringRef Name, uint64_t Default) {
   std::string Value = StringRef(variable(Name)).trim().lower();
   if (Value.empty())
-    return DefaultLimit;
+    return Default;
   StringRef Number = StringRef(Value).take_until(isAlpha);
   StringRef Unit = StringRef(Value).substr(Number.size());
   std::ignore = Unit.consume_back("ib") || Unit.consume_back("b");
@@ -51,7 +50,7 @@ static Expected<uint64_t> sizeLimit() {
 }
 
 Expected<std::optional<Store>> usersStore() {
-  Expected<uint64_t> Limit = sizeLimit();
+  Expected<uint64_t> Limit = sizeIn("OFFLOAD_CLANG_CACHE_SIZE", DefaultLimit);
   if (!Limit)
     return Limit.takeError();
   SmallString<128> Folder(variable("OFFLOAD_CLANG_CACHE_DIR"));
@@ -66,6 +65,21 @@ Expected<std::optional<Store>> usersStore() {
     sys::path::append(Folder, "offload-clang");
   }
   return std::optional<Store>(std::in_place, Folder.str().str(), *Limit);
+}
+
+Expected<PreambleLimits> preambleLimits() {
+  constexpr StringLiteral MemoryName = "OFFLOAD_CLANG_PREAMBLE_MEMORY",
+                          IdleName = "OFFLOAD_CLANG_PREAMBLE_IDLE";
+  PreambleLimits Limits;
+  if (Error E = sizeIn(MemoryName, 0).moveInto(Limits.Memory))
+    return E;
+  double Seconds = 600;
+  if (std::string Typed = StringRef(variable(IdleName)).trim().str();
+      !Typed.empty() &&
+      !(to_float(Typed, Seconds) && Seconds >= 1 && Seconds <= 1e6))
+    return badValue(IdleName, "it takes seconds, such as 600");
+  Limits.Idle = std::chrono::duration<double>(Seconds);
+  return Limits;
 }
 
 Error addSharedCache(Store &Cache) {
@@ -114,7 +128,8 @@ void countStage(const Store &Cache, StringRef Stage, bool Reused, size_t Uses) {
                 static_cast<int64_t>(Uses));
 }
 
-void printStatistics(raw_ostream &Out, const Store &Cache) {
+void printStatistics(raw_ostream &Out, const Store &Cache,
+                     ArrayRef<uint64_t> Preambles) {
   auto MiB = [](uint64_t Bytes) { return static_cast<double>(Bytes) / 0x1p20; };
   Store::Usage Used = Cache.usage();
   Store::Counters Counts = Cache.counters();
@@ -122,6 +137,9 @@ void printStatistics(raw_ostream &Out, const Store &Cache) {
                  "Records:   {3}\nEvictions: {4}\n",
                  Cache.Folder, MiB(Used.Bytes), MiB(Cache.Limit), Used.Records,
                  Counts["evictions"]);
+  if (!Preambles.empty())
+    Out << formatv("Preambles: {0}, in {1:f1} MiB of memory\n",
+                   Preambles.size(), MiB(sum_of(Preambles)));
   if (Counts["downloads"] || Counts["uploads"] || Counts["shared failures"])
     Out << formatv("Shared:    downloads {0}, uploads {1}, failures {2}\n",
                    Counts["downloads"], Counts["uploads"],

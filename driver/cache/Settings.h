@@ -18,11 +18,22 @@ inline constexpr char NoCacheFolder[] =
 /// Sets \p Cache's Remote, if OFFLOAD_CLANG_REMOTE names one.
 Error addSharedCache(Store &Cache);
 
+/// For the processes that hold preambles.
+struct PreambleLimits {
+  /// In bytes, for all of them together, or 0 for the default.
+  uint64_t Memory = 0;
+  /// How long one waits for the next source.
+  std::chrono::duration<double> Idle{};
+};
+Expected<PreambleLimits> preambleLimits();
+
 /// Counts the uses of a stage, such as "backend".
 void countStage(const Store &Cache, StringRef Stage, bool Reused,
                 size_t Uses = 1);
 
-void printStatistics(llvm::raw_ostream &Out, const Store &Cache);
+/// \p Preambles has the memory of each process that holds one.
+void printStatistics(llvm::raw_ostream &Out, const Store &Cache,
+                     ArrayRef<uint64_t> Preambles);
 
 } // namespace offload
 

@@ -48,9 +48,8 @@ std::optional<Record> Store::get(const Digest &Key) const {
   return Found;
 }
 
-bool Store::put(const Digest &Key, ArrayRef<StringRef> Fields,
-                RecordForm As) const {
-  return write(Key, seal(Key, Fields, As));
+bool Store::put(const Digest &Key, ArrayRef<StringRef> Fields) const {
+  return write(Key, seal(Key, Fields));
 }
 
 std::optional<Record> Store::getShared(const Digest &Key) const {

@@ -19,9 +19,10 @@ public:
       : Folder(std::move(Folder)), Limit(Limit) {}
 
   std::optional<Record> get(const Digest &Key) const;
+  /// Where that record is, or would be.
+  std::string pathOf(const Digest &Key) const;
   /// Returns whether the record was kept.
-  bool put(const Digest &Key, ArrayRef<StringRef> Fields,
-           RecordForm As = RecordForm::Compressed) const;
+  bool put(const Digest &Key, ArrayRef<StringRef> Fields) const;
 
   /// The same, for records that other machines can use too.
   std::optional<Record> getShared(const Digest &Key) const;
@@ -50,7 +51,6 @@ public:
 
 private:
   struct StoredFile;
-  std::string pathOf(const Digest &Key) const;
   bool write(const Digest &Key, StringRef Body) const;
   std::vector<StoredFile> list() const;
   void evict() const;

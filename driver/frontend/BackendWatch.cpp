@@ -1,9 +1,13 @@
 #include "driver/frontend/BackendWatch.h"
+#include "driver/cache/FileWatch.h"
+#include "driver/exec/process/Apart.h"
 #include "driver/frontend/ModuleBytes.h"
+#include "clang/Frontend/CompilerInstance.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/ScopedPrinter.h"
+#include "llvm/Support/VirtualOutputBackend.h"
 
 using namespace llvm;
 
@@ -27,7 +31,10 @@ struct BackendWatch::Listener : DiagnosticHandler {
                     Failure->getPassName().str(), Failure->getMsg());
     else
       Watch.SaidMore |= !Remark || Remark->isEnabled();
-    return Clangs->handleDiagnostics(Info);
+    uint64_t Before = bytesPrinted();
+    bool Handled = Clangs->handleDiagnostics(Info);
+    Watch.Printed += bytesPrinted() - Before;
+    return Handled;
   }
   bool isAnalysisRemarkEnabled(StringRef Pass) const override {
     return Clangs->isAnalysisRemarkEnabled(Pass);
@@ -47,6 +54,33 @@ struct BackendWatch::Listener : DiagnosticHandler {
   StringSet<> Functions;
 };
 
+/// Takes the first file that Clang creates, and allows no second.
+struct BackendWatch::Output : vfs::OutputBackend {
+  struct File : vfs::OutputFileImpl {
+    explicit File(SmallVectorImpl<char> &Bytes) : Stream(Bytes) {}
+    Error keep() override { return Error::success(); }
+    Error discard() override { return Error::success(); }
+    raw_pwrite_stream &getOS() override { return Stream; }
+
+    raw_svector_ostream Stream;
+  };
+
+  explicit Output(BackendWatch &Watch) : Watch(Watch) {}
+
+  IntrusiveRefCntPtr<OutputBackend> cloneImpl() const override {
+    return makeIntrusiveRefCnt<Output>(Watch);
+  }
+  Expected<std::unique_ptr<vfs::OutputFileImpl>>
+  createFileImpl(StringRef Path, std::optional<vfs::OutputConfig>) override {
+    FileWatch Own(nullptr);
+    if (std::exchange(Watch.HasOutput, true))
+      Watch.Observer.giveUp("it also writes '" + Path + "'");
+    return std::make_unique<File>(Watch.Code);
+  }
+
+  BackendWatch &Watch;
+};
+
 /// Clang then finds their places in the source as it is now.
 static void warnAgain(Module &M, ArrayRef<StringRef> Warnings) {
   for (; Warnings.size() >= 3; Warnings = Warnings.drop_front(3)) {
@@ -59,31 +93,40 @@ static void warnAgain(Module &M, ArrayRef<StringRef> Warnings) {
 }
 
 BackendWatch::BackendWatch(clang::CompilerInstance &Compiler,
-                           CompileObserver &Observer,
-                           std::function<void()> Conclude)
-    : Observer(Observer) {
-  beforePasses(Compiler, [this, &Observer,
-                          Conclude = std::move(Conclude)](Module &M) {
-    M.getContext().setDiagnosticHandler(std::make_unique<Listener>(M, *this));
-    if (includesFiles(M)) {
-      Observer.Found.Files.Doubt = "its inline assembly includes a file";
-      return;
-    }
-    Observer.examine(M.getNamedMetadata("llvm.dbg.cu"),
-                     [&] { return to_string(M); });
-    if (auto Kept = Observer.restoreBackend([&] { return saveModule(M); })) {
-      warnAgain(M, unpack(*Kept));
-      Conclude();
-      Observer.finish(std::nullopt);
-    }
-    FilesBefore = Observer.Found.Files.size();
-  });
+                           CompileObserver &Observer)
+    : Compiler(Compiler), Observer(Observer) {
+  Compiler.setOutputManager(makeIntrusiveRefCnt<Output>(*this));
+  beforePasses(Compiler, [this](Module &M) { startPasses(M); });
 }
 
+void BackendWatch::startPasses(Module &M) {
+  FileWatch Own(nullptr);
+  M.getContext().setDiagnosticHandler(std::make_unique<Listener>(M, *this));
+  Printed = bytesPrinted();
+  Observer.Found.NamesFolder = Observer.namesFolder(
+      M.getNamedMetadata("llvm.dbg.cu"), [&] { return to_string(M); });
+  // The passes may have read a file as they were set up.
+  std::optional<StringRef> Kept =
+      usedFiles() ? std::nullopt
+                  : Observer.restoreBackend([&] { return saveModule(M); });
+  if (!Kept)
+    return;
+  warnAgain(M, unpack(*Kept));
+  Compiler.printDiagnosticStats();
+  if (Compiler.getDiagnostics().hasErrorOccurred())
+    Observer.fail();
+  Observer.finish("", std::nullopt);
+}
+
+void BackendWatch::end() { SaidMore |= Printed != bytesPrinted(); }
+
 void BackendWatch::finish() const {
-  if (SaidMore || FilesBefore != Observer.Found.Files.size())
-    Observer.finish(std::nullopt);
-  Observer.finish(packStrings(Warnings));
+  if (!HasOutput)
+    Observer.giveUp("it writes its output in another way");
+  StringRef Made(Code.data(), Code.size());
+  if (SaidMore || usedFiles())
+    Observer.finish(Made, std::nullopt);
+  Observer.finish(Made, packStrings(Warnings));
 }
 
 } // namespace offload

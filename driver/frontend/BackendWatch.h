@@ -10,22 +10,34 @@ namespace offload {
 
 class BackendWatch {
 public:
-  /// \p Conclude prints and writes what Clang would at the end of the compile.
-  BackendWatch(clang::CompilerInstance &Compiler, CompileObserver &Observer,
-               std::function<void()> Conclude);
+  /// Has \p Compiler write its output into memory.
+  BackendWatch(clang::CompilerInstance &Compiler, CompileObserver &Observer);
 
+  /// The source has been read. The module accounts for no file after this.
+  void begin() { LookupsBefore = Observer.Found.Files.Lookups; }
+  /// The backend has run, and Clang has yet to count its warnings.
+  void end();
   [[noreturn]] void finish() const;
 
 private:
   struct Listener;
+  struct Output;
+  void startPasses(llvm::Module &M);
+  bool usedFiles() const {
+    return LookupsBefore != Observer.Found.Files.Lookups;
+  }
 
+  clang::CompilerInstance &Compiler;
   CompileObserver &Observer;
+  llvm::SmallVector<char, 0> Code;
+  bool HasOutput = false;
   /// Each warning that can be given again: its function, pass and text.
   Strings Warnings;
   /// Whether LLVM has said anything else, even if Clang did not print it.
   bool SaidMore = false;
-  /// How many files had been looked at when the backend started.
-  std::optional<size_t> FilesBefore;
+  /// How much has been printed before the passes, and for those warnings.
+  uint64_t Printed = 0;
+  size_t LookupsBefore = 0;
 };
 
 } // namespace offload

@@ -3,9 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/InstrTypes.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/Support/CommandLine.h"
@@ -80,20 +78,6 @@ Expected<std::unique_ptr<Module>> loadModule(StringRef Saved, StringRef Name,
   if (M)
     to_integer(Parts[1], nameCounter(**M));
   return M;
-}
-
-bool includesFiles(const Module &M) {
-  auto Includes = [](StringRef Text) {
-    return Text.contains_insensitive(".incbin") ||
-           Text.contains_insensitive(".include");
-  };
-  for (const Function &F : M)
-    for (const Instruction &Each : instructions(F))
-      if (const auto *Call = dyn_cast<CallBase>(&Each);
-          Call && Call->isInlineAsm() &&
-          Includes(cast<InlineAsm>(Call->getCalledOperand())->getAsmString()))
-        return true;
-  return Includes(M.getModuleInlineAsm());
 }
 
 } // namespace offload

@@ -23,9 +23,6 @@ loadModule(StringRef Saved, StringRef Name, llvm::LLVMContext &Context);
 /// That means nothing after the compile, and any edit moves it.
 void dropSourceOffsets(llvm::Module &M);
 
-/// Whether the assembler would read a file for it.
-bool includesFiles(const llvm::Module &M);
-
 } // namespace offload
 
 #endif

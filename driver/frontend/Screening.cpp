@@ -1,71 +1,76 @@
 // Finds the options under which a shortcut could not give the plain result.
 
+#include "bundler/files/Arguments.h"
+#include "driver/frontend/OptionClasses.h"
 #include "driver/frontend/Shortcuts.h"
 #include "driver/toolchain/ToolOptions.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/CompilerInstance.h"
-#include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Options/Options.h"
+#include "llvm/Option/ArgList.h"
 
 using namespace clang;
 
 namespace offload {
 
-/// The reason of the first rule that applies.
-static std::string
-firstOf(std::initializer_list<std::pair<bool, const char *>> Rules) {
-  for (auto [Applies, Reason] : Rules)
-    if (Applies)
-      return Reason;
-  return "";
+/// The first reason for each shortcut is the one that stays.
+static void add(Obstacles &Found, RulesOut Effect, const Twine &Reason) {
+  auto Note = [&](std::string &Kept, bool Applies) {
+    if (Applies && Kept.empty())
+      Kept = Reason.str();
+  };
+  Note(Found.ToAll, Effect == RulesOut::Everything);
+  Note(Found.ToPreamble,
+       Effect == RulesOut::Preamble || Effect == RulesOut::Parsing);
+  Note(Found.ToSharing,
+       Effect == RulesOut::Sharing || Effect == RulesOut::Parsing);
 }
 
-static std::string obstacleToAll(CompilerInstance &Compiler,
-                                 ArrayRef<std::string> Args) {
+static void screenNames(ArrayRef<std::string> Args, Obstacles &Found) {
+  unsigned Missing = 0, Count = 0;
+  SmallVector<const char *, 0> Argv = pointersTo(Args);
+  for (const llvm::opt::Arg *Each : getDriverOptTable().ParseArgs(
+           Argv, Missing, Count, llvm::opt::Visibility(options::CC1Option))) {
+    if (Each->getOption().matches(options::OPT_INPUT))
+      continue;
+    StringRef Name = Each->getOption().getPrefixedName();
+    const OptionClass &Class = classOf(Name);
+    add(Found, Class.Effect, "'" + Name.rtrim('=') + "' " + Class.Reason);
+  }
+}
+
+/// What depends on an option's value, or on its absence.
+static void screenValues(CompilerInstance &Compiler, Obstacles &Found) {
   const FrontendOptions &Front = Compiler.getFrontendOpts();
   const CodeGenOptions &Code = Compiler.getCodeGenOpts();
-  const HeaderSearchOptions &Headers = Compiler.getHeaderSearchOpts();
+  auto Rule = [&](bool Applies, RulesOut Effect, StringRef Reason) {
+    if (Applies)
+      add(Found, Effect, Reason);
+  };
   bool WritesBitcode = Front.ProgramAction == frontend::EmitBC;
-  return firstOf(
-      {{(!WritesBitcode && Front.ProgramAction != frontend::EmitObj &&
-         Front.ProgramAction != frontend::EmitAssembly) ||
-            Front.Inputs.size() != 1 || Front.UseClangIRPipeline ||
-            (Code.DisableLLVMPasses && !WritesBitcode),
-        "it makes no object, assembly or bitcode in the usual way"},
-       {!Front.Plugins.empty() || !Front.AddPluginActions.empty() ||
-            !Code.PassPlugins.empty(),
-        "it loads a plugin"},
-       {llvm::is_contained(Args, "-fmodules") || Headers.ImplicitModuleMaps ||
-            !Front.ModuleFiles.empty() || !Front.ModuleOutputPath.empty() ||
-            !Headers.PrebuiltModuleFiles.empty() ||
-            !Headers.PrebuiltModulePaths.empty(),
-        "it uses modules"},
-       {!Compiler.getPreprocessorOpts().ImplicitPCHInclude.empty(),
-        "it uses a precompiled header"},
-       {!Code.ProfileInstrumentUsePath.empty() ||
-            !Code.SampleProfileFile.empty() ||
-            !Code.MemoryProfileUsePath.empty() ||
-            !Code.ThinLTOIndexFile.empty() ||
-
-            !Headers.VFSOverlayFiles.empty() ||
-            Code.BBSections.starts_with("list=") ||
-            llvm::any_of(
-                Args, [](StringRef Arg) { return Arg.contains("seed-file="); }),
-        "an option names a profile or another file to read"},
-       {Code.TimePasses || Code.TimePassesJson || Front.ShowStats ||
-            !Code.ThinLinkBitcodeFile.empty() ||
-            !Code.CoverageNotesFile.empty() ||
-            !Code.SaveTempsFilePrefix.empty(),
-        "it writes a report of its own work"},
-       {!Compiler.getFileSystemOpts().WorkingDir.empty(),
-        "it has a working directory of its own"},
-       {Compiler.getDiagnosticOpts().VerifyDiagnostics ||
-            Compiler.getDiagnosticOpts().getFormat() ==
-                DiagnosticOptions::SARIF,
-        "its diagnostics come only at its end"},
-       {Code.getEmbedBitcode() != CodeGenOptions::Embed_Off,
-        "it embeds its own command"},
-       {!llvm::all_of(Front.LLVMArgs, isTuningOption),
-        "an -mllvm option may read or write a file"}});
+  Rule((!WritesBitcode && Front.ProgramAction != frontend::EmitObj &&
+        Front.ProgramAction != frontend::EmitAssembly) ||
+           Front.Inputs.size() != 1 ||
+           (Code.DisableLLVMPasses && !WritesBitcode),
+       RulesOut::Everything,
+       "it makes no object, assembly or bitcode in the usual way");
+  Rule(Code.BBSections.starts_with("list="), RulesOut::Everything,
+       "an option names another file to read");
+  Rule(Compiler.getDiagnosticOpts().getFormat() == DiagnosticOptions::SARIF,
+       RulesOut::Everything, "its diagnostics come only at its end");
+  Rule(!llvm::all_of(Front.LLVMArgs, isTuningOption), RulesOut::Everything,
+       "an -mllvm option may read or write a file");
+  Rule(!Compiler.getLangOpts().CUDA || Front.Inputs.front().isPreprocessed(),
+       RulesOut::Parsing, "it is only for CUDA and HIP sources");
+  Rule(!Compiler.getDiagnostics().isIgnored(diag::pp_macro_not_used,
+                                            SourceLocation()),
+       RulesOut::Preamble, "the diagnostics depend on all of the source");
+  Rule(Code.OptimizationRemark.hasValidPattern() ||
+           Code.OptimizationRemarkMissed.hasValidPattern() ||
+           Code.OptimizationRemarkAnalysis.hasValidPattern(),
+       RulesOut::Sharing, "remarks need the source");
+  Rule(!Code.DiscardValueNames, RulesOut::Sharing,
+       "the output records more than bitcode can hand over");
 }
 
 Obstacles screenOptions(ArrayRef<std::string> Args) {
@@ -74,32 +79,10 @@ Obstacles screenOptions(ArrayRef<std::string> Args) {
       makeCompiler(Args, llvm::vfs::getRealFileSystem(), &Silence);
   if (!Compiler)
     return {"its options are wrong"};
-  const LangOptions &Language = Compiler->getLangOpts();
-  const CodeGenOptions &Code = Compiler->getCodeGenOpts();
-  std::string ToBoth =
-      firstOf({{!Language.CUDA || Code.DisableLLVMPasses ||
-                    Compiler->getFrontendOpts().Inputs.front().isPreprocessed(),
-                "it is only for CUDA and HIP sources"},
-               {Code.MacroDebugInfo || Code.CoverageMapping,
-                "the output describes the preprocessor's work"}});
-  if (!ToBoth.empty())
-    return {obstacleToAll(*Compiler, Args), ToBoth, ToBoth};
-  return {obstacleToAll(*Compiler, Args),
-          firstOf({{Code.hasReducedDebugInfo(),
-                    "full debug information depends on the order of parsing"},
-                   {Language.MicrosoftExt || offloadsOpenMP(Language),
-                    "Clang does not precompile all of this dialect's state"},
-                   {!Compiler->getDiagnostics().isIgnored(
-                        diag::pp_macro_not_used, SourceLocation()),
-                    "the diagnostics depend on all of the source"}}),
-          firstOf({{Code.OptimizationRemark.hasValidPattern() ||
-                        Code.OptimizationRemarkMissed.hasValidPattern() ||
-                        Code.OptimizationRemarkAnalysis.hasValidPattern(),
-                    "remarks need the source"},
-                   {!Code.DiscardValueNames || Code.LinkBitcodePostopt ||
-                        !Code.DwarfDebugFlags.empty() ||
-                        !Code.RecordCommandLine.empty(),
-                    "the output records more than bitcode can hand over"}})};
+  Obstacles Found;
+  screenValues(*Compiler, Found);
+  screenNames(Args, Found);
+  return Found;
 }
 
 } // namespace offload

@@ -15,27 +15,18 @@ struct Obstacles {
 };
 Obstacles screenOptions(ArrayRef<std::string> Args);
 
-/// What a compile's result rests on, besides its arguments.
+/// What a compile has learnt, besides its code.
 struct Findings {
   FileFacts Files;
   bool UsesArchList = false;
   /// Whether the output may depend on the folder that the compile ran in.
   bool NamesFolder = true;
-};
+  /// The text of its dependency file, if it has one.
+  std::string Dependencies;
 
-/// The first lines of a source, up to the end of an #include.
-struct LeadingIncludes {
-  /// Their directives, without comments.
-  std::string Text;
-  /// For each line of that text, its line in the source.
-  std::vector<unsigned> Lines;
-  /// Their length in the source.
-  unsigned Size = 0;
-  /// Whether they may find a header in the source's own folder.
-  bool LookBeside = false;
+  std::string save() const;
+  static Findings load(StringRef Saved);
 };
-/// Each choice, from no line to the most. (LeadingIncludes.cpp)
-std::vector<LeadingIncludes> leadingIncludes(StringRef Source);
 
 /// A later compile of the same source, for another architecture.
 struct Peer {
@@ -43,68 +34,71 @@ struct Peer {
   Strings Args;
 };
 
-/// The name of the file that a preamble is compiled from.
-inline constexpr llvm::StringLiteral PreambleFile = "<offload-clang-preamble>";
-
-struct BuiltPreamble {
-  llvm::SmallVector<char, 0> Image;
-  /// The fields, with the first left empty for the image.
-  Strings Rest;
-
-  std::vector<StringRef> fields() const {
-    std::vector<StringRef> All(Rest.begin(), Rest.end());
-    All.front() = {Image.data(), Image.size()};
-    return All;
-  }
-};
-
-/// An error says why there can be none. (PreambleBuild.cpp)
-Expected<BuiltPreamble> buildPreamble(ArrayRef<std::string> Args,
-                                      StringRef Folder, StringRef Text,
-                                      ArrayRef<Peer> Peers, Findings &Found);
-
-/// What a compile that takes shortcuts tells and asks of its caller.
+/// What a compile that takes shortcuts tells and asks of its caller. Such a
+/// compile writes no file itself.
 class CompileObserver {
 public:
   virtual ~CompileObserver() = default;
 
   /// Called often during the parse.
-  virtual void poll() = 0;
+  virtual void poll() {}
   /// The shortcut might not give the plain path's result.
   [[noreturn]] virtual void giveUp(const Twine &Why) = 0;
-  /// Whether \p To still has use for the parse.
-  virtual bool wantsParse(const Peer &To) = 0;
+  /// The source has errors, which have been printed.
+  [[noreturn]] virtual void fail() = 0;
+  /// Whether the peer of that number still has use for the parse.
+  virtual bool wantsParse(size_t) { return false; }
   /// Called in a copy of the process, which has printed the front end's
-  /// diagnostics and written the dependency file.
-  virtual void share(const Peer &To, Expected<std::string> Parse) = 0;
-  /// The module is whole, and \p Print gives its text.
-  virtual void examine(bool HasDebugInfo,
-                       llvm::function_ref<std::string()> Print) = 0;
-  /// If it has the output for this module, which finish() will then write,
-  /// returns the warnings that were kept with it.
+  /// diagnostics.
+  virtual void share(size_t, Expected<std::string> Parse) {
+    consumeError(Parse.takeError());
+  }
+  /// Whether the module, whose text \p Print gives, is for this folder alone.
+  virtual bool namesFolder(bool /*HasDebugInfo*/,
+                           llvm::function_ref<std::string()> /*Print*/) {
+    return true;
+  }
+  /// If it has the code for this module, which finish() will then use, returns
+  /// the warnings that were kept with it.
   virtual std::optional<StringRef>
-  restoreBackend(llvm::function_ref<std::string()> Module) = 0;
+  restoreBackend(llvm::function_ref<std::string()> /*Module*/) {
+    return std::nullopt;
+  }
   /// The compile has succeeded. \p Warnings are the backend's, if it ran and
   /// its result can be kept.
-  [[noreturn]] virtual void finish(std::optional<StringRef> Warnings) = 0;
+  [[noreturn]] virtual void finish(StringRef Code,
+                                   std::optional<StringRef> Warnings) = 0;
 
   Findings Found;
   FileSystem Files;
 };
 
-struct CompileRequest {
-  ArrayRef<std::string> Args;
-  /// The fields of a preamble, or none, and the lines that it stands for.
-  ArrayRef<StringRef> Preamble;
-  LeadingIncludes Skipped;
-  ArrayRef<Peer> Peers;
-};
-
-/// These return only if the compile fails. (ObservedCompile.cpp,
+/// Each ends in giveUp(), fail() or finish(). (ObservedCompile.cpp,
 /// SharedBackend.cpp)
-void compileSource(const CompileRequest &Request, CompileObserver &Observer);
-void compileSharedParse(ArrayRef<std::string> Args, StringRef Parse,
-                        CompileObserver &Observer);
+[[noreturn]] void compileSource(ArrayRef<std::string> Args,
+                                ArrayRef<Peer> Peers,
+                                CompileObserver &Observer);
+[[noreturn]] void compileSharedParse(ArrayRef<std::string> Args,
+                                     StringRef Parse,
+                                     CompileObserver &Observer);
+
+/// What sources start with.
+struct PreambleText {
+  std::string Directives;
+  /// Where they are read: empty, or a path that ends in a slash.
+  std::string Folder;
+};
+/// The name of the file that they are read from.
+inline constexpr llvm::StringLiteral PlaceholderName =
+    "<offload-clang-preamble>";
+
+/// Compiles \p Start as the beginning of a source that is not yet known, and
+/// calls \p Pause. That returns, in a copy of the process, the arguments of a
+/// source to go on with. (preamble/PausedCompile.cpp)
+[[noreturn]] void compilePaused(ArrayRef<std::string> Args,
+                                ArrayRef<Peer> Peers, const PreambleText &Start,
+                                CompileObserver &Observer,
+                                llvm::function_ref<Strings()> Pause);
 
 } // namespace offload
 

@@ -53,41 +53,29 @@ namespace {
 
 struct LoneBackend : CompileObserver {
   explicit LoneBackend(const Delivery &Given) : Given(Given) {
-    Files = recordingFileSystem(vfs::getRealFileSystem(), Found.Files, {});
+    Files = recordingFileSystem(vfs::getRealFileSystem(), Found.Files, NoFiles);
   }
 
-  void poll() override {}
-  bool wantsParse(const Peer &) override { return false; }
-  void share(const Peer &, Expected<std::string> Parse) override {
-    consumeError(Parse.takeError());
-  }
-  void examine(bool, function_ref<std::string()>) override {}
-  std::optional<StringRef>
-  restoreBackend(function_ref<std::string()>) override {
-    return std::nullopt;
-  }
-  [[noreturn]] void giveUp(const Twine &) override {
-    leave(errorToBool(Given.reply({})));
-  }
-  [[noreturn]] void finish(std::optional<StringRef> Warnings) override {
-    FileBytes Memory;
-    auto Bytes = expectedToOptional(Memory.read(outputOf(Given)));
-    if (!Bytes || Warnings != "")
-      giveUp("");
-    leave(errorToBool(Given.reply({*Bytes})));
+  [[noreturn]] void giveUp(const Twine &) override { fail(); }
+  [[noreturn]] void fail() override { leave(errorToBool(Given.reply({}))); }
+  [[noreturn]] void finish(StringRef Code,
+                           std::optional<StringRef> Warnings) override {
+    if (Warnings != "")
+      fail();
+    leave(errorToBool(Given.reply({Code})));
   }
 
+  Strings NoFiles;
   const Delivery &Given;
 };
 
 } // namespace
 
-static Error compileHere(const Delivery &Given) {
+[[noreturn]] static void compileHere(const Delivery &Given) {
   Strings Args = stringsIn(Given.Content[0]);
   Args.insert(Args.begin(), {"-o", outputOf(Given)});
   LoneBackend Observer(Given);
   compileSharedParse(Args, pack({Given.Content[1], "0"}), Observer);
-  return Given.reply({});
 }
 
 bool assembleAway(const Courier &Away, const Job &Work) {
@@ -162,7 +150,7 @@ Error errandStep(const StepArgs &Args) {
   if (!Given)
     return Given.takeError();
   if (Given->Errand == "backend")
-    return compileHere(*Given);
+    compileHere(*Given);
   return Given->Errand == "ptxas" ? assembleHere(*Given)
                                   : buildPartsHere(*Given);
 }

@@ -23,7 +23,8 @@ const char *const OwnOptionsHelp =
   --offload-explain       Say for each job whether it was reused, or why not
   --offload-shortcuts=<list>
                           Allow only these of cache, preamble and parse; none
-                          gives the plain path
+                          gives the plain path, and check runs both paths and
+                          fails if they differ
   --offload-cache-stats   Print the cache's size and counts, and compile nothing
   --offload-cache-clear   Empty the cache, and compile nothing
   --offload-launcher=<command>
@@ -64,16 +65,19 @@ static Expected<Shortcuts> parseShortcuts(StringRef Text) {
   SmallVector<StringRef> Names;
   SplitString(Text.split('=').second, Names, ",; \t\r\n");
   if (Names.empty() || !all_of(Names, [](StringRef Name) {
-        return is_contained({"all", "none", "cache", "preamble", "parse"},
-                            Name);
+        return is_contained(
+            {"all", "none", "cache", "preamble", "parse", "check"}, Name);
       }))
     return createStringError(
         "invalid value in '" + Text +
-        "'; it takes all, none, or some of cache, preamble and parse");
+        "'; it takes all, none, check, or some of cache, preamble and parse");
+  bool Checks = is_contained(Names, "check");
+  erase(Names, "check");
   auto Has = [&](StringRef Name) {
-    return is_contained(Names, Name) || is_contained(Names, "all");
+    return Names.empty() || is_contained(Names, Name) ||
+           is_contained(Names, "all");
   };
-  return Shortcuts{Has("cache"), Has("preamble"), Has("parse")};
+  return Shortcuts{Has("cache"), Has("preamble"), Has("parse"), Checks};
 }
 
 Strings architecturesIn(const Arg &Option) {

@@ -18,6 +18,8 @@ enum class PlanFormat : uint8_t { None, Script, Json, Dot };
 /// The ways to skip work that --offload-shortcuts leaves on.
 struct Shortcuts {
   bool Cache = true, Preamble = true, Parse = true;
+  /// Whether their results are compared with the plain path's.
+  bool Check = false;
 };
 
 class CommandLine {

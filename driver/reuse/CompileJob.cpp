@@ -1,15 +1,17 @@
 // Runs a compile by the shortest way that works: its kept result, another
-// architecture's parse, a preamble, or the whole source. A way that may give up
-// is tried in a copy of the process, and leaves no trace if it does.
+// architecture's parse, a preamble, or the whole source. Each way is tried in a
+// copy of the process, and leaves no trace if it gives up. The plain path comes
+// last.
 
 #include "bundler/files/Arguments.h"
 #include "bundler/files/FileBytes.h"
 #include "driver/exec/process/Apart.h"
 #include "driver/exec/process/Child.h"
 #include "driver/launch/Errands.h"
-#include "driver/reuse/PreambleChoice.h"
+#include "driver/reuse/preamble/Choice.h"
+#include "driver/reuse/preamble/RemoteObserver.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Signals.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -17,7 +19,7 @@ namespace offload {
 namespace {
 
 /// The file in which one compile hands its parse to another.
-enum OfferField : uint8_t { From, Parse, Messages, Facts, UsesArchList, Rules };
+enum OfferField : uint8_t { From, Parse, Messages, Learnt };
 
 class CompileJob : CompileObserver {
 public:
@@ -29,20 +31,23 @@ private:
   void findPeers();
   std::optional<ChosenPreamble> findPreamble();
   void attempt(StringRef Stage, function_ref<void()> Way);
-  void parse(const ChosenPreamble *Start);
-  void follow();
+  [[noreturn]] void follow();
   bool hasOffer() const { return MayFollow && sys::fs::exists(OfferPath); }
 
   void poll() override;
   [[noreturn]] void giveUp(const Twine &Why) override;
-  bool wantsParse(const Peer &To) override;
-  void share(const Peer &To, Expected<std::string> Parsed) override;
-  void examine(bool HasDebugInfo, function_ref<std::string()> Print) override {
-    Found.NamesFolder = Cache && Cache->place().isNamedBy(HasDebugInfo, Print);
+  [[noreturn]] void fail() override { leave(1); }
+  bool wantsParse(size_t Number) override;
+  void share(size_t Number, Expected<std::string> Parsed) override;
+  bool namesFolder(bool HasDebugInfo,
+                   function_ref<std::string()> Print) override {
+    return Cache && Cache->place().isNamedBy(HasDebugInfo, Print);
   }
   std::optional<StringRef>
   restoreBackend(function_ref<std::string()> Module) override;
-  [[noreturn]] void finish(std::optional<StringRef> Warnings) override;
+  [[noreturn]] void finish(StringRef Code,
+                           std::optional<StringRef> Warnings) override;
+  bool writeOutputs(StringRef Code) const;
 
   const Run &Job;
   const offload::Job &Work;
@@ -57,10 +62,11 @@ private:
   int64_t NextPoll = 0;
   /// Where an attempt says why it gave up.
   Descriptor Reason = memoryFile();
+  std::string Failure;
 
   // Of the current attempt.
   std::string Leader;
-  const ChosenPreamble *Preamble = nullptr;
+  std::optional<ChosenPreamble> Preamble;
   Digest BackendKey;
   std::optional<Record> BackendResult;
   bool BackendRanAway = false;
@@ -70,6 +76,7 @@ private:
 
 /// EX_TEMPFAIL, which Clang never returns.
 static constexpr int GaveUp = 75;
+static constexpr StringLiteral SharedParse = "shared parse";
 
 static std::string offerPath(ArrayRef<std::string> Args) {
   return (valueOf(Args, "-o") + ".parse").str();
@@ -102,25 +109,34 @@ void CompileJob::findPeers() {
   MayFollow = false;
 }
 
-bool CompileJob::wantsParse(const Peer &To) {
+bool CompileJob::wantsParse(size_t Number) {
+  const Peer &To = Peers[Number];
   return !sys::fs::exists(offerPath(To.Args)) &&
          !sys::fs::exists(valueOf(To.Args, "-o"));
 }
 
-void CompileJob::share(const Peer &To, Expected<std::string> Parsed) {
-  std::string Said = contentOf(STDERR_FILENO);
-  if (Parsed && StringRef(Said).contains(valueOf(Args, "-target-cpu")))
-    Parsed = createStringError("a diagnostic names the architecture");
+/// Whether it points into the predefined macros or at a pasted token. Their
+/// lines depend on the architecture, although the program does not.
+static bool pointsOutsideFiles(StringRef Said) {
+  return Said.contains("<scratch space>") ||
+         Said.count("<built-in>") != Said.count("from <built-in>");
+}
+
+void CompileJob::share(size_t Number, Expected<std::string> Parsed) {
+  const Peer &To = Peers[Number];
+  auto [Out, Said] = printedSoFar();
+  if (Parsed && (StringRef(Said).contains(valueOf(Args, "-target-cpu")) ||
+                 pointsOutsideFiles(Said)))
+    Parsed = createStringError("a diagnostic depends on the architecture");
+  if (Parsed && !Out.empty())
+    Parsed = createStringError("it prints to standard output");
+  if (Parsed && !Found.Files.Stray.empty())
+    Parsed = createStringError(Found.Files.Stray);
   if (!Parsed)
     return Job.Executor.note("parse: not shared with " + To.Arch + ": " +
                              toString(Parsed.takeError()));
-  FileBytes Memory;
-  writeWhole(
-      offerPath(To.Args),
-      pack({Work.Arch, *Parsed, Said, Found.Files.save(),
-            Found.UsesArchList ? "1" : "",
-            expectedToOptional(Memory.read(valueOf(Args, "-dependency-file")))
-                .value_or("")}));
+  writeWhole(offerPath(To.Args),
+             pack({Work.Arch, *Parsed, Said, Found.save()}));
 }
 
 /// A compile does not wait for a parse that it may not get. It starts its own,
@@ -136,7 +152,6 @@ void CompileJob::poll() {
 
 void CompileJob::giveUp(const Twine &Why) {
   consumeError(writeFile(pathOf(Reason), Why.str()));
-  sys::RunInterruptHandlers(); // Removes half-written outputs.
   leave(GaveUp);
 }
 
@@ -164,20 +179,22 @@ CompileJob::restoreBackend(function_ref<std::string()> Module) {
   return BackendResult ? std::optional((*BackendResult)[1]) : std::nullopt;
 }
 
-void CompileJob::finish(std::optional<StringRef> Warnings) {
-  StringRef Output = valueOf(Args, "-o");
-  if (Preamble && Found.Files.SawChange)
-    giveUp(Found.Files.Doubt);
-  if (BackendResult && !writeWhole(Output, (*BackendResult)[0])) {
-    errs() << "error: cannot write '" << Output << "'\n";
-    leave(1);
-  }
-  if (Warnings && !BackendKey.empty()) {
-    FileBytes Memory;
-    if (std::optional<StringRef> Bytes =
-            expectedToOptional(Memory.read(Output)))
-      Job.results()->putShared(BackendKey, {*Bytes, *Warnings});
-  }
+bool CompileJob::writeOutputs(StringRef Code) const {
+  StringRef Dependencies = valueOf(Args, "-dependency-file");
+  return writeWhole(valueOf(Args, "-o"), Code) &&
+         (Dependencies.empty() || writeWhole(Dependencies, Found.Dependencies));
+}
+
+void CompileJob::finish(StringRef Code, std::optional<StringRef> Warnings) {
+  if (BackendResult)
+    Code = (*BackendResult)[0];
+  if (Preamble && (Code.contains(PlaceholderName) ||
+                   StringRef(printedSoFar().second).contains(PlaceholderName)))
+    giveUp("the output names the preamble");
+  if (!writeOutputs(Code))
+    giveUp("its output cannot be written");
+  if (Warnings && !BackendKey.empty())
+    Job.results()->putShared(BackendKey, {Code, *Warnings});
   if (Cache)
     Cache->keep(Found);
 
@@ -196,43 +213,36 @@ void CompileJob::finish(std::optional<StringRef> Warnings) {
   leave(0);
 }
 
-void CompileJob::parse(const ChosenPreamble *Start) {
-  CompileRequest Request{.Args = Args, .Peers = Peers};
-  Preamble = Start;
-  if (Start) {
-    Found = Start->Found;
-    Request.Preamble = Start->fields();
-    Request.Skipped = Start->Skipped;
-  }
-  compileSource(Request, *this);
-}
-
 void CompileJob::follow() {
   FileBytes Memory;
   Record Offer{nullptr,
                unpack(expectedToOptional(Memory.read(OfferPath)).value_or(""))};
   Leader = Offer[From];
-  Found = {FileFacts(Offer[Facts]), !Offer[UsesArchList].empty()};
+  Preamble.reset();
+  Found = Findings::load(Offer[Learnt]);
   errs() << Offer[Messages];
-  StringRef Dependencies = valueOf(Args, "-dependency-file");
-  if (Dependencies.empty() || writeWhole(Dependencies, Offer[Rules]))
-    compileSharedParse(Args, Offer[Parse], *this);
-  giveUp("the backend failed");
+  compileSharedParse(Args, Offer[Parse], *this);
 }
 
-/// Returns only if the job is not over. \p Stage names the shortcut. If there
-/// is none, an error is final.
+/// Returns only if the job is not over. \p Stage names the shortcut, if it is
+/// one. The last way that is left leaves its reason in Failure.
 void CompileJob::attempt(StringRef Stage, function_ref<void()> Way) {
   Ending End = runApart([&] {
     Way();
-    return 1;
+    return GaveUp;
   });
-  if (!End.Signal && (End.Status == 0 || (End.Status == 1 && Stage.empty())))
+  // Clang ends with 1 on a fatal error, which a shared parse cannot place.
+  if (End.succeeded() ||
+      (!End.Signal && End.Status == 1 && Stage != SharedParse))
     leave(End.Status);
+  if (Stage.empty() && End.Signal)
+    leaveLike(End);
   discardMessages();
   std::string Why =
       End.Status == GaveUp ? contentOf(Reason.get()) : "it failed";
-  if (!Why.empty() && !Stage.empty())
+  if (Stage.empty())
+    Failure = Why;
+  else if (!Why.empty())
     Job.Executor.note(Stage + ": given up: " + Why);
 }
 
@@ -276,29 +286,31 @@ int CompileJob::run() {
   copy_if(Work.Inputs, std::back_inserter(Made),
           [&](StringRef Path) { return Job.isTemporary(Path); });
   auto Await = [&](StringRef Path) { Job.Executor.awaitFile(Path); };
-  Files = waitingFileSystem(Await);
-  if (Job.Policy.Cache)
-    Files = recordingFileSystem(Files, Found.Files, Made);
+  Files = recordingFileSystem(waitingFileSystem(Await), Found.Files, Made);
 
-  std::optional<ChosenPreamble> Start;
-  for (bool HasLooked = false;;) {
-    if (hasOffer()) {
-      MayFollow = false;
-      attempt("shared parse", [&] { follow(); });
-    } else if (!std::exchange(HasLooked, true)) {
-      Start = findPreamble();
-    } else if (Start || MayFollow) {
-      attempt(Start ? "preamble" : "",
-              [&] { parse(Start ? &*Start : nullptr); });
-      if (hasOffer())
-        continue;
-      MayFollow = MayFollow && Start;
-      Start.reset();
-    } else {
-      parse(nullptr);
-      return 1;
-    }
-  }
+  // Any step may be cut short by the arrival of another architecture's parse.
+  auto FollowIfOffered = [&] {
+    if (!hasOffer())
+      return false;
+    MayFollow = false;
+    attempt(SharedParse, [&] { follow(); });
+    return true;
+  };
+  auto Persist = [&](StringRef Stage, function_ref<void()> Way) {
+    FollowIfOffered();
+    do
+      attempt(Stage, Way);
+    while (FollowIfOffered());
+  };
+  FollowIfOffered();
+  Preamble = findPreamble();
+  if (Preamble)
+    Persist("preamble", [&] {
+      compileWithPreamble(Preamble->Address, Args, Made, Await, *this);
+    });
+  Preamble.reset();
+  Persist("", [&] { compileSource(Args, Peers, *this); });
+  return Job.plainly(Failure);
 }
 
 int runCompile(const Run &Job) { return CompileJob(Job).run(); }

@@ -23,11 +23,11 @@ static bool isBesideThePoint(Stage Which, StringRef Flag, StringRef Arg) {
                         Flag) ||
            is_contained({"-D", "-U", "-I", "-MT", "-include", "-isystem"}, Arg);
   case Stage::Preamble:
+    // PausedCompile::resume sets each of these.
     return Arg.starts_with("-cuid=") || Arg.starts_with("-object-file-name=") ||
            Arg.starts_with("-fembed-offload-object=") ||
            is_contained({"-MT", "-main-file-name", "-dumpdir",
-                         "-fcuda-include-gpubinary", "-dwarf-debug-flags",
-                         "-record-command-line"},
+                         "-fcuda-include-gpubinary"},
                         Flag);
   case Stage::SharedParse:
     return any_of(
@@ -46,6 +46,10 @@ Strings argumentsFor(Stage Which, const Run &Job,
   for (auto [Flag, Arg] : zip(Command, Command.drop_front()))
     if (!isBesideThePoint(Which, Flag, Arg))
       Args.push_back(Job.portable(Arg));
+    else if (Which == Stage::Preamble && Arg.starts_with("-cuid=") &&
+             Arg != "-cuid=")
+      Args.emplace_back(
+          "-cuid="); // Without one, names are made in another way.
   return Args;
 }
 

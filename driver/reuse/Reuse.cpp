@@ -58,7 +58,8 @@ int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
   if (!Job.results() &&
       (IsTool || (!UsesPreambles && !SharesParses && !Cluster)))
     return Job.plainly(NoCache);
-  return IsTool ? runTool(Job) : runCompile(Job);
+  auto WithShortcuts = [&] { return IsTool ? runTool(Job) : runCompile(Job); };
+  return Checks ? runBothWays(Job, WithShortcuts) : WithShortcuts();
 }
 
 int Run::plainly(const Twine &Why) const {
@@ -138,8 +139,9 @@ bool writeWhole(StringRef Path, StringRef Bytes) {
 // What it printed comes first, and then two fields for each output: whether it
 // was written, and its content.
 void Run::keepResult(const Digest &Key) const {
-  std::string Out = portable(contentOf(STDOUT_FILENO)),
-              Err = portable(contentOf(STDERR_FILENO));
+  auto [Out, Err] = printedSoFar();
+  Out = portable(Out);
+  Err = portable(Err);
   std::vector<StringRef> Fields = {Out, Err};
   FileBytes Memory;
   for (const std::string &Path : Work.Outputs) {

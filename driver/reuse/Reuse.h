@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_REUSE_REUSE_H
 #define OFFLOAD_DRIVER_REUSE_REUSE_H
 
-#include "driver/cache/Store.h"
+#include "driver/cache/Settings.h"
 #include "driver/exec/process/Supervisor.h"
 #include "driver/launch/Launcher.h"
 #include "driver/reuse/Checkout.h"
@@ -19,6 +19,9 @@ struct Reuse {
   std::string NoCache;
   /// Null unless work is sent to other machines.
   const Launcher *Cluster = nullptr;
+  PreambleLimits Limits;
+  /// Whether each job that may take a shortcut is also run without.
+  bool Checks = false;
 
   /// A JobRunner.
   int operator()(const Job &Work, const Supervisor &Executor) const;
@@ -73,6 +76,8 @@ std::string changedArgument(ArrayRef<StringRef> Old, ArrayRef<std::string> New);
 
 int runCompile(const Run &Job); // CompileJob.cpp
 int runTool(const Run &Job);    // ToolJob.cpp
+int runBothWays(const Run &Job,
+                llvm::function_ref<int()> WithShortcuts); // Check.cpp
 
 } // namespace offload
 

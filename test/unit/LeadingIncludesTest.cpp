@@ -1,16 +1,20 @@
-#include "driver/frontend/Shortcuts.h"
+#include "driver/frontend/preamble/LeadingIncludes.h"
 #include "gmock/gmock.h"
 
 using namespace offload;
 using testing::ElementsAre;
 
-/// For each choice, the part of the source that is left to parse.
+/// For each stop after the first, the part of the source that is left to parse.
 static Strings remainders(StringRef Source) {
+  LeadingIncludes Found = leadingIncludes(Source);
   Strings Left;
-  for (const LeadingIncludes &Each : leadingIncludes(Source))
+  for (const LeadingIncludes::Stop &Each : llvm::drop_begin(Found.Stops))
     Left.emplace_back(Source.substr(Each.Size));
-  Left.erase(Left.begin());
   return Left;
+}
+
+static LeadingIncludes::Stop lastStop(StringRef Source) {
+  return leadingIncludes(Source).Stops.back();
 }
 
 TEST(LeadingIncludes, EndAtEachInclude) {
@@ -26,22 +30,23 @@ TEST(LeadingIncludes, KeepConditionsWhole) {
 }
 
 TEST(LeadingIncludes, AreTheSameWhateverTheCommentsAndLineEnds) {
-  EXPECT_EQ(leadingIncludes("\xEF\xBB\xBF/* a */\r\n#define A\r\n"
-                            "#include <a> // b\r\nx")
-                .back()
-                .Text,
+  StringRef Saved =
+      "\xEF\xBB\xBF/* a */\r\n#define A\r\n#include <a> // b\r\nx";
+  EXPECT_EQ(leadingIncludes(Saved).text(lastStop(Saved)),
             "#define A\n#include <a>\n");
+  EXPECT_EQ(lastStop(Saved).Name, lastStop("#define A\n#include <a>\ny").Name);
+  EXPECT_NE(lastStop(Saved).Name, lastStop("#define B\n#include <a>\nx").Name);
 }
 
 TEST(LeadingIncludes, KnowWhenTheFolderMatters) {
-  EXPECT_FALSE(leadingIncludes("#include <a>\nx").back().LookBeside);
-  EXPECT_TRUE(leadingIncludes("#include \"a\"\nx").back().LookBeside);
-  EXPECT_TRUE(leadingIncludes("#include NAME\nx").back().LookBeside);
+  EXPECT_FALSE(lastStop("#include <a>\nx").LooksBeside);
+  EXPECT_TRUE(lastStop("#include \"a\"\nx").LooksBeside);
+  EXPECT_TRUE(lastStop("#include NAME\nx").LooksBeside);
 }
 
 TEST(LeadingIncludes, StopAtWhatClangMustSeeForItself) {
-  for (StringRef Start : {"#pragma once\n", "#warning w\n", "/* /* */\n",
-                          "// a \\\nb\n", "#include <a//b>\n", "#line 9\n"})
+  for (StringRef Start :
+       {"#pragma once\n", "#warning w\n", "#include <a//b>\n", "#line 9\n"})
     EXPECT_THAT(remainders((Start + "#include <a>\nx").str()), ElementsAre())
         << Start.str();
 }

@@ -10,6 +10,11 @@ using namespace llvm;
 
 namespace offload {
 
+static void flushStreams() {
+  outs().flush();
+  std::fflush(nullptr);
+}
+
 Ending runApart(function_ref<int()> Work) {
   outs().flush();
   pid_t Parent = ::getpid(), Copy = ::fork();
@@ -34,8 +39,7 @@ Ending runProgram(const Job &Work, const Descriptor &Out,
 }
 
 void leave(int Status) {
-  outs().flush();
-  std::fflush(nullptr);
+  flushStreams();
   ::_exit(Status);
 }
 
@@ -47,13 +51,27 @@ void leaveLike(Ending Other) {
   leave(Other.Signal ? 1 : Other.Status);
 }
 
+std::pair<std::string, std::string> printedSoFar() {
+  flushStreams();
+  return {contentOf(STDOUT_FILENO), contentOf(STDERR_FILENO)};
+}
+
+uint64_t bytesPrinted() {
+  flushStreams();
+  return ::lseek(STDOUT_FILENO, 0, SEEK_END) +
+         ::lseek(STDERR_FILENO, 0, SEEK_END);
+}
+
 void keepMessagesApart() {
-  std::string SoFar = contentOf(STDERR_FILENO);
-  ::dup2(memoryFile().get(), STDERR_FILENO);
-  errs() << SoFar;
+  auto [Out, Err] = printedSoFar();
+  for (int Stream : {STDOUT_FILENO, STDERR_FILENO})
+    ::dup2(memoryFile().get(), Stream);
+  outs() << Out;
+  errs() << Err;
 }
 
 void discardMessages() {
+  flushStreams();
   for (int Stream : {STDOUT_FILENO, STDERR_FILENO}) {
     std::ignore = ::ftruncate(Stream, 0);
     ::lseek(Stream, 0, SEEK_SET);

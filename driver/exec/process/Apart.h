@@ -22,7 +22,11 @@ Ending runProgram(const Job &Work, const Descriptor &Out,
 [[noreturn]] void leave(int Status);
 [[noreturn]] void leaveLike(Ending Other);
 
-/// Gives this process a copy of the job's standard error to go on with.
+/// The job's standard output and its standard error.
+std::pair<std::string, std::string> printedSoFar();
+/// Their length together.
+uint64_t bytesPrinted();
+/// Gives this process copies of them to go on with.
 void keepMessagesApart();
 /// Takes back all that the job has printed.
 void discardMessages();

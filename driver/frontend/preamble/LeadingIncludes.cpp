@@ -1,6 +1,4 @@
-// Finds the lines at the top of a source that a preamble can stand for.
-
-#include "driver/frontend/Shortcuts.h"
+#include "driver/frontend/preamble/LeadingIncludes.h"
 #include "clang/Basic/LangOptions.h"
 #include "clang/Lex/Lexer.h"
 
@@ -8,26 +6,44 @@ using namespace clang;
 
 namespace offload {
 
-std::vector<LeadingIncludes> leadingIncludes(StringRef Source) {
-  LangOptions Language;
-  Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
-  Language.LineComment = true;
-  // The lexer needs a null at the end. Location 0 is not valid.
-  std::string Copy = Source.str();
-  Lexer Raw(SourceLocation::getFromRawEncoding(1), Language, Copy.data(),
-            Copy.data(), Copy.data() + Copy.size());
+/// Each costs a look into the cache.
+static constexpr size_t MostStops = 64;
+
+std::string LeadingIncludes::text(const Stop &End) const {
+  std::string Text;
+  for (StringRef Each : ArrayRef(Directives).take_front(End.Count))
+    Text += (Each + "\n").str();
+  return Text;
+}
+
+/// Whether \p Line means the same on a line of its own, without what follows.
+static bool standsAlone(StringRef Name, StringRef Line) {
+  // Between angle brackets, what looks like a comment is part of a file's name.
+  return !Line.ends_with("\\") && !Line.contains("??") &&
+         (Name != "include" || Line.ends_with(">") || !Line.contains('<'));
+}
+
+LeadingIncludes leadingIncludes(StringRef Source, const LangOptions *Language) {
+  LangOptions Usual;
+  std::vector<std::string> Unused;
+  LangOptions::setLangDefaults(Usual, clang::Language::CXX, llvm::Triple(),
+                               Unused, LangStandard::lang_gnucxx17);
+  // Location 0 is not valid.
+  Lexer Raw(SourceLocation::getFromRawEncoding(1), Language ? *Language : Usual,
+            Source.begin(), Source.begin(), Source.end());
   auto Offset = [](const Token &Each) {
     return Each.getLocation().getRawEncoding() - 1;
   };
 
-  std::vector<LeadingIncludes> Choices(1);
-  LeadingIncludes Current;
+  LeadingIncludes Found;
+  LeadingIncludes::Stop Current;
+  Found.Stops.push_back(Current);
   int Depth = 0;
   Token Next;
-  for (Raw.LexFromRawLexer(Next); Next.is(tok::hash);
-       Raw.LexFromRawLexer(Next)) {
+  Raw.LexFromRawLexer(Next);
+  while (Next.is(tok::hash) && Found.Stops.size() < MostStops) {
     unsigned Start = Offset(Next), End = Start;
-    std::string Name;
+    StringRef Name;
     Raw.setParsingPreprocessorDirective(true);
     for (Raw.LexFromRawLexer(Next); !Next.isOneOf(tok::eod, tok::eof);
          Raw.LexFromRawLexer(Next)) {
@@ -35,7 +51,6 @@ std::vector<LeadingIncludes> leadingIncludes(StringRef Source) {
         Name = Next.getRawIdentifier();
       End = Offset(Next) + Next.getLength();
     }
-    StringRef Line = Source.slice(Start, End);
     if (llvm::is_contained({"if", "ifdef", "ifndef"}, Name))
       ++Depth;
     else if (Name == "endif")
@@ -43,25 +58,20 @@ std::vector<LeadingIncludes> leadingIncludes(StringRef Source) {
     else if (!llvm::is_contained({"include", "define", "undef", "elif", "else"},
                                  Name))
       break;
-    // What follows the last token, up to the line's end, is only comments. A
-    // comment that Clang might warn of must not be skipped unread.
-    StringRef Skipped = Source.slice(Current.Size, Offset(Next));
-    size_t Opened = Skipped.count("/*");
-    bool IsAngled = Name == "include" && Line.ends_with(">");
-    if (Depth < 0 || Offset(Next) >= Source.size() || Skipped.contains("??") ||
-        Skipped.contains('\0') || Opened != Skipped.count("*/") ||
-        (Name != "define" && Skipped.contains('\\')) ||
-        (Name == "include" && !IsAngled && Line.contains('<')))
+    StringRef Line = Source.slice(Start, End);
+    if (Depth < 0 || Offset(Next) >= Source.size() || !standsAlone(Name, Line))
       break;
-    Current.Text += (Line + "\n").str();
-    for (size_t More = 0; More <= Line.count('\n'); ++More)
-      Current.Lines.push_back(Source.take_front(Start).count('\n') + 1 + More);
-    Current.Size = Offset(Next) + 1;
-    Current.LookBeside |= !IsAngled;
-    if (Depth == 0 && (Name == "include" || Name == "endif"))
-      Choices.push_back(Current);
+    Found.Directives.push_back(Line);
+    Current = {Found.Directives.size(), Offset(Next) + Next.getLength(),
+               Current.LooksBeside || Name != "include" || !Line.ends_with(">"),
+               digestOfFields({Current.Name, Line})};
+    Raw.LexFromRawLexer(Next);
+    // An #endif that ends the file may close a guard, which Clang then checks.
+    if (Depth == 0 &&
+        (Name == "include" || (Name == "endif" && Next.isNot(tok::eof))))
+      Found.Stops.push_back(Current);
   }
-  return Choices;
+  return Found;
 }
 
 } // namespace offload

@@ -2,6 +2,7 @@
 // job's own options: Clang's way in for IR would lose those of the language,
 // such as the contraction of floating-point operations.
 
+#include "driver/cache/FileWatch.h"
 #include "driver/frontend/BackendWatch.h"
 #include "driver/frontend/ModuleBytes.h"
 #include "clang/Basic/TargetInfo.h"
@@ -85,16 +86,16 @@ void compileSharedParse(ArrayRef<std::string> Args, StringRef Parse,
   std::unique_ptr<CompilerInstance> Compiler =
       makeCompiler(Args, Observer.Files, &Said);
   if (!Compiler || !Compiler->createTarget())
-    return;
+    Observer.giveUp("its options are wrong");
   Record Parts{nullptr, unpack(Parse)};
   unsigned Warnings = 0;
   llvm::to_integer(Parts[1], Warnings);
   Said.setWarnings(Warnings);
   Compiler->setVerboseOutputStream(llvm::errs());
-  BackendWatch Backend(*Compiler, Observer,
-                       [&] { Compiler->printDiagnosticStats(); });
+  BackendWatch Backend(*Compiler, Observer);
 
-  runGuarded(*Compiler, [&] {
+  bool Succeeded = runGuarded(*Compiler, [&] {
+    FileWatch Clangs(&Observer.Found.Files);
     CodeGenOptions &Code = Compiler->getCodeGenOpts();
     llvm::LLVMContext Context;
     Context.setDiagnosticHandler(std::make_unique<GivesUp>(Observer));
@@ -111,22 +112,23 @@ void compileSharedParse(ArrayRef<std::string> Args, StringRef Parse,
         return false;
 
     frontend::ActionKind Action = Compiler->getFrontendOpts().ProgramAction;
-    std::unique_ptr<raw_pwrite_stream> Out =
-        Compiler->createDefaultOutputFile();
-    if (!M || !Out)
+    if (!M)
       return false;
+    Backend.begin();
     emitBackendOutput(*Compiler, Code,
                       Compiler->getTarget().getDataLayoutString(), M.get(),
                       Action == frontend::EmitBC    ? Backend_EmitBC
                       : Action == frontend::EmitObj ? Backend_EmitObj
                                                     : Backend_EmitAssembly,
-                      Observer.Files, std::move(Out));
+                      Observer.Files, Compiler->createDefaultOutputFile());
     Compiler->clearOutputFiles(/*EraseFiles=*/false);
-    if (Said.getNumErrors() || Said.getNumWarnings() != Warnings)
-      return false;
-    Compiler->printDiagnosticStats();
-    Backend.finish();
+    Backend.end();
+    return !Said.getNumErrors() && Said.getNumWarnings() == Warnings;
   });
+  if (!Succeeded)
+    Observer.giveUp("the backend failed");
+  Compiler->printDiagnosticStats();
+  Backend.finish();
 }
 
 } // namespace offload

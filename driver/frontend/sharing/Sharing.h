@@ -5,45 +5,59 @@
 #define OFFLOAD_DRIVER_FRONTEND_SHARING_SHARING_H
 
 #include "driver/frontend/Shortcuts.h"
-#include "driver/frontend/sharing/ArchWatch.h"
+#include "driver/frontend/sharing/TargetComparison.h"
 
 namespace offload {
 
+class DependencyList;
+class PeerPreprocessor;
+class TokenTrace;
+
+/// Changes a peer's compiler before it starts. Its result is called once that
+/// has a preprocessor.
+using PeerSetup =
+    std::function<std::function<void()>(clang::CompilerInstance &)>;
+
 class Sharing {
 public:
-  /// \p Saved is what save() gave for the same peers, or empty.
   Sharing(ArrayRef<std::string> Args, ArrayRef<Peer> Peers,
-          StringRef Saved = "");
+          CompileObserver &Observer, PeerSetup Prepare);
+  ~Sharing();
 
-  /// Call this before the parse.
-  void watch(clang::Preprocessor &PP);
-  /// Tries each peer that is left against what has been parsed, and returns
-  /// whether any is left after that.
+  /// Call this before the parse. \p Dependencies may be null.
+  void watch(clang::CompilerInstance &Own, const DependencyList *Dependencies);
+  /// Runs each peer's preprocessor as far as this compile has come, and drops
+  /// those that have seen anything else.
+  void compare();
+
+  // These follow the parse, in this order. Each says whether any peer is left.
+  /// Asks the observer which peers still have use for it.
+  bool isWanted();
   bool prove();
-  /// The proof so far, for a preamble to keep.
-  std::string save() const;
-
-  struct Candidate {
-    const Peer &Who;
-    /// Why it needs a parse of its own, or empty.
-    std::string Obstacle;
-    /// The macros and builtins that differ.
-    llvm::StringSet<> Names;
-    /// The processor and features that its functions have.
-    Strings Attributes;
-  };
-  std::vector<Candidate> Candidates;
-
-  /// \p M as the front end of \p To would have made it, for compileSharedParse.
-  Expected<std::string> handOver(llvm::Module &M, const Candidate &To,
-                                 unsigned Warnings) const;
+  /// Gives each \p M as its own front end would have made it.
+  void handOver(llvm::Module &M, unsigned Warnings);
 
 private:
-  ArrayRef<std::string> Args;
-  ArchTrail Trail;
-  /// How much of the script a preamble has proved.
-  size_t Proved = 0;
-  Strings OwnAttributes;
+  struct Candidate {
+    size_t Number;
+    Peer Who;
+    /// Why it needs a parse of its own, or empty.
+    std::string Obstacle;
+    /// Null until it is first needed.
+    PeerPreprocessor *Reader = nullptr;
+    TrialCode Trial;
+  };
+  std::string obstacleTo(Candidate &Other);
+  bool dropHindered();
+
+  Strings Args;
+  CompileObserver &Observer;
+  PeerSetup Prepare;
+  std::vector<Candidate> Candidates;
+  clang::CompilerInstance *Own = nullptr;
+  const DependencyList *Dependencies = nullptr;
+  std::unique_ptr<TokenTrace> Trace;
+  std::optional<TrialCode> OwnTrial;
 };
 
 } // namespace offload

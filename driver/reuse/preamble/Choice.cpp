@@ -1,20 +1,17 @@
-#include "driver/reuse/PreambleChoice.h"
-#include "bundler/files/FileBytes.h"
+#include "driver/reuse/preamble/Choice.h"
 #include "driver/exec/process/Apart.h"
-#include "driver/exec/process/Child.h"
-#include "driver/exec/process/HugePages.h"
+#include "driver/frontend/preamble/LeadingIncludes.h"
+#include "driver/reuse/preamble/Pool.h"
+#include "driver/reuse/preamble/Server.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
-#include <malloc.h>
+#include <csignal>
 
 using namespace llvm;
 using namespace std::chrono_literals;
 
 namespace offload {
 namespace {
-
-/// The record's fields, which the preamble's own follow.
-enum Field : uint8_t { Refusal, Facts, UsesArchList, FirstOwn };
 
 /// A source that has been compiled with the same options.
 struct Sighting {
@@ -32,14 +29,20 @@ public:
 private:
   std::vector<Sighting> recordSighting() const;
   std::optional<ChosenPreamble> load(size_t Choice);
+  StringRef folderOf(const LeadingIncludes::Stop &End) const {
+    return End.LooksBeside || RecordsFolder ? Folder : "";
+  }
   void build(size_t Choice) const;
 
   const Run &Job;
   const Store &Cache;
   ArrayRef<Peer> Peers;
+  /// The source's, as it is spelt, up to the last slash.
   StringRef Folder;
-  std::vector<LeadingIncludes> Choices;
-  /// For each choice.
+  /// Whether the preamble is tied to that folder whatever it includes.
+  bool RecordsFolder;
+  LeadingIncludes Leading;
+  /// For each choice of a stop.
   Strings Starts;
   std::vector<Digest> Keys;
   std::vector<bool> Refused;
@@ -50,27 +53,24 @@ private:
 
 } // namespace
 
-ArrayRef<StringRef> ChosenPreamble::fields() const {
-  return ArrayRef(Kept.Fields).drop_front(FirstOwn);
-}
-
-/// One preamble may not crowd out the others.
-static uint64_t largestPreamble(const Store &Cache) {
-  return std::min<uint64_t>(Cache.Limit / 8, 1ULL << 30);
-}
-
 Chooser::Chooser(const Run &Job, ArrayRef<Peer> Peers, StringRef Text)
     : Job(Job), Cache(*Job.Policy.Cache), Peers(Peers),
-      Folder(sys::path::parent_path(Job.Work.Command.back())),
-      Choices(leadingIncludes(Text)), Refused(Choices.size()) {
+      Folder(StringRef(Job.Work.Command.back())
+                 .take_front(Job.Work.Command.back().rfind('/') + 1)),
+      RecordsFolder(any_of(Job.Work.Command,
+                           [](StringRef Arg) {
+                             return Arg.starts_with("-debug-info-kind=") ||
+                                    Arg.starts_with("-Rpass");
+                           })),
+      Leading(leadingIncludes(Text)), Refused(Leading.Stops.size()) {
   Strings Options = argumentsFor(Stage::Preamble, Job, Job.Work.Command);
   for (const Peer &Each : Peers)
     append_range(Options, argumentsFor(Stage::Preamble, Job, Each.Args));
-  Options.push_back(utostr(largestPreamble(Cache)));
+  append_values(Options, processContext(), utostr(Job.Policy.Limits.Memory));
   Digest Configuration = Run::localKey("preamble", Options);
-  for (const LeadingIncludes &Each : Choices) {
+  for (const LeadingIncludes::Stop &Each : Leading.Stops) {
     constexpr size_t Short = 12;
-    Digest Start = digestOfFields({Each.Text, Each.LookBeside ? Folder : ""});
+    Digest Start = digestOfFields({Each.Name, folderOf(Each)});
     Starts.push_back(Start.text().substr(0, Short) + " ");
     Keys.push_back(digestOfFields({Configuration, Start}));
   }
@@ -108,67 +108,53 @@ std::optional<ChosenPreamble> Chooser::load(size_t Choice) {
   std::optional<Record> Kept = Cache.get(Keys[Choice]);
   if (!Kept)
     return std::nullopt;
-  FileFacts Files((*Kept)[Facts]);
-  if (std::optional<FileFacts::Change> Change = Files.firstChange()) {
+  StringRef Address = (*Kept)[PreambleAddress];
+  if (auto Change = FileFacts((*Kept)[PreambleFacts]).firstChange()) {
     Spoilt = std::max(Spoilt, Change->When);
     WhyNone = Change->Description + ", and no other source has needed it since";
+    endPreamble(Address);
     return std::nullopt;
   }
-  if (!(*Kept)[Refusal].empty()) {
+  if (!(*Kept)[PreambleRefusal].empty()) {
     Refused[Choice] = true;
-    WhyNone = (*Kept)[Refusal];
+    WhyNone = (*Kept)[PreambleRefusal];
     return std::nullopt;
   }
-  return ChosenPreamble{*Kept,
-                        {std::move(Files), !(*Kept)[UsesArchList].empty()},
-                        Choices[Choice]};
+  if (askPreamble(Address))
+    return ChosenPreamble{Address.str()};
+  WhyNone = "its process has ended, and no other source has needed it since";
+  return std::nullopt;
 }
 
-/// A failure is kept too, so that it is paid for once.
 void Chooser::build(size_t Choice) const {
-  const LeadingIncludes &Start = Choices[Choice];
-  auto Refuse = [&](StringRef Why, const FileFacts &Files) {
-    Cache.put(Keys[Choice], {Why, Files.save()});
-    return 0;
-  };
-  Ending End = runApart([&] {
-    useHugePages();
-    Findings Found;
-    Expected<BuiltPreamble> Built =
-        buildPreamble(ArrayRef(Job.Work.Command).drop_front(2),
-                      Start.LookBeside ? Folder : "", Start.Text, Peers, Found);
-    if (!Built)
-      return Refuse(toString(Built.takeError()), Found.Files);
-    if (!contentOf(STDOUT_FILENO).empty() || !contentOf(STDERR_FILENO).empty())
-      return Refuse("the compile prints as it reads its headers", Found.Files);
-    // Keeping it makes copies, which are not to come on top of the parse.
-    ::malloc_trim(0);
-    std::string Saved = Found.Files.save();
-    std::vector<StringRef> Fields = {"", Saved, Found.UsesArchList ? "1" : ""};
-    append_range(Fields, Built->fields());
-    if (Built->Image.size() > largestPreamble(Cache) ||
-        !Cache.put(Keys[Choice], Fields, RecordForm::Mappable))
-      return Refuse("the cache has no room for it", Found.Files);
-    return 0;
+  const LeadingIncludes::Stop &End = Leading.Stops[Choice];
+  Ending Outcome = runApart([&]() -> int {
+    startPreamble({ArrayRef(Job.Work.Command).drop_front(2),
+                   Peers,
+                   {Leading.text(End), folderOf(End).str()},
+                   Cache,
+                   Keys[Choice],
+                   Job.Policy.Limits});
   });
   discardMessages();
-  if (End.Status || (End.Signal && End.Signal != SIGKILL &&
-                     End.Signal != SIGTERM && End.Signal != SIGINT))
-    Refuse("Clang failed to precompile it", {});
+  if (!Outcome.succeeded() &&
+      !is_contained({SIGKILL, SIGTERM, SIGINT}, Outcome.Signal))
+    Cache.put(Keys[Choice],
+              {"Clang failed on its headers", FileFacts().save()});
 }
 
 Expected<ChosenPreamble> Chooser::choose(bool IsBeingEdited,
                                          function_ref<bool()> StillWanted) {
   std::vector<Sighting> Others = recordSighting();
   std::optional<ChosenPreamble> Best;
-  size_t Longer = Choices.size();
+  size_t Longer = Leading.Stops.size();
   while (Longer > 0 && !(Best = load(Longer - 1)))
     --Longer;
 
-  // Building costs a little more than one parse. It takes more to be worth that
-  // where a shorter one already saves part.
+  // A new one is parsed from the start. It takes more to be worth that where a
+  // shorter one already saves part.
   ptrdiff_t Needed = Best ? 3 : 1;
-  for (size_t Choice = Choices.size(); Choice-- > Longer;) {
+  for (size_t Choice = Leading.Stops.size(); Choice-- > Longer;) {
     auto Alike = make_filter_range(Others, [&](const Sighting &Each) {
       return StringRef(Each.Starts).contains(Starts[Choice]);
     });
@@ -201,19 +187,12 @@ Expected<ChosenPreamble> Chooser::choose(bool IsBeingEdited,
 Expected<ChosenPreamble> choosePreamble(const Run &Job, ArrayRef<Peer> Peers,
                                         bool IsBeingEdited,
                                         function_ref<bool()> StillWanted) {
-  FileBytes Memory;
-  const std::string &Source = Job.Work.Command.back();
-  FileStamp Stamp = FileStamp::of(Source);
-  Expected<StringRef> Mapped = Memory.read(Source);
-  if (!Mapped)
-    return Mapped.takeError();
-  std::string Text = Mapped->str();
-  Expected<ChosenPreamble> Chosen =
-      Chooser(Job, Peers, Text).choose(IsBeingEdited, StillWanted);
-  // The compile then notices if it reads another text.
-  if (Chosen)
-    Chosen->Found.Files.add(Source, Stamp, digestOf(Text));
-  return Chosen;
+  // A copy, since the source may be saved while it is read.
+  auto Source = MemoryBuffer::getFileAsStream(Job.Work.Command.back());
+  if (!Source)
+    return errorCodeToError(Source.getError());
+  return Chooser(Job, Peers, (*Source)->getBuffer())
+      .choose(IsBeingEdited, StillWanted);
 }
 
 } // namespace offload

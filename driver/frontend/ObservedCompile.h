@@ -1,0 +1,51 @@
+// Compiles a source as Clang would, but into memory, and offers the parse to
+// other architectures on the way.
+
+#ifndef OFFLOAD_DRIVER_FRONTEND_OBSERVEDCOMPILE_H
+#define OFFLOAD_DRIVER_FRONTEND_OBSERVEDCOMPILE_H
+
+#include "driver/frontend/BackendWatch.h"
+#include "driver/frontend/sharing/Sharing.h"
+#include "clang/Frontend/FrontendAction.h"
+
+namespace clang {
+class CodeGenerator;
+} // namespace clang
+
+namespace offload {
+
+class DependencyList;
+
+class ObservedCompile : public clang::WrapperFrontendAction {
+public:
+  /// \p Prepare is applied to the compiler of each peer.
+  ObservedCompile(clang::CompilerInstance &Compiler, ArrayRef<std::string> Args,
+                  ArrayRef<Peer> Peers, CompileObserver &Observer,
+                  PeerSetup Prepare = {});
+
+  [[noreturn]] void run();
+
+protected:
+  std::unique_ptr<clang::ASTConsumer>
+  CreateASTConsumer(clang::CompilerInstance &, StringRef Name) override;
+  /// The whole source has been parsed.
+  virtual void endParse(clang::ASTContext &Context);
+  clang::CodeGenerator &generator() const;
+
+  clang::CompilerInstance &Compiler;
+  CompileObserver &Observer;
+  Sharing Others;
+
+private:
+  struct Listener;
+  void ExecuteAction() override;
+  void offerParse(clang::ASTContext &Context);
+
+  BackendWatch Backend;
+  std::shared_ptr<DependencyList> Dependencies;
+  std::string FirstName;
+};
+
+} // namespace offload
+
+#endif
