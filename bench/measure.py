@@ -10,6 +10,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from paused import adopt_orphans, paused_seconds
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -33,8 +35,10 @@ class Contender:
 
 
 def measure(contender: Contender) -> Cost:
-    """Runs it once. The figures cover all of its descendants."""
+    """Runs it once. The figures cover its descendants, and the CPU time its preambles too."""
+    adopt_orphans()
     contender.prepare()
+    before = paused_seconds()
     log = contender.folder / "measure.log"
     with log.open("w") as output:
         start = time.perf_counter()
@@ -50,7 +54,8 @@ def measure(contender: Contender) -> Cost:
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         sys.exit(f"{shlex.join(contender.command)} failed:\n{log.read_text()}")
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    cpu = usage.ru_utime + usage.ru_stime + paused_seconds() - before
+    return Cost(wall, cpu, usage.ru_maxrss / 1024)
 
 
 def compare(contenders: Sequence[Contender], runs: int) -> dict[str, Cost]:

@@ -62,8 +62,8 @@ Digest digestOfFile(StringRef Path) {
   return Bytes ? digestOf(*Bytes) : Digest();
 }
 
-// A sealed record has three fields: a checksum, the record's size if it is
-// compressed, and the record.
+// A sealed record has three fields: a checksum, the record's size, and the
+// compressed record.
 static std::string checksum(StringRef Key, StringRef Size, StringRef Body) {
   return utohexstr(
       xxh3_64bits(pack({Key, Size, utohexstr(xxh3_64bits(Body))})));
@@ -84,18 +84,17 @@ std::optional<Record> unseal(const Digest &Key,
   std::vector<StringRef> Parts = unpack(Found.Memory->getBuffer());
   if (Parts.size() != 3 || Parts[0] != checksum(Key, Parts[1], Parts[2]))
     return std::nullopt;
-  StringRef Body = Parts[2];
-  if (size_t Size = 0; to_integer(Parts[1], Size)) {
-    auto Inflated = WritableMemoryBuffer::getNewUninitMemBuffer(Size);
-    if (!Inflated ||
-        errorToBool(compression::zstd::decompress(
-            arrayRefFromStringRef(Body),
-            reinterpret_cast<uint8_t *>(Inflated->getBufferStart()), Size)))
-      return std::nullopt;
-    Found.Memory = std::move(Inflated);
-    Body = Found.Memory->getBuffer().take_front(Size);
-  }
-  Found.Fields = unpack(Body);
+  size_t Size = 0;
+  auto Inflated = to_integer(Parts[1], Size)
+                      ? WritableMemoryBuffer::getNewUninitMemBuffer(Size)
+                      : nullptr;
+  if (!Inflated ||
+      errorToBool(compression::zstd::decompress(
+          arrayRefFromStringRef(Parts[2]),
+          reinterpret_cast<uint8_t *>(Inflated->getBufferStart()), Size)))
+    return std::nullopt;
+  Found.Memory = std::move(Inflated);
+  Found.Fields = unpack(Found.Memory->getBuffer().take_front(Size));
   return Found;
 }
 

@@ -137,9 +137,8 @@ void printStatistics(raw_ostream &Out, const Store &Cache,
                  "Records:   {3}\nEvictions: {4}\n",
                  Cache.Folder, MiB(Used.Bytes), MiB(Cache.Limit), Used.Records,
                  Counts["evictions"]);
-  if (!Preambles.empty())
-    Out << formatv("Preambles: {0}, in {1:f1} MiB of memory\n",
-                   Preambles.size(), MiB(sum_of(Preambles)));
+  Out << formatv("Preambles: {0}, in {1:f1} MiB of memory\n", Preambles.size(),
+                 MiB(sum_of(Preambles)));
   if (Counts["downloads"] || Counts["uploads"] || Counts["shared failures"])
     Out << formatv("Shared:    downloads {0}, uploads {1}, failures {2}\n",
                    Counts["downloads"], Counts["uploads"],

@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 
 using namespace llvm;
 using namespace std::chrono_literals;
@@ -107,10 +108,12 @@ Strings Server::serve(LocalSocket Listener, uint64_t Bytes) {
   SmallString<128> OwnRecord(Order.Cache.pathOf(Order.Key));
   std::ignore = sys::fs::make_absolute(OwnRecord);
   detach(Listener);
-  ::signal(SIGCHLD, SIG_IGN); // No copy is waited for.
   using Clock = std::chrono::steady_clock;
   for (Clock::time_point LastUse = Clock::now();;) {
     bool IsCalled = Listener.await(1s);
+    // Their CPU time is then counted as this process's children's.
+    while (::waitpid(-1, nullptr, WNOHANG) > 0)
+      continue;
     if (Clock::now() - LastUse > Order.Limits.Idle ||
         !sys::fs::exists(OwnRecord))
       leave(0);
@@ -130,7 +133,6 @@ Strings Server::serve(LocalSocket Listener, uint64_t Bytes) {
     }
     LastUse = Clock::now();
     if (::fork() == 0) {
-      ::signal(SIGCHLD, SIG_DFL);
       ::prctl(PR_SET_NAME, "offload-clang");
       Listener = {};
       return connect(std::move(Link), *Request);

@@ -24,7 +24,8 @@ DECLARATIONS = [
     "#define f@(x) ((x) * W@)",
     "inline __device__ int f@(int x) {\n#if __CUDA_ARCH__ > 860 || __gfx908__\n  x ^= @;\n#endif\n"
     "  return x;\n}",
-    "void h@();\ninline __host__ __device__ int f@(int x) { if (LEVEL == 3) h@(); return x; }",
+    "void h@();\ninline __host__ __device__ void unused@() { h@(); }\n"
+    "inline __host__ __device__ int f@(int x) { return x; }",
     "[[deprecated]] inline __device__ int f@(int x) { return x; }",
     "#if __has_include(<extra.h>)\n#define f@(x) 1\n#else\n#define f@(x) 2\n#endif",
     "template <class T> struct B@ { static int n; }; template <class T> int B@<T>::n = @;\n"
