@@ -62,7 +62,8 @@ static size_t receive(char *Bytes, size_t, size_t Count, void *State) {
   return Count;
 }
 
-/// Ends a transfer that stands still, or drips.
+/// Ends a transfer that drips, or a download that stands still. What we send
+/// counts as moved once the kernel has it, so an upload may only seem to stand.
 static int isTooSlow(void *State, curl_off_t, curl_off_t Down, curl_off_t,
                      curl_off_t Up) {
   constexpr curl_off_t BytesPerMillisecond = 256;
@@ -70,7 +71,7 @@ static int isTooSlow(void *State, curl_off_t, curl_off_t Down, curl_off_t,
   steady_clock::time_point Time = steady_clock::now();
   if (std::exchange(Now.Moved, Down + Up) != Down + Up)
     Now.LastMove = Time;
-  return Time - Now.LastMove > Now.Timeout ||
+  return (Up == 0 && Time - Now.LastMove > Now.Timeout) ||
          Time - Now.Start >
              Now.Timeout + milliseconds(Now.Moved / BytesPerMillisecond);
 }

@@ -9,10 +9,10 @@ using namespace llvm;
 
 namespace offload {
 
-/// Clang's driver turns the other variables, such as CPATH and
-/// SOURCE_DATE_EPOCH, into arguments.
-static constexpr StringLiteral Variables[] = {
-    "LLVM_OVERRIDE_PRODUCER", "LLD_VERSION", "LLD_REPRODUCE", "NO_COLOR"};
+/// Clang's driver turns the other variables, such as CPATH, SOURCE_DATE_EPOCH
+/// and NO_COLOR, into arguments.
+static constexpr StringLiteral Variables[] = {"LLVM_OVERRIDE_PRODUCER",
+                                              "LLD_VERSION"};
 
 /// The linker's hash of a loaded file, or empty.
 static StringRef buildID(const dl_phdr_info &File) {

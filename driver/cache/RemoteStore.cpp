@@ -9,6 +9,18 @@ using namespace std::chrono_literals;
 namespace offload {
 
 static constexpr std::chrono::nanoseconds PauseTime = 1min;
+static constexpr long Found = 200, Unauthorized = 401, Forbidden = 403,
+                      NotFound = 404;
+
+/// Of a record that any version may write, to learn whether the server works.
+static Digest probeKey() { return digestOf("probe"); }
+
+/// Whether \p Local has a time under \p Key that is less than a pause ago.
+static bool isRecent(const Store &Local, const Digest &Key) {
+  int64_t Since = 0;
+  return to_integer(Local.get(Key).value_or(Record())[0], Since) &&
+         std::abs(timeNow() - Since) < PauseTime.count();
+}
 
 RemoteStore::RemoteStore(Options Chosen, Store Local)
     : Given(std::move(Chosen)), Local(std::move(Local)) {
@@ -33,20 +45,35 @@ RemoteStore::request(const Digest &Key,
 }
 
 static std::string answered(long Status) {
-  constexpr long Unauthorized = 401, Forbidden = 403;
   return "it answers with status " + itostr(Status) +
          (Status == Unauthorized || Status == Forbidden
               ? " (see OFFLOAD_CLANG_REMOTE_TOKEN)"
               : "");
 }
 
+/// S3 forbids a missing key to whoever may not list the bucket. That differs
+/// from a wrong token in that a record which is there can be read.
+bool RemoteStore::admitsUs() const {
+  Digest Verdict = digestOfFields({"admitted", pauseKey(Both)});
+  if (isRecent(Local, Verdict))
+    return true;
+  auto CanRead = [&] {
+    auto Answer = expectedToOptional(request(probeKey(), std::nullopt));
+    return Answer && Answer->Status == Found;
+  };
+  if (!CanRead() && (Given.IsReadOnly ||
+                     send(probeKey(), seal(probeKey(), {})) || !CanRead()))
+    return false;
+  Local.put(Verdict, {itostr(timeNow())});
+  return true;
+}
+
 std::optional<RemoteStore::Failure>
 RemoteStore::fetch(const Digest &Key, std::optional<Download> &Into) const {
-  constexpr long Found = 200, NotFound = 404;
   auto Answer = request(Key, std::nullopt);
   if (!Answer)
     return Failure{Both, toString(Answer.takeError())};
-  if (Answer->Status == NotFound)
+  if (Answer->Status == NotFound || (Answer->Status == Forbidden && admitsUs()))
     return std::nullopt;
   if (Answer->Status != Found)
     return Failure{Both, answered(Answer->Status)};
@@ -77,11 +104,8 @@ Digest RemoteStore::pauseKey(Use What) const {
 }
 
 bool RemoteStore::isPaused(Use What) const {
-  if ((What != Both && isPaused(Both)) || Paused[What].isRaised())
-    return true;
-  int64_t Since = 0;
-  return to_integer(Local.get(pauseKey(What)).value_or(Record())[0], Since) &&
-         std::abs(timeNow() - Since) < PauseTime.count();
+  return (What != Both && isPaused(Both)) || Paused[What].isRaised() ||
+         isRecent(Local, pauseKey(What));
 }
 
 void RemoteStore::pause(const Failure &Reason) const {
@@ -117,7 +141,7 @@ void RemoteStore::put(const Digest &Key, StringRef Sealed) const {
 }
 
 Error RemoteStore::probe() const {
-  Digest Key = digestOf("probe");
+  Digest Key = probeKey();
   std::optional<Download> Fetched;
   std::optional<Failure> Reason =
       Given.IsReadOnly ? std::nullopt : send(Key, seal(Key, {}));

@@ -51,6 +51,7 @@ private:
   request(const Digest &Key, std::optional<StringRef> Content) const;
   std::optional<Failure> fetch(const Digest &Key,
                                std::optional<Download> &Into) const;
+  bool admitsUs() const;
   std::optional<Failure> send(const Digest &Key, StringRef Sealed) const;
 
   Store Local;
