@@ -22,6 +22,7 @@ add_library(offload-driver STATIC
   exec/report/Alarm.cpp
   exec/report/Diagnostics.cpp
   exec/report/DiskSpace.cpp
+  exec/report/JobLog.cpp
   exec/report/ProgressLine.cpp
   exec/report/Report.cpp
   exec/report/Timeline.cpp

@@ -67,7 +67,7 @@ static Expected<int> manageCache(const CommandLine &Line) {
 }
 
 static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
-                             JobSlots &Slots, Timeline &Times) {
+                             JobSlots &Slots, Timeline &Times, JobLog Log) {
   // -save-temps asks to see each stage's work.
   bool ShowsWork = Line.Args.hasArg(clang::options::OPT_save_temps_EQ);
   Shortcuts Allowed = ShowsWork ? Shortcuts{false, false, false} : Line.Allowed;
@@ -102,10 +102,10 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
   // What a tool leaves behind when it dies then goes with our own files.
   if (Line.Launcher.empty() && sys::path::is_absolute(Jobs.Workspace))
     ::setenv("TMPDIR", Jobs.Workspace.c_str(), /*overwrite=*/1);
-  return runGraph(
-      Jobs, Runner, Slots,
-      {Line.Program, Line.Args.hasArg(clang::options::OPT_v), Line.Explains},
-      Times);
+  return runGraph(Jobs, Runner, Slots,
+                  {Line.Program, Line.Args.hasArg(clang::options::OPT_v),
+                   Line.Explains, std::move(Log)},
+                  Times);
 }
 
 static Expected<int> checked(const Plan &Planned, Expected<int> Status) {
@@ -115,15 +115,16 @@ static Expected<int> checked(const Plan &Planned, Expected<int> Status) {
 }
 
 static Expected<int> runOrPrint(const CommandLine &Line, Plan &Planned,
-                                JobSlots &Slots, Timeline &Times) {
+                                JobSlots &Slots, Timeline &Times,
+                                JobLog Log = {}) {
   if (Line.Print != PlanFormat::None) {
     printPlan(Planned.Jobs, Line.Print);
     return 0;
   }
   if (Line.Jobs)
     Slots.setLimit(*Line.Jobs);
-  Expected<int> Status =
-      checked(Planned, runJobs(Line, Planned.Jobs, Slots, Times));
+  Expected<int> Status = checked(
+      Planned, runJobs(Line, Planned.Jobs, Slots, Times, std::move(Log)));
   if (Status && !Line.TraceFile.empty())
     if (Error E = writeFile(Line.TraceFile, Times.toJson(Planned.Jobs)))
       return E;
@@ -194,11 +195,12 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
     (*Clang)->print();
     return 0;
   }
+  JobLog Log = (*Clang)->jobLog();
   Clang->reset();
   // Each job is a fork, which costs more for every page that we hold.
   ::malloc_trim(0);
   Signals.reset();
-  return runOrPrint(Line, *Planned, Slots, Times);
+  return runOrPrint(Line, *Planned, Slots, Times, std::move(Log));
 }
 
 static Expected<int> dispatch(ArrayRef<const char *> Argv) {
@@ -221,6 +223,8 @@ int main(int Argc, const char **Argv) {
   llvm_shutdown_obj Shutdown;
   if (sys::Process::FixupStandardFileDescriptors())
     return 1;
+  // If we inherit it as ignored, the kernel discards our children's statuses.
+  std::signal(SIGCHLD, SIG_DFL);
   Expected<int> Status = dispatch({Argv, Argv + Argc});
   if (Status)
     return *Status;

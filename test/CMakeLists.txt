@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 
 add_executable(offload-unit-tests
   unit/BundleTest.cpp
+  unit/ChildTest.cpp
   unit/DependencyFileTest.cpp
   unit/DeviceNamesTest.cpp
   unit/DeviceTargetTest.cpp

@@ -380,6 +380,8 @@ Expected<int> runGraph(Graph &Plan, JobRunner Run, JobSlots &Slots,
                        const Reporter &Messages, Timeline &Times) {
   if (Error E = checkTools(Plan))
     return E;
+  if (Error E = Messages.Log.check())
+    return E;
   SignalWatch Signals;
   if (!Plan.Workspace.empty())
     if (std::error_code Code = sys::fs::create_directory(

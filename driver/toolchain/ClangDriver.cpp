@@ -1,6 +1,8 @@
 #include "driver/toolchain/ClangDriver.h"
 #include "bundler/files/Arguments.h"
+#include "driver/exec/report/JobLog.h"
 #include "driver/toolchain/Installation.h"
+#include "clang/Basic/DiagnosticDriver.h"
 #include "clang/Driver/Compilation.h"
 #include "clang/Driver/Driver.h"
 #include "clang/Driver/Tool.h"
@@ -9,6 +11,7 @@
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/VirtualFileSystem.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -76,6 +79,55 @@ struct ClangDriver::State {
 ClangDriver::ClangDriver(std::unique_ptr<State> Held) : Held(std::move(Held)) {}
 ClangDriver::~ClangDriver() = default;
 
+/// Whether the variable \p Name asks for a report. NAME_FILE says where to.
+static bool wantsReport(const Twine &Name, std::string &File) {
+  if (!sys::Process::GetEnv(Name.str()))
+    return false;
+  File = sys::Process::GetEnv((Name + "_FILE").str()).value_or("");
+  return true;
+}
+
+static void readHeaderVariables(Driver &Clang) {
+  using namespace clang;
+  if (wantsReport("CC_PRINT_HEADERS", Clang.CCPrintHeadersFilename)) {
+    Clang.CCPrintHeadersFormat = HIFMT_Textual;
+    return;
+  }
+  std::string Format =
+      sys::Process::GetEnv("CC_PRINT_HEADERS_FORMAT").value_or("");
+  if (Format.empty())
+    return;
+  Clang.CCPrintHeadersFilename =
+      sys::Process::GetEnv("CC_PRINT_HEADERS_FILE").value_or("");
+  Clang.CCPrintHeadersFormat = stringToHeaderIncludeFormatKind(Format.c_str());
+  std::optional<std::string> Filter =
+      sys::Process::GetEnv("CC_PRINT_HEADERS_FILTERING");
+  if (Clang.CCPrintHeadersFormat == HIFMT_None)
+    Clang.Diag(diag::err_drv_print_header_env_var) << 0 << Format;
+  else if (!Filter)
+    Clang.Diag(diag::err_drv_print_header_env_var_invalid_format) << Format;
+  else if (!stringToHeaderIncludeFiltering(Filter->c_str(),
+                                           Clang.CCPrintHeadersFiltering))
+    Clang.Diag(diag::err_drv_print_header_env_var) << 1 << *Filter;
+  else if ((Clang.CCPrintHeadersFormat == HIFMT_Textual) !=
+           (Clang.CCPrintHeadersFiltering == HIFIL_None))
+    Clang.Diag(diag::err_drv_print_header_env_var_combination)
+        << Format << *Filter;
+}
+
+/// The clang program reads these, and its library does not.
+static void readReportVariables(Driver &Clang) {
+  readHeaderVariables(Clang);
+  Clang.CCPrintOptions =
+      wantsReport("CC_PRINT_OPTIONS", Clang.CCPrintOptionsFilename);
+  Clang.CCLogDiagnostics =
+      wantsReport("CC_LOG_DIAGNOSTICS", Clang.CCLogDiagnosticsFilename);
+  Clang.CCPrintProcessStats =
+      wantsReport("CC_PRINT_PROC_STAT", Clang.CCPrintStatReportFilename);
+  Clang.CCPrintInternalStats = wantsReport(
+      "CC_PRINT_INTERNAL_STAT", Clang.CCPrintInternalStatReportFilename);
+}
+
 Expected<std::unique_ptr<ClangDriver>>
 ClangDriver::create(StringRef Program, ArrayRef<std::string> Args,
                     Purpose Why) {
@@ -102,6 +154,9 @@ ClangDriver::create(StringRef Program, ArrayRef<std::string> Args,
   Held->Clang->Name = Program;
   Held->Clang->setTargetAndMode(Name);
   Held->Clang->setCheckInputsExist(Why == Purpose::User);
+  readReportVariables(*Held->Clang);
+  if (Held->Diags->hasErrorOccurred())
+    return make_error<AlreadyReported>();
   // Setting this makes Clang plan a lone compile as a call. run() fills it in.
   static constexpr auto Placeholder = [](SmallVectorImpl<const char *> &) {
     return 1;
@@ -195,6 +250,16 @@ std::vector<ClangCommand> ClangDriver::commands() const {
 }
 
 const Strings &ClangDriver::arguments() const { return Held->Args; }
+
+JobLog ClangDriver::jobLog() const {
+  const Driver &Clang = *Held->Clang;
+  JobLog Log;
+  if (Clang.CCPrintOptions)
+    Log.Commands = Clang.CCPrintOptionsFilename;
+  if (Clang.CCPrintProcessStats)
+    Log.Usage = Clang.CCPrintStatReportFilename;
+  return Log;
+}
 
 Strings ClangDriver::temporaryFiles() const {
   return {Held->Plan->getTempFiles().begin(), Held->Plan->getTempFiles().end()};

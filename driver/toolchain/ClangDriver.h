@@ -9,6 +9,8 @@
 
 namespace offload {
 
+struct JobLog;
+
 struct ClangCommand {
   /// The job as Clang would run it. Its unit is not set.
   Job Work;
@@ -55,6 +57,8 @@ public:
   std::vector<ClangCommand> commands() const;
   Strings temporaryFiles() const;
   const Strings &arguments() const;
+  /// What the options and variables ask to have logged of each process.
+  JobLog jobLog() const;
 
   /// Runs or prints Clang's own plan, as clang would, and returns the status.
   /// \p Frontend takes the arguments after -cc1.

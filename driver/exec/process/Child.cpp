@@ -2,6 +2,7 @@
 #include "bundler/files/Arguments.h"
 #include "bundler/files/FileBytes.h"
 #include "driver/exec/process/Apart.h"
+#include "llvm/Support/Errno.h"
 #include "llvm/Support/Program.h"
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -110,14 +111,30 @@ void Child::answer(bool GoOn) const {
   ::send(Channel.get(), &Byte, 1, MSG_NOSIGNAL);
 }
 
+static std::chrono::microseconds durationOf(timeval Time) {
+  return std::chrono::seconds(Time.tv_sec) +
+         std::chrono::microseconds(Time.tv_usec);
+}
+
 std::optional<JobResult> Child::reap(bool Wait) {
   int Status = 0;
   rusage Usage{};
-  if (::wait4(Pid, &Status, Wait ? 0 : WNOHANG, &Usage) == 0)
+  pid_t Ended = sys::RetryAfterSignal(-1, ::wait4, Pid, &Status,
+                                      Wait ? 0 : WNOHANG, &Usage);
+  if (Ended == 0)
     return std::nullopt;
-  return JobResult{Ending::ofWaitStatus(Status), contentOf(Out.get()),
-                   contentOf(Err.get()), contentOf(Notes.get()),
-                   static_cast<uint64_t>(Usage.ru_maxrss) << 10};
+  std::string Problem;
+  if (Ended < 0)
+    Problem =
+        toString(systemError("error: cannot learn how a job ended")) + '\n';
+  return JobResult{Ended < 0 ? Ending{.Status = 1}
+                             : Ending::ofWaitStatus(Status),
+                   contentOf(Out.get()),
+                   contentOf(Err.get()) + Problem,
+                   contentOf(Notes.get()),
+                   static_cast<uint64_t>(Usage.ru_maxrss) << 10,
+                   durationOf(Usage.ru_utime),
+                   durationOf(Usage.ru_stime)};
 }
 
 } // namespace offload

@@ -5,6 +5,7 @@
 
 #include "driver/exec/process/Ending.h"
 #include "driver/exec/process/Supervisor.h"
+#include <chrono>
 #include <csignal>
 
 namespace offload {
@@ -18,6 +19,8 @@ struct JobResult : Ending {
   std::string Notes;
   /// The most that one of its processes had, in bytes.
   uint64_t Memory = 0;
+  /// What its processes spent on a core.
+  std::chrono::microseconds UserTime{}, SystemTime{};
   /// If it failed: a note on a disk that it may have filled, or empty.
   std::string FullDisk;
 };

@@ -5,8 +5,6 @@
 namespace offload {
 
 SignalWatch::SignalWatch() {
-  // If this one were ignored, the kernel would discard our jobs' statuses.
-  std::signal(SIGCHLD, SIG_DFL);
   sigset_t Watched;
   sigemptyset(&Watched);
   for (int Signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {

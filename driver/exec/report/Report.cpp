@@ -39,13 +39,15 @@ void Reporter::report(ArrayRef<FinishedJob> Unit) const {
   std::vector<PassOutput> Passes;
   std::set<int> Signals;
   for (const auto &[Work, Result] : Unit) {
+    Log.add(Work, Result);
     // What crashes one pass crashes the others, and one dump is enough. A full
     // disk needs none.
     bool IsNoise = (Result.Signal && !Signals.insert(Result.Signal).second) ||
                    (!Result.FullDisk.empty() &&
                     StringRef(Result.Err).contains("\nStack dump:"));
     if (Verbose) {
-      printCommand(errs(), Work.Command, /*Quote=*/false);
+      if (!Log.Commands)
+        printCommand(errs(), Work.Command, /*Quote=*/false);
       errs() << Result.Err;
     } else if (!IsNoise) {
       Passes.push_back({Work.Arch, Result.Err});

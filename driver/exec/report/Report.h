@@ -4,6 +4,7 @@
 #define OFFLOAD_DRIVER_EXEC_REPORT_REPORT_H
 
 #include "driver/exec/process/Child.h"
+#include "driver/exec/report/JobLog.h"
 
 namespace offload {
 
@@ -19,6 +20,7 @@ struct Reporter {
   bool Verbose = false;
   /// Whether to print the jobs' notes.
   bool Explains = false;
+  JobLog Log;
 
   void report(ArrayRef<FinishedJob> Unit) const;
 };
