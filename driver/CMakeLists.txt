@@ -74,6 +74,7 @@ add_library(offload-driver STATIC
   reuse/Checkout.cpp
   reuse/CompileJob.cpp
   reuse/CompileKeys.cpp
+  reuse/PartsLink.cpp
   reuse/Reuse.cpp
   reuse/ToolJob.cpp
   reuse/preamble/Choice.cpp

@@ -8,6 +8,7 @@ add_executable(offload-unit-tests
   unit/DeviceTargetTest.cpp
   unit/DiagnosticsTest.cpp
   unit/GraphTest.cpp
+  unit/InlineAssemblyTest.cpp
   unit/LeadingIncludesTest.cpp
   unit/LinkLineTest.cpp
   unit/OptionClassesTest.cpp

@@ -2,6 +2,7 @@ add_library(offload-wrapper-lib STATIC
   compile/CodeOptions.cpp
   compile/NvptxLto.cpp
   compile/PartCompiler.cpp
+  compile/SelfContained.cpp
   edit/CodeObjectVersions.cpp
   edit/Duplicates.cpp
   edit/HostReferences.cpp
@@ -20,6 +21,8 @@ add_library(offload-wrapper-lib STATIC
   output/HostObject.cpp
   output/ObjectCopy.cpp
   output/Sever.cpp
+  partition/InlineAssembly.cpp
+  partition/Literals.cpp
   partition/PartModule.cpp
   partition/Partition.cpp
   partition/Program.cpp

@@ -7,6 +7,7 @@
 #include "driver/exec/Staging.h"
 #include "driver/exec/process/Apart.h"
 #include "driver/launch/Errands.h"
+#include "driver/reuse/PartsLink.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/Installation.h"
 #include "llvm/ADT/StringExtras.h"
@@ -41,6 +42,8 @@ int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
   Run Job(*this, Work, Executor);
   if (Work.Kind == JobKind::Split || Work.Kind == JobKind::Parts)
     return Job.execute(); // These keep each part by itself.
+  if (std::optional<int> Status = linkParts(Job))
+    return *Status;
   bool IsTool = isTool(Work);
   if (!IsTool && !isCompile(Work))
     return Job.plainly("this kind of job is not kept");
@@ -94,7 +97,7 @@ int Run::executeHere() const {
   int Status =
       runOwnJob(Work.Command, [&](StringRef Path) { Executor.awaitFile(Path); },
                 {results(), [&](const Twine &Line) { Executor.note(Line); },
-                 Away ? &Away : nullptr});
+                 Away ? &Away : nullptr, Policy.Checks});
   llvm_shutdown(); // Prints statistics, if they were asked for.
   return Status;
 }

@@ -1,5 +1,6 @@
 // Keeps the results of ptxas and of the device linkers. What these read cannot
-// be watched, so only commands that we understand in full are kept.
+// be watched, so a result is kept only if we understand the command in full,
+// and its inputs are proved to lead to no other file.
 
 #include "bundler/files/Arguments.h"
 #include "bundler/files/FileBytes.h"
@@ -8,7 +9,9 @@
 #include "driver/reuse/Reuse.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/ToolOptions.h"
+#include "wrapper/compile/SelfContained.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -21,6 +24,8 @@ struct ToolKey {
   Strings Args;
   /// Each program and input: its name, and its content's digest.
   Strings Files;
+  /// The paths of the inputs that hold code.
+  Strings Code;
 };
 
 } // namespace
@@ -38,6 +43,8 @@ static Error addInput(const Run &Job, StringRef Path, ToolKey &Key) {
   }
   if (!Path.ends_with(".rsp") || !sys::fs::exists(Path)) {
     append_values(Key.Files, Job.portable(Path), digestOfFile(Path));
+    if (sys::fs::exists(Path))
+      Key.Code.emplace_back(Path);
     return Error::success();
   }
   Expected<Strings> Listed = expandResponseFiles(("@" + Path).str());
@@ -48,18 +55,23 @@ static Error addInput(const Run &Job, StringRef Path, ToolKey &Key) {
     if (!Job.isTemporary(Each))
       return createStringError("it reads '" + Each + "'");
     append_values(Key.Files, Job.portable(Each), digestOfFile(Each));
+    Key.Code.push_back(Each);
   }
   return Error::success();
 }
 
-/// For debug information, ptxas records the size and time of each source.
+/// PTX cannot include a file. But for debug information, ptxas records the size
+/// and time of each source.
 static Error addSourceStamps(StringRef Ptx, ToolKey &Key) {
   FileBytes Memory;
   StringRef Text = expectedToOptional(Memory.read(Ptx)).value_or("");
-  for (StringRef Rest : drop_begin(split(Text, "\t.file\t"))) {
+  static const Regex Directive("^[ \t]+[0-9]+[ \t]+\"(.*)\"$");
+  for (StringRef Rest : drop_begin(split(Text, ".file"))) {
+    SmallVector<StringRef> Match;
+    if (!Directive.match(Rest.split('\n').first, &Match))
+      return createStringError("a source is named in an unusual way");
     std::string Path;
-    Rest = Rest.split('\n').first.split('"').second.rsplit('"').first;
-    for (; !Rest.empty(); Rest = Rest.drop_front()) {
+    for (Rest = Match[1]; !Rest.empty(); Rest = Rest.drop_front()) {
       // Bytes outside ASCII are written in octal.
       unsigned Byte = 0;
       if (Rest.starts_with("\\") && Rest.size() >= 4 &&
@@ -79,7 +91,13 @@ static Error addSourceStamps(StringRef Ptx, ToolKey &Key) {
   return Error::success();
 }
 
+static bool namesOutput(StringRef Flag) {
+  return is_contained({"o", "output-file"}, Flag.ltrim('-'));
+}
+
 static Expected<ToolKey> toolKey(const Run &Job) {
+  if (StringRef Name = variableThatWritesFile(); !Name.empty())
+    return createStringError(Name + " is set");
   ToolKey Key;
   const Strings &Command = Job.Work.Command;
   StringRef Folder = Job.Policy.Plan.Workspace;
@@ -102,7 +120,8 @@ static Expected<ToolKey> toolKey(const Run &Job) {
         return createStringError("'" + Arg + "' cannot be read");
       append_values(Key.Files, Arg.str(), Program);
       NamesProgram = false;
-    } else if (!touchesNoFile(Arg)) {
+    } else if (!touchesNoFile(Arg) || namesOutput(Key.Args.end()[-2]) ||
+               (!Arg.starts_with("-") && sys::fs::is_regular_file(Arg))) {
       return createStringError("'" + Arg + "' may read or write another file");
     } else {
       NamesProgram = Arg == "--";
@@ -110,11 +129,28 @@ static Expected<ToolKey> toolKey(const Run &Job) {
   }
   if (Job.Work.Kind != JobKind::Assemble)
     return Key;
+  if (!is_contained(Command, "-arch") && !is_contained(Command, "--gpu-name"))
+    return createStringError("this assembler may include other files");
   append_values(Key.Files, "ptxas", ptxasIdentity(*Job.results()));
   for (const std::string &Ptx : Job.Work.Inputs)
     if (Error E = addSourceStamps(Ptx, Key))
       return E;
   return Key;
+}
+
+/// This loads the inputs, so it is left until the cache has missed. A key that
+/// is found has passed it.
+static Error proveKeyComplete(const Run &Job, const ToolKey &Key) {
+  if (Job.Work.Kind != JobKind::DeviceLink)
+    return Error::success();
+  for (const std::string &Path : Key.Code) {
+    FileBytes Memory;
+    Expected<StringRef> Bytes = Memory.read(Path);
+    if (Error E = Bytes ? proveSelfContained(*Bytes) : Bytes.takeError())
+      return createStringError("'" + sys::path::filename(Path) + "' has " +
+                               toString(std::move(E)));
+  }
+  return Error::success();
 }
 
 static std::string whatChanged(const std::optional<Record> &Last,
@@ -148,6 +184,8 @@ int runTool(const Run &Job) {
 
   Digest LastKey =
       Run::localKey("last", {Job.Work.Unit, Job.Work.Arch, Stage.str()});
+  if (Error E = proveKeyComplete(Job, *Parts))
+    return Job.plainly("it may read other files: " + toString(std::move(E)));
   Job.ran(Stage, whatChanged(Job.results()->get(LastKey), *Parts));
   if (int Status = Job.execute())
     return Status;

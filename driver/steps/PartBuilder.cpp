@@ -10,6 +10,9 @@ using namespace llvm;
 
 namespace offload {
 
+PartBuilder::PartBuilder(const PartTools &Tools)
+    : Tools(Tools), Printed(memoryFile()) {}
+
 /// Replaces the PTX in \p Result with a cubin.
 Error PartBuilder::assemble(CompiledPart &Result, StringRef Scratch) const {
   std::string Ptx = (Scratch + ".s").str(), Cubin = (Scratch + ".out").str();
@@ -20,7 +23,7 @@ Error PartBuilder::assemble(CompiledPart &Result, StringRef Scratch) const {
   Descriptor Log = memoryFile();
   Ending End = runProgram(Ptxas, Log, Log);
   if (End.Signal)
-    return createStringError("ptxas " + End.text() + End.advice());
+    return createStringError("ptxas " + End.text());
   if (std::string Said = contentOf(Log.get()); !Said.empty() || End.Status)
     Result.Messages.push_back(Said);
   FileBytes Memory;
@@ -28,8 +31,7 @@ Error PartBuilder::assemble(CompiledPart &Result, StringRef Scratch) const {
                     : readToolOutput(Cubin, Memory).moveInto(Result.Bytes);
 }
 
-Expected<CompiledPart> PartBuilder::build(StringRef Bitcode,
-                                          StringRef Scratch) {
+Expected<CompiledPart> PartBuilder::compile(StringRef Bitcode) {
   if (!Compiler) {
     initializeTargets();
     useHugePages();
@@ -40,8 +42,25 @@ Expected<CompiledPart> PartBuilder::build(StringRef Bitcode,
       return Made.takeError();
     Compiler.emplace(std::move(*Made));
   }
-  Expected<CompiledPart> Result = Compiler->compile(Bitcode);
-  if (Result && !Result->Bytes.empty() && !Tools.Assembler.empty())
+  return Compiler->compile(Bitcode);
+}
+
+Expected<CompiledPart> PartBuilder::build(StringRef Bitcode,
+                                          StringRef Scratch) {
+  Descriptor Out(::dup(STDOUT_FILENO)), Err(::dup(STDERR_FILENO));
+  auto PrintTo = [](const Descriptor &NewOut, const Descriptor &NewErr) {
+    outs().flush();
+    ::dup2(NewOut.get(), STDOUT_FILENO);
+    ::dup2(NewErr.get(), STDERR_FILENO);
+  };
+  PrintTo(Printed, Printed);
+  Expected<CompiledPart> Result = compile(Bitcode);
+  PrintTo(Out, Err);
+  if (!Result)
+    return Result;
+  if (std::string Said = contentOf(Printed.get()); !Said.empty())
+    Result->Messages.push_back(Said);
+  if (!Result->Bytes.empty() && !Tools.Assembler.empty())
     if (Error E = assemble(*Result, Scratch))
       return E;
   return Result;

@@ -3,6 +3,7 @@
 #ifndef OFFLOAD_DRIVER_STEPS_PARTBUILDER_H
 #define OFFLOAD_DRIVER_STEPS_PARTBUILDER_H
 
+#include "driver/exec/process/Descriptor.h"
 #include "wrapper/compile/PartCompiler.h"
 
 namespace offload {
@@ -17,16 +18,21 @@ inline auto fieldsOf(PartTools &T) { return std::tie(T.Options, T.Assembler); }
 
 class PartBuilder {
 public:
-  explicit PartBuilder(const PartTools &Tools) : Tools(Tools) {}
+  explicit PartBuilder(const PartTools &Tools);
 
-  /// The assembler's files have names that start with \p Scratch.
+  /// The assembler's files have names that start with \p Scratch. What LLVM
+  /// prints counts among the messages.
   Expected<CompiledPart> build(StringRef Bitcode, StringRef Scratch);
 
 private:
+  Expected<CompiledPart> compile(StringRef Bitcode);
   Error assemble(CompiledPart &Result, StringRef Scratch) const;
 
   const PartTools &Tools;
   std::optional<PartCompiler> Compiler;
+  /// It is never emptied. LLVM says some things only for the first part that
+  /// they apply to.
+  Descriptor Printed;
 };
 
 } // namespace offload

@@ -1,5 +1,6 @@
 #include "driver/steps/PartPlan.h"
-#include "bundler/files/Fields.h"
+#include "bundler/files/FileBytes.h"
+#include "runtime-glue/DeviceNames.h"
 
 using namespace llvm;
 
@@ -31,15 +32,32 @@ void keepByRecipe(const Store &Cache, const Digest &Recipe,
   Cache.putShared(Recipe, {Code});
 }
 
-std::string messagesFile(StringRef Object) { return (Object + ".log").str(); }
+bool isUsable(const CompiledPart &Result) {
+  return !Result.Bytes.empty() && Result.Messages.empty();
+}
+
+std::string whyUnusable(const Part &Recipe) {
+  return "the part with " + quotedName(Recipe.Name) +
+         " does not compile without a message";
+}
+
+std::string failureMark(StringRef Object) { return (Object + ".failed").str(); }
 
 Error writeResult(StringRef Object, const CompiledPart &Result) {
-  if (!Result.Messages.empty())
-    if (Error E =
-            writeFile(messagesFile(Object), encodeFields(Result.Messages)))
-      return E;
-  return Result.Bytes.empty() ? Error::success()
-                              : writeFile(Object, Result.Bytes);
+  return isUsable(Result) ? writeFile(Object, Result.Bytes)
+                          : writeFile(failureMark(Object), "");
 }
+
+std::string differenceMark(StringRef Object) {
+  return (Object + ".differs").str();
+}
+
+Error cacheDiffers(const Twine &What) {
+  return createStringError("a shortcut changed " + What +
+                           ": the cache holds another result than the plain "
+                           "path gives (see --offload-cache-clear)");
+}
+
+std::string splitMark(StringRef List) { return (List + ".split").str(); }
 
 } // namespace offload

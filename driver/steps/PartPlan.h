@@ -58,10 +58,22 @@ void keepByCode(const Store &Cache, const Digest &Code,
                 const CompiledPart &Result);
 void keepByRecipe(const Store &Cache, const Digest &Recipe, const Digest &Code);
 
-/// The file beside a part's object that has its messages, if there are any.
-std::string messagesFile(StringRef Object);
-/// Writes those two files.
+/// Whether it can go into the image. A part's messages are not the whole
+/// program's, in their words, their number or their order.
+bool isUsable(const CompiledPart &Result);
+std::string whyUnusable(const Part &Recipe);
+/// The file that stands in place of a part's object if it cannot.
+std::string failureMark(StringRef Object);
+/// Writes one of those two files.
 Error writeResult(StringRef Object, const CompiledPart &Result);
+
+/// For --offload-shortcuts=check: the file that stands in place of a part's
+/// object if the cache has another result, and the error for that.
+std::string differenceMark(StringRef Object);
+Error cacheDiffers(const Twine &What);
+
+/// The file beside the linker's list of inputs, if that names parts.
+std::string splitMark(StringRef List);
 
 } // namespace offload
 

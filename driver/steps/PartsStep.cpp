@@ -1,15 +1,18 @@
 // Compiles one batch of a split link's parts. Without --batch it compiles
-// whatever is left, prints the parts' messages, and lists the linker's inputs.
+// whatever is left, and lists the linker's inputs. With --whole it lists the
+// whole program's.
 
 #include "bundler/files/Arguments.h"
 #include "bundler/files/Fields.h"
 #include "driver/cache/Settings.h"
+#include "driver/exec/process/Apart.h"
 #include "driver/launch/Errands.h"
 #include "driver/steps/PartPlan.h"
 #include "driver/steps/Steps.h"
 #include "runtime-glue/DeviceNames.h"
 #include "wrapper/partition/PartModule.h"
 #include "llvm/Support/FileSystem.h"
+#include <csignal>
 
 using namespace llvm;
 
@@ -47,11 +50,13 @@ Error PartMaker::prepare(const PendingPart &Wanted) {
         return Memory.read(Plan.Files[File]);
       });
   if (!Code)
-    return writeResult(Wanted.Object, {"", {toString(Code.takeError())}});
+    return finish(Wanted, {}, {"", {toString(Code.takeError())}},
+                  /*IsReused=*/false);
   Digest Key;
   if (const Store *Cache = Services.Cache) {
     Key = digestOfFields({"part", Plan.SettingsKey, Code->text()});
-    if (std::optional<CompiledPart> Kept = findByCode(*Cache, Key))
+    if (std::optional<CompiledPart> Kept =
+            Services.Checks ? std::nullopt : findByCode(*Cache, Key))
       return finish(Wanted, Key, *Kept, /*IsReused=*/true);
   }
   Expected<std::string> Bytes = Code->bitcode();
@@ -75,19 +80,36 @@ Error PartMaker::build(const Courier *Away) {
         return E;
     if (Error E = finish(*Wanted, Key, Results[Number], /*IsReused=*/false))
       return E;
+    // A builder repeats what LLVM has printed, so later results are not sound.
+    if (!isUsable(Results[Number]))
+      break;
   }
   Waiting.clear();
   Bitcode.clear();
   return Error::success();
 }
 
+/// Results that cannot be used all lead to the same link.
+static bool differ(const CompiledPart &A, const CompiledPart &B) {
+  return isUsable(A) != isUsable(B) || (isUsable(A) && A.Bytes != B.Bytes);
+}
+
 Error PartMaker::finish(const PendingPart &Wanted, const Digest &Key,
                         const CompiledPart &Result, bool IsReused) const {
   const Store *Cache = Services.Cache;
-  Services.Note("part " + quotedName(Wanted.Recipe.Name) +
-                (IsReused ? ": reused"
-                 : Cache  ? ": ran: its code or options are new"
-                          : ": ran: the cache is off"));
+  StringRef How = IsReused ? "reused"
+                  : Cache  ? "ran: its code or options are new"
+                           : "ran: the cache is off";
+  if (Cache && Services.Checks) {
+    for (const std::optional<CompiledPart> &Kept :
+         {findByRecipe(*Cache, Wanted.Key), findByCode(*Cache, Key)}) {
+      if (Kept && differ(*Kept, Result))
+        return writeFile(differenceMark(Wanted.Object), "");
+      if (Kept)
+        How = "ran: to check the cache, which has the same";
+    }
+  }
+  Services.Note("part " + quotedName(Wanted.Recipe.Name) + ": " + How);
   if (Cache && !Result.Bytes.empty()) {
     if (!IsReused)
       keepByCode(*Cache, Key, Result);
@@ -97,34 +119,48 @@ Error PartMaker::finish(const PendingPart &Wanted, const Digest &Key,
   return writeResult(Wanted.Object, Result);
 }
 
-/// In the order of the parts, whichever job made them. What a copied function
-/// causes in several is said once.
-static Error printMessages(const PartPlan &Plan) {
-  StringSet<> Said;
-  for (const std::string &Object : Plan.Objects) {
-    if (!sys::fs::exists(messagesFile(Object)))
-      continue;
-    Expected<Strings> Messages = readFields<Strings>(messagesFile(Object));
-    if (!Messages)
-      return Messages.takeError();
-    for (StringRef Message : *Messages)
-      if (Said.insert(Message).second)
-        errs() << Message.rtrim() << '\n';
-  }
-  return Error::success();
+static bool isBuilt(const PendingPart &Wanted) {
+  return sys::fs::exists(Wanted.Object);
 }
 
-/// What fails in a part may work in the whole, as when inline assembly names a
-/// variable. If not, the linker reports it as it always would.
+/// Stops at the first that cannot be used, unless they go by way of \p Away.
+static Error makeParts(const StepArgs &Args, const PartPlan &Plan,
+                       ArrayRef<const PendingPart *> Parts,
+                       const Courier *Away) {
+  PartMaker Maker(Plan, Args.Services);
+  for (const PendingPart *Each : Parts) {
+    if (Error E = Maker.prepare(*Each))
+      return E;
+    if (Away)
+      continue;
+    if (Error E = Maker.build(nullptr))
+      return E;
+    if (!isBuilt(*Each))
+      break;
+  }
+  return Maker.build(Away);
+}
+
+/// Whatever goes wrong, a crash included, only leaves parts without objects. It
+/// may not go wrong in the whole program, and if it does, that link reports it.
+static void tryParts(const StepArgs &Args, const PartPlan &Plan,
+                     ArrayRef<const PendingPart *> Parts, const Courier *Away) {
+  if (Parts.empty())
+    return;
+  Ending End = runApart(
+      [&] { return errorToBool(makeParts(Args, Plan, Parts, Away)) ? 1 : 0; });
+  // Memory has run out, and the whole program would need more.
+  if (End.Signal == SIGKILL)
+    leaveLike(End);
+}
+
 static Error writeLinkerInputs(const StepArgs &Args, const PartPlan &Plan,
-                               const PendingPart *Failed) {
-  if (Failed)
-    Args.Services.Note("split: kept whole: the part with " +
-                       quotedName(Failed->Recipe.Name) + " does not compile");
+                               bool IsSplit) {
+  std::string List = Args.last("output");
   Strings Inputs = Plan.WholeInputs;
   std::ignore = sys::fs::remove(Plan.WholeList);
-  if (!Failed && !Plan.Objects.empty()) {
-    if (Error E = printMessages(Plan))
+  if (IsSplit) {
+    if (Error E = writeFile(splitMark(List), ""))
       return E;
     Inputs = Plan.Objects;
     append_range(Inputs, Plan.OtherInputs);
@@ -133,7 +169,7 @@ static Error writeLinkerInputs(const StepArgs &Args, const PartPlan &Plan,
       return E;
     Inputs = {Plan.WholeOutput};
   }
-  return writeResponseFile(Args.last("output"), Inputs);
+  return writeResponseFile(List, Inputs);
 }
 
 Error partsStep(const StepArgs &Args) {
@@ -143,30 +179,34 @@ Error partsStep(const StepArgs &Args) {
     return E;
   if (Error E = Args.number("batch").moveInto(Batch))
     return E;
-  PartMaker Maker(Plan, Args.Services);
-  const PendingPart *Failed = nullptr;
-  for (auto [Number, Parts] : enumerate(Plan.Batches)) {
-    if (Batch && std::cmp_not_equal(*Batch, Number))
-      continue;
-    if (Batch && Args.Services.Away) {
+  if (Args.has("whole"))
+    return writeLinkerInputs(Args, Plan, /*IsSplit=*/false);
+
+  std::vector<const PendingPart *> Left;
+  for (auto [Number, Parts] : enumerate(Plan.Batches))
+    if (!Batch || std::cmp_equal(*Batch, Number))
       for (const PendingPart &Each : Parts)
-        if (Error E = Maker.prepare(Each))
-          return E;
-      return Maker.build(Args.Services.Away);
-    }
-    for (const PendingPart &Each : Parts) {
-      if (!Failed && !sys::fs::exists(Each.Object) &&
-          !sys::fs::exists(messagesFile(Each.Object))) {
-        if (Error E = Maker.prepare(Each))
-          return E;
-        if (Error E = Maker.build(nullptr))
-          return E;
-      }
-      if (!Failed && !sys::fs::exists(Each.Object))
-        Failed = &Each;
-    }
+        if (!isBuilt(Each))
+          Left.push_back(&Each);
+  auto FindMarked = [&](function_ref<std::string(StringRef)> Mark) {
+    return find_if(Left, [&](const PendingPart *Each) {
+      return sys::fs::exists(Mark(Each->Object));
+    });
+  };
+  auto Failed = FindMarked(failureMark);
+  if (Failed == Left.end()) {
+    tryParts(Args, Plan, Left, Batch ? Args.Services.Away : nullptr);
+    Failed =
+        find_if(Left, [](const PendingPart *Each) { return !isBuilt(*Each); });
   }
-  return Batch ? Error::success() : writeLinkerInputs(Args, Plan, Failed);
+  if (Batch)
+    return Error::success();
+  if (auto Wrong = FindMarked(differenceMark); Wrong != Left.end())
+    return cacheDiffers("the part with " + quotedName((*Wrong)->Recipe.Name));
+  if (Failed != Left.end())
+    Args.Services.Note("split: kept whole: " + whyUnusable((*Failed)->Recipe));
+  return writeLinkerInputs(Args, Plan,
+                           Failed == Left.end() && !Plan.Objects.empty());
 }
 
 } // namespace offload

@@ -8,6 +8,7 @@
 #include "driver/cache/Settings.h"
 #include "driver/steps/PartPlan.h"
 #include "driver/steps/Steps.h"
+#include "driver/toolchain/ToolOptions.h"
 #include "wrapper/partition/PartModule.h"
 #include "wrapper/partition/Partition.h"
 #include "wrapper/select/DeviceInputs.h"
@@ -16,6 +17,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Threading.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -30,7 +32,7 @@ public:
 
 private:
   Error planLink();
-  Expected<Summary> summaryOf(StringRef Bytes);
+  Expected<Summary> summaryOf(const DeviceFile &File);
   Expected<Partition> split(const StringSet<> &Registered);
   Digest recipeKey(const Part &Recipe) const;
   Error listFiles();
@@ -44,19 +46,24 @@ private:
   std::vector<Digest> Digests;
   std::vector<Summary> Summaries;
   PartPlan Plan;
+  /// A file whose summary a check has found to be wrong in the cache, or null.
+  const DeviceFile *Misdescribed = nullptr;
 };
 
 } // namespace
 
-Expected<Summary> Splitter::summaryOf(StringRef Bytes) {
+Expected<Summary> Splitter::summaryOf(const DeviceFile &File) {
   if (!Cache)
-    return summarize(Bytes);
+    return summarize(File.Bytes);
   Digest Key = digestOfFields(
-      {"summary", ownIdentity(), Digests.emplace_back(digestOf(Bytes))});
-  if (std::optional<Record> Kept = Cache->get(Key))
+      {"summary", ownIdentity(), Digests.emplace_back(digestOf(File.Bytes))});
+  std::optional<Record> Kept = Cache->get(Key);
+  if (Kept && !Args.Services.Checks)
     return decodeFields<Summary>((*Kept)[0]);
-  Expected<Summary> Made = summarize(Bytes);
-  if (Made)
+  Expected<Summary> Made = summarize(File.Bytes);
+  if (Kept && (!Made || encodeFields(*Made) != (*Kept)[0]))
+    Misdescribed = &File;
+  if (Made && !Kept)
     Cache->put(Key, {encodeFields(*Made)});
   return Made;
 }
@@ -66,8 +73,10 @@ Expected<Summary> Splitter::summaryOf(StringRef Bytes) {
 Expected<Partition> Splitter::split(const StringSet<> &Registered) {
   if (Args.has("keep-whole"))
     return createStringError("'" + Args.last("keep-whole") + "' is given");
+  if (StringRef Name = variableThatWritesFile(); !Name.empty())
+    return createStringError(Name + " is set");
   for (const DeviceFile &File : Files) {
-    if (Error E = summaryOf(File.Bytes).moveInto(Summaries.emplace_back()))
+    if (Error E = summaryOf(File).moveInto(Summaries.emplace_back()))
       return createFileError(sys::path::filename(File.Name), std::move(E));
     if (!Summaries.back().Obstacle.empty())
       return createStringError("'" + sys::path::filename(File.Name) + "' has " +
@@ -148,11 +157,17 @@ Error Splitter::planParts(Partition Split) {
                 Plan.Tools.Assembler.empty() ? "o" : "cubin"));
     // A printed plan that was cut short leaves its files for the next run.
     for (const std::string &Stale :
-         {Plan.Objects.back(), messagesFile(Plan.Objects.back())})
+         {Plan.Objects.back(), failureMark(Plan.Objects.back())})
       std::ignore = sys::fs::remove(Stale);
     Digest Key = Cache ? recipeKey(Recipe) : Digest();
-    std::optional<CompiledPart> Kept =
-        Cache ? findByRecipe(*Cache, Key) : std::nullopt;
+    std::optional<CompiledPart> Kept = Cache && !Args.Services.Checks
+                                           ? findByRecipe(*Cache, Key)
+                                           : std::nullopt;
+    if (Kept && !isUsable(*Kept)) {
+      Args.Services.Note("split: kept whole: " + whyUnusable(Recipe));
+      Plan.Objects.clear();
+      return Error::success();
+    }
     if (!Kept)
       Pending.push_back({std::move(Recipe), Plan.Objects.back(), Key});
     else if (Error E = writeResult(Plan.Objects.back(), *Kept))
@@ -180,6 +195,9 @@ Error Splitter::planLink() {
   StringSet<> Registered;
   if (Error E = readCodeOptions(Args).moveInto(Plan.Tools.Options))
     return E;
+  // Only lld is known to keep LTO's warnings back for it.
+  Plan.Tools.Options.Warns =
+      !Args.has("no-warnings") || !Triple(Plan.Tools.Options.Triple).isAMDGPU();
   if (Error E = readInputPaths(Args).moveInto(Paths))
     return E;
   if (Error E = readRegistered(Args).moveInto(Registered))
@@ -191,6 +209,9 @@ Error Splitter::planLink() {
     Args.Services.Note("split: kept whole: " + toString(Parts.takeError()));
   else if (Error E = planParts(std::move(*Parts)))
     return E;
+  if (Misdescribed)
+    return cacheDiffers("the summary of '" +
+                        sys::path::filename(Misdescribed->Name) + "'");
   Plan.WholeList = Args.last("whole-list");
   Plan.WholeOutput = Args.last("whole-output");
   Plan.WholeInputs = ArrayRef(Paths).drop_back(Args.all("library").size());

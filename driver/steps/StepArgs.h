@@ -24,6 +24,8 @@ struct StepServices {
   std::function<void(const Twine &)> Note = [](const Twine &) {};
   /// Null unless work is sent to other machines.
   const Courier *Away = nullptr;
+  /// Whether to make afresh what the cache holds, and fail if the two differ.
+  bool Checks = false;
 };
 
 class StepArgs {

@@ -30,9 +30,9 @@ static constexpr Step Steps[] = {
     {"explain", "manifest source", explainStep},
     {"split",
      "!output !inputs !batches !target manifest library processor feature "
-     "level codegen-level mllvm whole-list whole-output keep-whole",
+     "level codegen-level mllvm whole-list whole-output keep-whole no-warnings",
      splitStep},
-    {"parts", "!output !plan batch", partsStep},
+    {"parts", "!output !plan batch whole", partsStep},
     {"errand", "!input", errandStep},
     {"optimize", "!output !inputs !target manifest library feature level mllvm",
      optimizeStep},

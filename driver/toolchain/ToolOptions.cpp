@@ -1,5 +1,6 @@
 #include "driver/toolchain/ToolOptions.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
@@ -7,7 +8,11 @@ using namespace llvm;
 namespace offload {
 
 bool isTuningOption(StringRef Option) {
-  StringRef Name = Option.ltrim('-').split('=').first;
+  static const Regex NoPath("^(-?[0-9.]*|true|false)$", Regex::IgnoreCase),
+      TakesWord("-(strategy|mode|rule|use-native|builtin|outliner|branch)$");
+  auto [Name, Value] = Option.ltrim('-').split('=');
+  if (!NoPath.match(Value) && !TakesWord.match(Name))
+    return false;
   return any_of(std::array{"amd", "nvptx-", "nvvm-", "x86-", "inline",
                            "unroll-", "enable-", "disable-", "openmp-opt-",
                            "slp-", "vectorize-", "pragma-unroll-"},
@@ -20,7 +25,7 @@ bool isTuningOption(StringRef Option) {
 
 bool touchesNoFile(StringRef Arg) {
   static const Regex Known(
-      "^(--?(O[0-9]|m64|[cgmovw]|(gpu-name|arch|output-file|compile-only|"
+      "^(--?(O[0-9]|m64|[cgmovw]|output-file|(gpu-name|arch|compile-only|"
       "opt-level|verbose|maxrregcount|maxntid|minnctapersm|fmad|dlcm|dscm|"
       "lineinfo|generate-line-info|device-debug|dont-merge-basicblocks|"
       "return-at-end|warn-[a-z-]+|Werror|warning-as-error|disable-warnings|"
@@ -35,6 +40,13 @@ bool touchesNoFile(StringRef Arg) {
     if (isTuningOption(Tuning))
       return true;
   return Known.match(Arg);
+}
+
+StringRef variableThatWritesFile() {
+  for (StringRef Name : {"LLD_REPRODUCE", "DUMP_KNOBS_TO_FILE"})
+    if (sys::Process::GetEnv(Name))
+      return Name;
+  return "";
 }
 
 } // namespace offload

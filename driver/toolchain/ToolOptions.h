@@ -15,6 +15,10 @@ bool isTuningOption(StringRef Option);
 /// has the tool look for one or write one of its own.
 bool touchesNoFile(StringRef Arg);
 
+/// A variable that is set, and has ptxas or a device linker write a file of its
+/// own, or empty.
+StringRef variableThatWritesFile();
+
 } // namespace offload
 
 #endif

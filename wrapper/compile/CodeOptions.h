@@ -14,11 +14,13 @@ struct CodeOptions {
   /// The values of -mllvm, which hold for a whole process.
   Strings Tuning;
   unsigned Level = 2, CodegenLevel = 2;
+  bool Warns = true;
 };
 
 inline auto fieldsOf(CodeOptions &Options) {
   return std::tie(Options.Triple, Options.Processor, Options.Features,
-                  Options.Tuning, Options.Level, Options.CodegenLevel);
+                  Options.Tuning, Options.Level, Options.CodegenLevel,
+                  Options.Warns);
 }
 
 /// Hands the tuning to LLVM. Call it once in a process.

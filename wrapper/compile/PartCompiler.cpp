@@ -1,4 +1,5 @@
 #include "wrapper/compile/PartCompiler.h"
+#include "bundler/ImageContents.h"
 #include "wrapper/partition/PartModule.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -13,6 +14,7 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/IPO/Inliner.h"
+#include "llvm/Transforms/IPO/OpenMPOpt.h"
 
 using namespace llvm;
 
@@ -20,9 +22,12 @@ namespace offload {
 namespace {
 
 struct MessageLog : DiagnosticHandler {
-  explicit MessageLog(Strings &Messages) : Messages(Messages) {}
+  MessageLog(Strings &Messages, bool Warns)
+      : Messages(Messages), Warns(Warns) {}
 
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (!Warns && Info.getSeverity() == DS_Warning)
+      return true;
     raw_string_ostream Out(Messages.emplace_back());
     Out << LLVMContext::getDiagnosticMessagePrefix(Info.getSeverity()) << ": ";
     DiagnosticPrinterRawOStream Printer(Out);
@@ -31,6 +36,7 @@ struct MessageLog : DiagnosticHandler {
   }
 
   Strings &Messages;
+  bool Warns;
 };
 
 /// Makes the copies of exported functions private.
@@ -71,6 +77,33 @@ static void standInForOtherCallers(PassInstrumentationCallbacks &Hooks,
       });
 }
 
+/// OpenMP's optimizer clones exported functions, and puts the clone even where
+/// the address is a call's argument. It leaves those alone that a linker may
+/// replace, so while it runs, a function whose address is taken is one of them.
+static void keepAddressesUnique(PassInstrumentationCallbacks &Hooks,
+                                Module &M) {
+  auto Linkages = std::make_shared<
+      std::vector<std::pair<Function *, GlobalValue::LinkageTypes>>>();
+  Hooks.registerBeforeNonSkippedPassCallback(
+      [&M, Linkages](StringRef Pass, const Any &) {
+        if (Pass != OpenMPOptPass::name() || !omp::isOpenMPDevice(M))
+          return;
+        for (Function &F : M) {
+          if (F.isDeclaration() || F.hasLocalLinkage() || isKernel(F) ||
+              !F.hasAddressTaken())
+            continue;
+          Linkages->emplace_back(&F, F.getLinkage());
+          F.setLinkage(GlobalValue::WeakAnyLinkage);
+        }
+      });
+  Hooks.registerAfterPassCallback(
+      [Linkages](StringRef Pass, const Any &, const PreservedAnalyses &) {
+        if (Pass == OpenMPOptPass::name())
+          for (auto [F, Linkage] : std::exchange(*Linkages, {}))
+            F->setLinkage(Linkage);
+      });
+}
+
 static void optimize(Module &M, TargetMachine &Machine, unsigned Level) {
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
@@ -80,6 +113,7 @@ static void optimize(Module &M, TargetMachine &Machine, unsigned Level) {
   OptNoneInstrumentation SkipsOptNone(/*DebugLogging=*/false);
   SkipsOptNone.registerCallbacks(Hooks);
   standInForOtherCallers(Hooks, M);
+  keepAddressesUnique(Hooks, M);
 
   PipelineTuningOptions Tuning;
   Tuning.LoopVectorization = Tuning.SLPVectorization = Level > 1;
@@ -116,6 +150,7 @@ Expected<PartCompiler> PartCompiler::create(const CodeOptions &Options) {
   Settings.FunctionSections = Settings.DataSections = true;
   PartCompiler Made;
   Made.Level = Options.Level;
+  Made.Warns = Options.Warns;
   Made.Machine.reset(Backend->createTargetMachine(
       Device, Options.Processor, join(Options.Features, ","), Settings,
       Reloc::PIC_, std::nullopt,
@@ -128,8 +163,9 @@ Expected<CompiledPart> PartCompiler::compile(StringRef Bitcode) {
   LLVMContext Context;
   Context.setDiscardValueNames(true);
   Context.enableDebugTypeODRUniquing();
-  Context.setDiagnosticHandler(std::make_unique<MessageLog>(Result.Messages),
-                               /*RespectFilters=*/true);
+  Context.setDiagnosticHandler(
+      std::make_unique<MessageLog>(Result.Messages, Warns),
+      /*RespectFilters=*/true);
   Expected<std::unique_ptr<Module>> M =
       parseBitcodeFile({Bitcode, "part"}, Context);
   if (!M)

@@ -35,6 +35,7 @@ private:
 
   std::unique_ptr<llvm::TargetMachine> Machine;
   unsigned Level = 0;
+  bool Warns = true;
 };
 
 } // namespace offload

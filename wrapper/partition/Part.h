@@ -16,6 +16,8 @@ enum class Role : uint8_t {
   /// A copy of an exported function. It is optimized as that one is, and only
   /// then made private.
   Copy,
+  /// A string literal. The linker makes one of the copies in all parts.
+  Pooled,
   /// The value of an exported constant that another part defines.
   Value,
   /// The type and alignment of a variable that another part defines.

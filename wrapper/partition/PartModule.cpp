@@ -1,4 +1,5 @@
 #include "wrapper/partition/PartModule.h"
+#include "wrapper/partition/Literals.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -105,6 +106,8 @@ static Error moveMembers(LazyModule Source, const PartSource &Wanted,
   std::vector<GlobalValue *> Moved, Kept;
   for (const Member &Each : Wanted.Members) {
     GlobalValue *Value = Moved.emplace_back(Source.Globals[Each.Index]);
+    if (Each.As == Role::Pooled)
+      markForPool(*cast<GlobalVariable>(Value));
     if (!Value->hasLocalLinkage() && !Value->hasAppendingLinkage())
       Named.emplace_back(Value->getName(), Each.As);
     if (Each.IsKept)
@@ -142,6 +145,7 @@ static void giveLinkage(GlobalValue &Value, Role As) {
   LLVMContext &Context = Value.getContext();
   switch (As) {
   case Role::Exported:
+  case Role::Pooled:
     break;
   case Role::Private:
     Value.setLinkage(GlobalValue::InternalLinkage);
@@ -215,6 +219,7 @@ PartModule::gather(const Part &Recipe, StringRef Flags,
   }
   for (const auto &[Name, As] : Named)
     giveLinkage(*Made.IR->getNamedValue(Name), As);
+  poolLiterals(*Made.IR);
   forgetNeighbours(*Made.IR);
   return Made;
 }

@@ -212,6 +212,8 @@ Part Partitioner::makePart(const Group &Owned) {
   for (auto &[ID, Chosen] : Members) {
     const Definition &Each = Program[ID];
     Chosen.Index = Each.Index;
+    if (Each.is(Literal))
+      Chosen.As = Role::Pooled;
     Chosen.HasOtherCallers = Chosen.As == Role::Private &&
                              Graph.needsSoleCaller(ID) &&
                              OwnCallers[ID] < Callers[ID];

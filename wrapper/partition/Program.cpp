@@ -1,6 +1,7 @@
 #include "wrapper/partition/Program.h"
 #include "runtime-glue/DeviceNames.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 
 using namespace llvm;
 
@@ -26,6 +27,7 @@ private:
   Error findPrevailing();
   void define(uint32_t File, const StringSet<> &Kept);
   Error connect(Definition &From) const;
+  Error checkAssembly() const;
 
   ArrayRef<Summary> Files;
   DenseMap<StringRef, Resolution> Names;
@@ -101,7 +103,23 @@ Error Resolver::connect(Definition &From) const {
   return Error::success();
 }
 
+/// Text that names a symbol uses it behind the optimizer's back. Once the files
+/// are one module, it can name another file's locals too.
+Error Resolver::checkAssembly() const {
+  DenseSet<StringRef> Words;
+  for (const Summary &File : Files)
+    Words.insert_range(File.AssemblyWords);
+  for (const Summary &File : Files)
+    for (const Global &Each : File.Globals)
+      if (Words.contains(Each.Name))
+        return createStringError("inline assembly names " +
+                                 quotedName(Each.Name));
+  return Error::success();
+}
+
 Expected<std::vector<Definition>> Resolver::run(const StringSet<> &Kept) {
+  if (Error E = checkAssembly())
+    return E;
   if (Error E = findPrevailing())
     return E;
   for (uint32_t File = 0; File < Files.size(); ++File)

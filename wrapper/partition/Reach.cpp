@@ -42,8 +42,8 @@ Way Reach::wayTo(DefinitionID From, DefinitionID To, bool IsCall) const {
     return Way::PrivateState;
   if (Target.IsExported)
     return Target.is(Foldable) ? Way::Copied : Way::Named;
-  return Target.is(Mergeable) || !Target.is(NotJustRead) ? Ways[To]
-                                                         : Way::PrivateState;
+  return Target.is(Literal) || !Target.is(NotJustRead) ? Ways[To]
+                                                       : Way::PrivateState;
 }
 
 void Reach::walk(ArrayRef<DefinitionID> Starts, Visitor Visit) {

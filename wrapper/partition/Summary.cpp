@@ -2,6 +2,8 @@
 #include "bundler/ImageContents.h"
 #include "bundler/files/Bitcode.h"
 #include "bundler/files/Symbols.h"
+#include "wrapper/partition/InlineAssembly.h"
+#include "wrapper/partition/Literals.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Constants.h"
@@ -22,6 +24,26 @@ static constexpr unsigned SharedSpace = 3, ConstantSpace = 4;
 /// does so before the launch ends.
 static bool isOpenMPRuntime(const Value &Function) {
   return Function.getName().starts_with("__kmpc_");
+}
+
+/// Whether it is a table that Clang makes for a runtime or a tool. The program
+/// has no name for one, and its readers only want the content.
+static bool isCompilersTable(const GlobalVariable &Variable) {
+  const auto *Type = dyn_cast<StructType>(Variable.getValueType());
+  return Variable.isConstant() && Variable.hasLocalLinkage() &&
+         Variable.hasGlobalUnnamedAddr() &&
+         ((Type && Type->hasName() &&
+           Type->getName().split("ident_t").first == "struct.") ||
+          is_contained({".llvm.rodata.offloading", "llvm.metadata"},
+                       Variable.getSection()));
+}
+
+/// Whether every use only loads from it, so that none can tell it from a copy.
+static bool isJustRead(const GlobalVariable &Variable) {
+  GlobalStatus Uses;
+  return !GlobalStatus::analyzeGlobal(&Variable, Uses) && !Uses.IsCompared &&
+         Uses.StoredType == GlobalStatus::NotStored &&
+         !Variable.isExternallyInitialized();
 }
 
 static uint32_t traitIf(bool Applies, Trait Which) {
@@ -45,6 +67,7 @@ private:
   Global read(GlobalValue &Value);
   void readFunction(const Function &F, Global &Into);
   void readCall(const CallBase &Call, Global &Into);
+  void readAssembly(const InlineAsm &Assembly);
   void readVariable(const GlobalVariable &Variable, Global &Into);
   void refer(const Value *To, bool IsCall = false);
 
@@ -52,6 +75,7 @@ private:
   ArrayRef<GlobalValue *> Globals;
   DenseMap<const Value *, uint32_t> Indices;
   Summary Result{.IsBitcode = true};
+  DenseSet<const InlineAsm *> SeenAssembly;
 
   // Of the current global.
   SetVector<uint32_t> Calls, Mentions;
@@ -77,23 +101,37 @@ void Summarizer::refer(const Value *To, bool IsCall) {
   }
 }
 
+void Summarizer::readAssembly(const InlineAsm &Assembly) {
+  if (!SeenAssembly.insert(&Assembly).second)
+    return;
+  Expected<Strings> Words = proveInert(Assembly, M.getTargetTriple());
+  if (!Words) {
+    Result.Obstacle = toString(Words.takeError());
+    return;
+  }
+  for (const std::string &Word : *Words)
+    if (!is_contained(Result.AssemblyWords, Word))
+      Result.AssemblyWords.push_back(Word);
+}
+
 void Summarizer::readCall(const CallBase &Call, Global &Into) {
   const Value *Callee = Call.getCalledOperand()->stripPointerCasts();
   refer(Callee, /*IsCall=*/true);
-  for (const Value *Operand : Call.data_ops())
-    refer(Operand->stripPointerCasts(), isOpenMPRuntime(*Callee));
+  // The runtime passes its variable arguments on to the program.
+  unsigned Fixed = Call.getFunctionType()->getNumParams();
+  for (const Use &Operand : Call.data_ops())
+    refer(Operand->stripPointerCasts(),
+          isOpenMPRuntime(*Callee) && Operand.getOperandNo() < Fixed);
   if (const auto *Assembly = dyn_cast<InlineAsm>(Callee)) {
-    // Text may define a symbol, or name one, behind the optimizer's back.
-    for (StringRef Sign : {"@", ".globl", ".incbin", ".include", ".macro",
-                           ".section", "s_swappc", "call"})
-      if (Assembly->getAsmString().contains(Sign) &&
-          (Sign != "@" || M.getTargetTriple().isAMDGPU()))
-        Result.Obstacle = "inline assembly with '" + Sign.str() + "'";
+    readAssembly(*Assembly);
   } else if (!isa<Function, GlobalAlias>(Callee)) {
     Into.Traits |= traitIf(!isOpenMPRuntime(*Call.getFunction()), CallsUnknown);
   } else if (Callee->getName().starts_with("llvm.type.") ||
              Callee->getName() == "llvm.public.type.test") {
     Result.Obstacle = "type tests, for whole-program devirtualization";
+  } else if (Callee->getName().starts_with("llvm.returnaddress") ||
+             Callee->getName() == "llvm.amdgcn.s.getpc") {
+    Result.Obstacle = "code that reads its own address";
   } else if (Callee->getName() == "printf" && M.getTargetTriple().isAMDGPU() &&
              cast<GlobalValue>(Callee)->isDeclaration()) {
     Result.Obstacle = "a printf that the backend binds to a table of formats";
@@ -110,6 +148,8 @@ void Summarizer::readFunction(const Function &F, Global &Into) {
     Result.Processors.emplace_back(Processor);
   if (F.hasFnAttribute(Attribute::SanitizeAddress))
     Result.Obstacle = "a sanitizer's checks";
+  if (F.hasFnAttribute("instrument-function-entry-inlined"))
+    Result.Obstacle = "code that reads its own address";
   for (const Value *Operand : F.operands())
     refer(Operand);
   for (const Instruction &Each : instructions(F)) {
@@ -124,20 +164,14 @@ void Summarizer::readFunction(const Function &F, Global &Into) {
 
 void Summarizer::readVariable(const GlobalVariable &Variable, Global &Into) {
   const Triple &Target = M.getTargetTriple();
-  GlobalStatus Uses;
-  bool IsJustRead = !GlobalStatus::analyzeGlobal(&Variable, Uses) &&
-                    !Uses.IsCompared &&
-                    Uses.StoredType == GlobalStatus::NotStored &&
-                    !Variable.isExternallyInitialized();
+  bool IsJustRead = isCompilersTable(Variable) || isJustRead(Variable);
   // Copies would add up in NVIDIA's 64 KiB of constant memory.
   bool IsScarce =
       Target.isNVPTX() && Variable.getAddressSpace() == ConstantSpace;
   Into.Traits |=
       traitIf(Target.isGPU() && Variable.getAddressSpace() == SharedSpace,
               PerLaunch) |
-      traitIf(Variable.isConstant() && Variable.hasGlobalUnnamedAddr() &&
-                  !Variable.isExternallyInitialized() && !IsScarce,
-              Mergeable) |
+      traitIf(!IsJustRead && !IsScarce && isLiteral(Variable), Literal) |
       traitIf(Variable.isConstant() && Variable.hasDefinitiveInitializer(),
               Foldable) |
       traitIf(!IsJustRead || IsScarce, NotJustRead) |
@@ -173,8 +207,14 @@ Global Summarizer::read(GlobalValue &Value) {
       traitIf(Value.getValueType()->isFunctionTy(), Code);
   Seen.clear();
   if (Value.getName().starts_with("\01") ||
-      Value.getName().starts_with("__start_"))
+      Value.getName().starts_with("__start_") ||
+      Value.getName().starts_with("__stop_"))
     Result.Obstacle = "a symbol that the linker makes or renames";
+  // What is in a named section, and in which order, can be observed.
+  if (!is_contained({"", "llvm.metadata", "llvm_offload_entries",
+                     ".llvm.rodata.offloading", ".text.startup"},
+                    Value.getSection()))
+    Result.Obstacle = ("the section '" + Value.getSection() + "'").str();
   if (const auto *F = dyn_cast<Function>(&Value))
     readFunction(*F, Into);
   else if (const auto *Variable = dyn_cast<GlobalVariable>(&Value))
@@ -193,6 +233,16 @@ void Summarizer::readModule() {
   Result.HasDebugInfo = M.getNamedMetadata("llvm.dbg.cu");
   if (!M.getModuleInlineAsm().empty())
     Result.Obstacle = "assembly outside any function";
+  // Each part gets all of these lists, so they may only describe.
+  for (const NamedMDNode &List : M.named_metadata())
+    if (List.getNumOperands() &&
+        !is_contained({"llvm.module.flags", "llvm.ident", "llvm.commandline",
+                       "llvm.dbg.cu", "llvm.errno.tbaa",
+                       "llvm.offloading.symbols", "omp_offload.info",
+                       "opencl.ocl.version", "nvvm.annotations",
+                       "nvvmir.version"},
+                      List.getName()))
+      Result.Obstacle = ("the metadata '" + List.getName() + "'").str();
   if (M.getNamedMetadata("llvm.printf.fmts"))
     Result.Obstacle = "a buffered printf, whose table of formats must be one";
   // The sources' sizes and times would be in what ptxas makes of a part.

@@ -35,8 +35,8 @@ enum Trait : uint32_t {
   CallsUnknown = 1 << 10,
   /// LDS, or shared memory: each launch has an instance of its own.
   PerLaunch = 1 << 11,
-  /// A constant whose address means nothing.
-  Mergeable = 1 << 12,
+  /// A string literal whose address may be observed.
+  Literal = 1 << 12,
   /// A constant whose value the optimizer may put in place of a load.
   Foldable = 1 << 13,
   /// A variable that is written, or whose address is compared or handed on.
@@ -65,6 +65,8 @@ struct Summary {
   std::string Flags;
   /// Those that its functions are for.
   Strings Processors;
+  /// Words in its inline assembly, which is inert unless one names a symbol.
+  Strings AssemblyWords;
   std::vector<Global> Globals;
 };
 
@@ -73,7 +75,7 @@ inline auto fieldsOf(Global &G) {
 }
 inline auto fieldsOf(Summary &S) {
   return std::tie(S.IsBitcode, S.HasDebugInfo, S.Obstacle, S.Flags,
-                  S.Processors, S.Globals);
+                  S.Processors, S.AssemblyWords, S.Globals);
 }
 
 /// Of bitcode, or of an object, whose globals then refer to nothing.

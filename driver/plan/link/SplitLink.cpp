@@ -11,7 +11,7 @@ namespace offload {
 Strings splitOptionsFor(ArrayRef<std::string> LinkerArgs) {
   static const Regex AfterLto(
       "^(no-undefined|shared|L.*|(no-)?whole-archive|(no-)?gc-sections|[sS]|"
-      "strip-(all|debug)|(build-id|error-limit|threads|Map|lto-partitions|"
+      "strip-(all|debug)|(build-id|error-limit|threads|lto-partitions|"
       "compress-debug-sections|hash-style)(=.*)?)$");
   Strings Options;
   auto Add = [&](StringRef Name, StringRef Value) {
@@ -36,6 +36,8 @@ Strings splitOptionsFor(ArrayRef<std::string> LinkerArgs) {
       Add("level", Arg);
     else if (Arg.consume_front("lto-CGO"))
       Add("codegen-level", Arg);
+    else if (Typed == "--no-warnings")
+      Options.push_back(Typed.str());
     else if (IsForLLVM || !Typed.starts_with("-") || !AfterLto.match(Arg))
       Add("keep-whole", Typed);
   }
