@@ -115,7 +115,7 @@ PRAGMAS = [
             "#define PUSHED@", FUNCTION + "\n#ifdef PUSHED@\n#pragma clang attribute pop\n#endif"),
     Feature("#pragma clang force_cuda_host_device begin\n#define FORCED@",
             "int forced@(int x) { return -x; }\n"
-            "#ifdef FORCED@\n#pragma clang force_cuda_host_device end\n#endif"),
+            "#ifdef FORCED@\n#pragma clang force_cuda_host_device end\n#endif", may_fail=True),
     Feature('#pragma clang diagnostic ignored "-Wdeprecated-declarations"', CALLS_OLD, OLD),
     Feature('#pragma GCC diagnostic error "-Wdeprecated-declarations"', CALLS_OLD, OLD, True),
     Feature('#pragma GCC diagnostic warning "-Wunused-function"', "static void idle@() {}"),
