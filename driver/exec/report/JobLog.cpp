@@ -38,7 +38,7 @@ static void logCommand(StringRef Path, const Job &Work) {
   if (Path.empty())
     errs() << Text;
   else
-    append(Path, Text);
+    std::ignore = append(Path, Text);
 }
 
 static void logUsage(StringRef Path, const Job &Work, const JobResult &Result) {
@@ -61,7 +61,7 @@ static void logUsage(StringRef Path, const Job &Work, const JobResult &Result) {
     Out << ',';
   }
   Out << Total << ',' << User << ',' << Kilobytes << '\n';
-  append(Path, Line);
+  std::ignore = append(Path, Line);
 }
 
 void JobLog::add(const Job &Work, const JobResult &Result) const {
