@@ -102,7 +102,7 @@ ACTIVE = [
     ("__attribute__((noinline)) long @() { long r; %s return r; }" % (COUNTS % text),
      "r = @();", "r = @();")
     for text in (r".pushsection .data\n1: .quad 0\n.popsection",
-                 r".DATA\n1: .quad 0\n.previous")
+                 r".bss\n1: .zero 8\n.previous")
 ] + [
     ('__attribute__((used)) static long @ asm("@") = 4;',
      'asm volatile("incq @(%%rip)" ::: "memory");', 'asm volatile("movq @(%%rip), %0" : "=r"(r));'),
