@@ -84,6 +84,11 @@ Expected<Partition> Splitter::split(const StringSet<> &Registered) {
   }
   if (Error E = mergeFlags(Summaries).moveInto(Plan.Flags))
     return E;
+  // Without optimization, the whole program does not merge equal literals.
+  if (Plan.Tools.Options.Level == 0)
+    for (Summary &File : Summaries)
+      for (Global &Each : File.Globals)
+        Each.Traits &= ~Literal;
   return partition(Summaries, Plan.Tools.Options, Registered);
 }
 
