@@ -75,14 +75,24 @@ Expected<ImageFacts> describeImage(StringRef Bytes) {
                                       : describeCodeObject(*File);
 }
 
+/// Opening a file reads its table of sections, which need not come last: a
+/// cubin ends in its table of segments. NVIDIA's own kinds of section can have
+/// a size and no contents.
+static bool isWhole(const ElfFile &File) {
+  return File.segments().size() == File.header().e_phnum &&
+         all_of(File.sections(), [&](const ElfFile::Section &Header) {
+           return Header.sh_type != ELF::SHT_PROGBITS ||
+                  File.contents(Header).size() == Header.sh_size;
+         });
+}
+
 static bool isWhole(StringRef Bytes) {
   if (isFatBinary(Bytes))
     return !errorToBool(consumeFatBinary(Bytes).takeError());
   if (!ElfFile::recognizes(Bytes) || formatOf(Bytes) != ImageFormat::Cubin)
     return !Bytes.empty();
-  // A cubin ends in its tables of sections and segments.
   std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Bytes));
-  return File && File->segments().size() == File->header().e_phnum;
+  return File && isWhole(*File);
 }
 
 Expected<StringRef> readToolOutput(StringRef Path, FileBytes &Memory) {
@@ -127,6 +137,8 @@ Expected<Kernels> readKernels(StringRef Bytes) {
   Expected<ElfFile> File = ElfFile::open(Bytes);
   if (Error E = File ? File->checkNames() : File.takeError())
     return E;
+  if (!isWhole(*File))
+    return createStringError("the image is cut short");
   Expected<Kernels> Found =
       Format == ImageFormat::Cubin        ? readCubinKernels(*File)
       : Format == ImageFormat::CodeObject ? readCodeObjectKernels(*File)
