@@ -43,7 +43,9 @@ add_library(offload-driver STATIC
   frontend/preamble/MainFileSwap.cpp
   frontend/preamble/PausedCompile.cpp
   frontend/repairs/DeviceRepairs.cpp
+  frontend/repairs/HostRepairs.cpp
   frontend/repairs/StableFileIDs.cpp
+  frontend/repairs/UniqueNames.cpp
   frontend/repairs/VariableOrder.cpp
   frontend/sharing/PeerPreprocessor.cpp
   frontend/sharing/SharedBackend.cpp

@@ -1,4 +1,5 @@
 add_library(offload-runtime-glue STATIC
+  AddressSet.cpp
   DeviceNames.cpp
   EntryTable.cpp
   GpuRegistration.cpp
@@ -16,6 +17,7 @@ configure_file(include/hip_compat.h
 add_library(offload-recorder SHARED
   recorder/EntryPoints.cpp
   recorder/LoadedImage.cpp
+  recorder/RealHip.cpp
   recorder/Recorder.cpp)
 if(OFFLOAD_CLANG_SANITIZE)
   # The programs that load it have no sanitizer's runtime.
@@ -27,5 +29,6 @@ if(OFFLOAD_CLANG_SANITIZE)
 else()
   target_link_libraries(offload-recorder PRIVATE offload-bundler-lib)
 endif()
+target_link_libraries(offload-recorder PRIVATE ${CMAKE_DL_LIBS})
 # A program that links it by its path then finds it there.
 set_target_properties(offload-recorder PROPERTIES NO_SONAME ON)

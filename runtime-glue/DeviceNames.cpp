@@ -21,15 +21,23 @@ StringRef compilationIDIn(StringRef Name) { return splitID(Name).second; }
 
 StringRef withoutCompilationID(StringRef Name) { return splitID(Name).first; }
 
+std::optional<RegionName> RegionName::parse(StringRef Name) {
+  if (!Name.consume_front(TargetRegionPrefix))
+    return std::nullopt;
+  RegionName Parts;
+  std::tie(Parts.Device, Name) = Name.split('_');
+  std::tie(Parts.File, Name) = Name.split('_');
+  std::tie(Parts.Function, Name) = Name.rsplit("_l");
+  // A count follows if the line has several.
+  Parts.Line = Name.split('_').first;
+  return Parts;
+}
+
 std::string quotedName(StringRef Name) {
-  // A target region is named after its file's ID, its function and its line.
-  if (Name.consume_front(TargetRegionPrefix)) {
-    auto [Function, Line] =
-        Name.split('_').second.split('_').second.rsplit("_l");
-    return ("'" + demangle(Function) + "' (the target region at line " +
-            Line.split('_').first + ")")
+  if (std::optional<RegionName> Region = RegionName::parse(Name))
+    return ("'" + demangle(Region->Function) + "' (the target region at line " +
+            Region->Line + ")")
         .str();
-  }
   return "'" + demangle(withoutCompilationID(Name)) + "'";
 }
 

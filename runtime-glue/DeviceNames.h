@@ -12,6 +12,14 @@ namespace offload {
 StringRef compilationIDIn(StringRef Name);
 StringRef withoutCompilationID(StringRef Name);
 
+/// The parts of `__omp_offloading_DEVICE_FILE_FUNCTION_lLINE`, the name of an
+/// OpenMP target region. Our compiles put an ID in place of the device.
+struct RegionName {
+  StringRef Device, File, Function, Line;
+
+  static std::optional<RegionName> parse(StringRef Name);
+};
+
 /// The name as its source spells it, in quotes.
 std::string quotedName(StringRef Name);
 

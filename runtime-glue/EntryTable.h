@@ -52,6 +52,16 @@ enum EntryFlag : uint8_t {
   EntryNormalized = 0x20,
 };
 
+/// What makes a variable's size depend on the target, although its type is the
+/// same. Our compiles note these in the upper half of an entry's Data, which
+/// nothing else reads.
+enum LayoutNote : uint8_t {
+  LayoutLongDouble = 1,
+  LayoutOddVector = 2,
+  LayoutFlexibleArray = 4,
+};
+inline constexpr unsigned LayoutNoteShift = 32;
+
 struct EntryTable {
   llvm::StructType *EntryType;
   llvm::GlobalVariable *Begin;

@@ -1,6 +1,7 @@
 // Registration with the CUDA and HIP runtimes, which are told of each kernel
 // and variable by a call.
 
+#include "runtime-glue/AddressSet.h"
 #include "runtime-glue/Registration.h"
 #include "llvm/IR/Module.h"
 
@@ -13,8 +14,9 @@ namespace {
 class EntryWalk {
 public:
   EntryWalk(IRBuilder<> &B, const EntryTable &Table, const Runtime &Gpu,
-            Value *Handle)
-      : B(B), Table(Table), Gpu(Gpu), Handle(Handle) {}
+            Value *Handle, Function *IsFirst, bool IsWrapped)
+      : B(B), Table(Table), Gpu(Gpu), Handle(Handle), IsFirst(IsFirst),
+        IsWrapped(IsWrapped) {}
 
   void emit();
 
@@ -37,7 +39,9 @@ private:
     B.SetInsertPoint(Then);
   }
   CallInst *call(StringRef Name, ArrayRef<Value *> Args) {
-    return emitCall(B, Gpu.FunctionPrefix + Name, Args);
+    std::string Callee = (Gpu.FunctionPrefix + Name).str();
+    bool Bypasses = IsWrapped && is_contained(HipWrappedFunctions, Callee);
+    return emitCall(B, (Bypasses ? "__real_" : "") + Callee, Args);
   }
   Value *load(EntryField Field) {
     return emitFieldLoad(B, Table, Entry, Field);
@@ -61,6 +65,9 @@ private:
   const EntryTable &Table;
   const Runtime &Gpu;
   Value *Handle;
+  Function *IsFirst;
+  /// Whether the link has --wrap for the HipWrappedFunctions.
+  bool IsWrapped;
   Value *Entry = nullptr;
   BasicBlock *Next = nullptr;
   AllocaInst *SawManaged = nullptr;
@@ -89,8 +96,11 @@ void EntryWalk::emit() {
 
 void EntryWalk::emitEntry() {
   // A kernel has no size. The nulls are launch bounds, which nobody reads.
+  Value *IsKernel = B.CreateIsNull(load(EntryField::Size));
+  require(B.CreateCall(IsFirst, {load(EntryField::Address), IsKernel}), "first",
+          Next);
   BasicBlock *Variable = newBlock("variable");
-  require(B.CreateIsNull(load(EntryField::Size)), "kernel", Variable);
+  require(IsKernel, "kernel", Variable);
   Value *Null = ConstantPointerNull::get(B.getPtrTy());
   Value *Name = load(EntryField::Name);
   call("RegisterFunction", {Handle, load(EntryField::Address), Name, Name,
@@ -156,12 +166,42 @@ void EntryWalk::emitOptionalCall(StringRef Name, ArrayRef<Value *> Args) {
   B.Insert(Call);
 }
 
+/// Defines the function that --wrap puts in place of \p Name. It passes on the
+/// calls for other images, and those for ours for which \p Passes is true.
+static void
+intercept(GlobalVariable *Handle, StringRef Name, ArrayRef<Type *> Parameters,
+          function_ref<Value *(IRBuilder<> &, ArrayRef<Value *>)> Passes) {
+  Module &M = *Handle->getParent();
+  IRBuilder<> B(M.getContext());
+  Function *Filter = Function::Create(
+      FunctionType::get(B.getVoidTy(), Parameters, /*isVarArg=*/false),
+      GlobalValue::ExternalLinkage, "__wrap_" + Name, M);
+  Filter->setVisibility(GlobalValue::HiddenVisibility);
+  SmallVector<Value *> Args(make_pointer_range(Filter->args()));
+  auto Block = [&](StringRef Label) {
+    return BasicBlock::Create(M.getContext(), Label, Filter);
+  };
+  B.SetInsertPoint(Block("entry"));
+  BasicBlock *Ours = Block("ours"), *Pass = Block("pass"),
+             *Done = Block("done");
+  B.CreateCondBr(B.CreateICmpEQ(Args[0], B.CreateLoad(B.getPtrTy(), Handle)),
+                 Ours, Pass);
+  B.SetInsertPoint(Ours);
+  B.CreateCondBr(Passes(B, Args), Pass, Done);
+  B.SetInsertPoint(Pass);
+  emitCall(B, "__real_" + Name, Args);
+  B.CreateBr(Done);
+  B.SetInsertPoint(Done);
+  B.CreateRetVoid();
+}
+
 /// Objects from Clang's older driver find the image registered, and add their
-/// own kernels to it. The first of them to be destroyed would unregister it
-/// while static destructors still need it, so that call is intercepted. Returns
-/// their copy of the handle, which they clear.
+/// own kernels and variables to it, with no regard for repeats. The first of
+/// them to be destroyed would unregister it while static destructors still need
+/// it. So those calls are intercepted. Returns their copy of the handle, which
+/// they clear.
 static GlobalVariable *shareImage(Module &M, GlobalVariable *Image,
-                                  GlobalVariable *Handle,
+                                  GlobalVariable *Handle, Function *IsFirst,
                                   ArrayRef<std::string> Names) {
   auto *Theirs = new GlobalVariable(
       M, Handle->getValueType(), /*isConstant=*/false,
@@ -171,30 +211,29 @@ static GlobalVariable *shareImage(Module &M, GlobalVariable *Image,
                         Name.starts_with(HipImagePrefix) ? Image : Theirs)
         ->setVisibility(GlobalValue::HiddenVisibility);
 
-  IRBuilder<> B(M.getContext());
-  Function *Filter = Function::Create(
-      FunctionType::get(B.getVoidTy(), B.getPtrTy(), /*isVarArg=*/false),
-      GlobalValue::ExternalLinkage, "__wrap_" + HipUnregister, M);
-  Filter->setVisibility(GlobalValue::HiddenVisibility);
-  auto Block = [&](StringRef Name) {
-    return BasicBlock::Create(M.getContext(), Name, Filter);
+  Type *Ptr = Handle->getValueType(), *Int = Type::getInt32Ty(M.getContext());
+  Type *Size = M.getDataLayout().getIntPtrType(M.getContext());
+  auto Once = [&](unsigned Address, bool IsKernel) {
+    return [=](IRBuilder<> &B, ArrayRef<Value *> Args) {
+      return B.CreateCall(IsFirst, {Args[Address], B.getInt1(IsKernel)});
+    };
   };
-  B.SetInsertPoint(Block("entry"));
-  BasicBlock *Other = Block("other"), *Done = Block("done");
-  B.CreateCondBr(
-      B.CreateICmpEQ(Filter->getArg(0), B.CreateLoad(B.getPtrTy(), Handle)),
-      Done, Other);
-  B.SetInsertPoint(Other);
-  emitCall(B, "__real_" + HipUnregister, {Filter->getArg(0)});
-  B.CreateBr(Done);
-  B.SetInsertPoint(Done);
-  B.CreateRetVoid();
+  intercept(Handle, HipUnregister, Ptr,
+            [](IRBuilder<> &B, ArrayRef<Value *>) { return B.getFalse(); });
+  intercept(Handle, HipRegisterKernel,
+            {Ptr, Ptr, Ptr, Ptr, Int, Ptr, Ptr, Ptr, Ptr, Ptr},
+            Once(1, /*IsKernel=*/true));
+  intercept(Handle, HipRegisterVariable,
+            {Ptr, Ptr, Ptr, Ptr, Int, Size, Int, Int},
+            Once(1, /*IsKernel=*/false));
+  intercept(Handle, HipRegisterManaged, {Ptr, Ptr, Ptr, Ptr, Size, Int},
+            Once(2, /*IsKernel=*/false));
   return Theirs;
 }
 
 void emitGpuRegistration(Module &M, const EntryTable &Entries,
                          const Runtime &Gpu, StringRef FatBinary,
-                         ArrayRef<std::string> Shared) {
+                         ArrayRef<std::string> Shared, uint64_t MostEntries) {
   IRBuilder<> Types(M.getContext());
   Constant *Null = ConstantPointerNull::get(Types.getPtrTy());
   std::string Name = "." + Gpu.Name.lower();
@@ -210,8 +249,9 @@ void emitGpuRegistration(Module &M, const EntryTable &Entries,
   auto *Handle =
       new GlobalVariable(M, Types.getPtrTy(), /*isConstant=*/false,
                          GlobalValue::InternalLinkage, Null, Name + ".handle");
+  Function *IsFirst = emitAddressSet(M, Name + ".addresses", MostEntries);
   GlobalVariable *Theirs =
-      Shared.empty() ? nullptr : shareImage(M, Image, Handle, Shared);
+      Shared.empty() ? nullptr : shareImage(M, Image, Handle, IsFirst, Shared);
 
   emitLifetime(
       M, Name,
@@ -221,7 +261,7 @@ void emitGpuRegistration(Module &M, const EntryTable &Entries,
         B.CreateStore(Loaded, Handle);
         if (Theirs)
           B.CreateStore(Loaded, Theirs);
-        EntryWalk(B, Entries, Gpu, Loaded).emit();
+        EntryWalk(B, Entries, Gpu, Loaded, IsFirst, Theirs != nullptr).emit();
       },
       [&](IRBuilder<> &B) {
         emitCall(B,

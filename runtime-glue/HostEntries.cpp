@@ -4,6 +4,7 @@
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/Runtime.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -23,8 +24,10 @@ static bool namesSymbol(const HostEntry &Entry) {
 }
 
 static HostEntry withoutNames(const StoredEntry &Stored) {
-  return {static_cast<OffloadKind>(Stored.Kind.value()), Stored.Flags,
-          Stored.Size};
+  return {.Kind = static_cast<OffloadKind>(Stored.Kind.value()),
+          .Flags = Stored.Flags,
+          .Size = Stored.Size,
+          .Layout = static_cast<uint32_t>(Stored.Data >> LayoutNoteShift)};
 }
 
 static Expected<ArrayRef<StoredEntry>> asEntries(StringRef Table) {
@@ -48,6 +51,10 @@ static Error readObjectTable(const ElfFile &File, StringRef Name,
     First[&Header] = Found.size();
     append_range(Found, map_range(*Table, withoutNames));
   }
+  DenseSet<std::pair<const Section *, uint64_t>> EmptyVariables;
+  for (const ElfFile::Sym &Symbol : File.symbols())
+    if (Symbol.getType() == ELF::STT_OBJECT && !Symbol.st_size)
+      EmptyVariables.insert({File.sectionOf(Symbol), Symbol.st_value});
   return File.forEachRelocation(
       [&](const Section *Target) { return First.contains(Target); },
       [&](const Section *Target, const ElfFile::Relocation &Place) {
@@ -56,7 +63,11 @@ static Error readObjectTable(const ElfFile &File, StringRef Name,
         HostEntry &Entry =
             Found[First[Target] + Place.r_offset / sizeof(StoredEntry)];
         const ElfFile::Sym &Symbol = File.symbolOf(Place);
-        if (Place.r_offset % sizeof(StoredEntry) == offsetof(StoredEntry, Name))
+        uint64_t Field = Place.r_offset % sizeof(StoredEntry);
+        if (Field == offsetof(StoredEntry, Address) && !Entry.Size)
+          Entry.IsEmptyVariable = EmptyVariables.contains(
+              {File.sectionOf(Symbol), Symbol.st_value + Place.r_addend});
+        if (Field == offsetof(StoredEntry, Name))
           Entry.Name = File.stringOf(Place);
         else if (Symbol.isExternal())
           Entry.Shadows.push_back(File.name(Symbol).str());
@@ -142,6 +153,10 @@ static void readModuleTable(const Module &M, Entries &Found) {
         Found.emplace_back(static_cast<OffloadKind>(Number(EntryField::Kind)),
                            static_cast<uint32_t>(Number(EntryField::Flags)),
                            Number(EntryField::Size), Name.str());
+    Entry.Layout = Number(EntryField::Data) >> LayoutNoteShift;
+    if (const auto *Shadow =
+            dyn_cast<GlobalVariable>(Field(EntryField::Address)))
+      Entry.IsEmptyVariable = Shadow->getValueType()->isEmptyTy();
     for (EntryField Which : {EntryField::Address, EntryField::AuxAddress})
       if (const auto *Shadow = dyn_cast<GlobalValue>(Field(Which));
           Shadow && !Shadow->hasLocalLinkage())
@@ -174,7 +189,8 @@ Expected<Entries> readEntrySection(StringRef Bytes, StringRef Name) {
 }
 
 std::string describe(const HostEntry &Entry) {
-  return (Entry.Size ? "variable " : "kernel ") + quotedName(Entry.Name);
+  return (Entry.Size || Entry.IsEmptyVariable ? "variable " : "kernel ") +
+         quotedName(Entry.Name);
 }
 
 } // namespace offload

@@ -19,6 +19,10 @@ struct HostEntry {
   Strings Shadows;
   /// Its host address in a linked file, unless the loader chooses that.
   uint64_t Address = 0;
+  /// Its LayoutNotes.
+  uint32_t Layout = 0;
+  /// A variable of no size has the entry of a kernel. Only an object tells.
+  bool IsEmptyVariable = false;
 };
 
 /// For messages: "kernel 'k(int)'".

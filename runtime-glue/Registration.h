@@ -10,13 +10,13 @@
 
 namespace offload {
 
-/// Registers a CUDA fat binary or a HIP bundle, and its entries. \p Shared are
-/// the names by which objects that register themselves refer to the image and
-/// to its handle. With those, link with --wrap for the function that
-/// unregisters.
+/// Registers a CUDA fat binary or a HIP bundle, and each host address once, of
+/// which there should be no more than \p MostEntries. \p Shared are the names
+/// by which objects that register themselves refer to the image and to its
+/// handle. With those, link with --wrap for the HipWrappedFunctions.
 void emitGpuRegistration(llvm::Module &M, const EntryTable &Entries,
                          const Runtime &Gpu, StringRef FatBinary,
-                         ArrayRef<std::string> Shared);
+                         ArrayRef<std::string> Shared, uint64_t MostEntries);
 
 /// Registers OpenMP images, which go into \p Section. \p SharesTable says that
 /// other runtimes have entries in the table too.

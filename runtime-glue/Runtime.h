@@ -43,6 +43,14 @@ inline constexpr llvm::StringLiteral HipIDPrefix = "__hip_cuid_";
 inline constexpr llvm::StringLiteral HipImagePrefix = "__hip_fatbin";
 inline constexpr llvm::StringLiteral HipHandlePrefix = "__hip_gpubin_handle";
 inline constexpr llvm::StringLiteral HipUnregister = "__hipUnregisterFatBinary";
+inline constexpr llvm::StringLiteral HipRegisterKernel =
+    "__hipRegisterFunction";
+inline constexpr llvm::StringLiteral HipRegisterVariable = "__hipRegisterVar";
+inline constexpr llvm::StringLiteral HipRegisterManaged =
+    "__hipRegisterManagedVar";
+/// A link with such objects takes --wrap for these.
+inline constexpr llvm::StringLiteral HipWrappedFunctions[] = {
+    HipUnregister, HipRegisterKernel, HipRegisterVariable, HipRegisterManaged};
 
 /// Where a relocatable object from nvcc has its device code.
 inline constexpr llvm::StringLiteral NvccRelocatableSection = "__nv_relfatbin";

@@ -54,6 +54,9 @@ for name, present in features.items():
         lit_config.fatal(f"{name} is missing, and every test is required")
     else:
         lit_config.warning(f"{name} is missing: its tests will not run")
+if features["hip"]:
+    # The recording runtime repeats each HIP registration to the real one.
+    config.environment["OFFLOAD_RECORDER_REAL_HIP"] = "libamdhip64.so"
 if config.sanitized:
     config.available_features.add("sanitizers")
 

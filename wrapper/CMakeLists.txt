@@ -36,6 +36,7 @@ add_library(offload-wrapper-lib STATIC
   select/StandIns.cpp
   select/TargetChoice.cpp
   verify/LinkErrors.cpp
+  verify/RegionCollisions.cpp
   verify/TableCheck.cpp
   verify/Verification.cpp)
 target_link_libraries(offload-wrapper-lib PUBLIC offload-runtime-glue)

@@ -4,7 +4,9 @@
 #include "driver/exec/process/HugePages.h"
 #include "driver/frontend/ModuleBytes.h"
 #include "driver/frontend/repairs/DeviceRepairs.h"
+#include "driver/frontend/repairs/HostRepairs.h"
 #include "driver/frontend/repairs/StableFileIDs.h"
+#include "driver/frontend/repairs/UniqueNames.h"
 #include "driver/frontend/repairs/VariableOrder.h"
 #include "driver/toolchain/Installation.h"
 #include "clang/Basic/DiagnosticFrontend.h"
@@ -210,6 +212,12 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
       Language.remapPathPrefix(Name);
       M.setSourceFileName(Name);
       M.setModuleIdentifier(Name);
+    });
+  if (Language.CUDA || offloadsOpenMP(Language) || !Language.CUID.empty())
+    beforePasses(*Compiler, [Owner = Compiler.get()](llvm::Module &M) {
+      if (!Owner->getLangOpts().isTargetDevice())
+        repairHostCode(M);
+      makeNamesUnique(*Owner, M);
     });
   return Parsed ? std::move(Compiler) : nullptr;
 }

@@ -68,6 +68,10 @@ Error planSource(Planner &P, StringRef Source, Commands Passes);
 void assignCompilationID(const CommandLine &Line, StringRef Source,
                          Commands &Passes);
 
+/// Whether the host pass will change its ID, and leave it to the bundle step to
+/// change the device's. (CompilationID.cpp)
+bool bundleTakesHostID(ArrayRef<ClangCommand> Passes);
+
 /// Has the \p Passes that have a -cuid use \p ID. (CompilationID.cpp)
 void setCompilationID(Commands &Passes, StringRef ID);
 

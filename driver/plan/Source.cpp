@@ -141,6 +141,8 @@ Error SourcePlanner::addBundler(const ClangCommand &Bundler) {
     Step.Command.push_back(("--comment=" + Comment).str());
   else if (!Unbundles)
     addCompression(Step, P.Line);
+  if (!Unbundles && bundleTakesHostID(Passes))
+    Step.Command.emplace_back("--take-host-id");
   if (!Alignment.empty())
     Step.Command.push_back("--align=" + Alignment.front());
 

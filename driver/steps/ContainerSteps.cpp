@@ -3,6 +3,8 @@
 #include "bundler/ClangBundle.h"
 #include "bundler/OffloadPackage.h"
 #include "driver/steps/StepArgs.h"
+#include "driver/steps/Steps.h"
+#include "wrapper/inputs/CompilationIDs.h"
 #include "wrapper/output/BundleForms.h"
 
 using namespace llvm;
@@ -24,6 +26,11 @@ Error bundleStep(const StepArgs &Args) {
     if (!Bytes)
       return Bytes.takeError();
     Entries.push_back({ID.str(), *Bytes});
+  }
+  if (Args.has("take-host-id")) {
+    initializeTargets();
+    if (Error E = giveDeviceHostID(Entries, Files))
+      return E;
   }
   BundleForm Form{.Comment = Args.last("comment"),
                   .IsCompressed = Args.has("compress") && !Args.has("comment")};

@@ -87,10 +87,15 @@ Error wrapStep(const StepArgs &Args) {
   if (!Manifest)
     return Manifest.takeError();
   initializeTargets();
-  return Args.write(wrapImages(
-      *Images, {Args.last("host"), Args.has("relocatable"),
-                Args.has("emit-llvm") ? HostForm::Text : HostForm::Object,
-                Manifest->SharedSymbols}));
+  WrapOptions Options{Args.last("host"), Args.has("relocatable"),
+                      Args.has("emit-llvm") ? HostForm::Text : HostForm::Object,
+                      Manifest->SharedSymbols, Manifest->ProtectedSymbols};
+  if (Args.has("manifest")) {
+    Options.MostEntries = 0;
+    for (const LinkedObject &Object : Manifest->Objects)
+      Options.MostEntries += Object.Entries.size();
+  }
+  return Args.write(wrapImages(*Images, Options));
 }
 
 Error embedStep(const StepArgs &Args) {

@@ -57,6 +57,10 @@ static Error verifyEarly(const StepArgs &Args, LinkContext &Link,
                          const LinkManifest &Manifest) {
   Strings Problems = findIDCollisions(Chosen.Linked, Manifest, Link.Symbols,
                                       Link.Line.AllowsDuplicates);
+  Mismatches Regions = findRegionCollisions(Chosen, Manifest);
+  append_range(Problems, Regions.Errors);
+  printWarnings(std::move(Regions.Warnings));
+  printWarnings(findUnservedArchitectures(Chosen.Links, Args.all("arch")));
   if (!Args.has("warn"))
     append_range(Problems,
                  verifyCoverage(Manifest, Chosen.Links, Link.Symbols));
@@ -117,7 +121,8 @@ static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
   if (!Added)
     return Added.takeError();
   if (!Manifest.SharedSymbols.empty())
-    Added->push_back(("--wrap=" + HipUnregister).str());
+    for (StringRef Function : HipWrappedFunctions)
+      Added->push_back(("--wrap=" + Function).str());
   return writeResponseFile(Args.last("host-list"), *Added);
 }
 

@@ -77,6 +77,7 @@ Expected<LinkContext> readLink(const StepArgs &Args);
 Error verifyStep(const StepArgs &Args);
 Error verifyTableStep(const StepArgs &Args);
 Error explainStep(const StepArgs &Args);
+void printWarnings(Strings Problems);
 /// Prints \p Problems as warnings under --warn, and otherwise returns them.
 Error reportProblems(const StepArgs &Args, Strings Problems);
 

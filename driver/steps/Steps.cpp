@@ -17,7 +17,8 @@ struct Step {
 
 static constexpr Step Steps[] = {
     {"package", "!output image", packageStep},
-    {"bundle", "!output entry align comment compress level", bundleStep},
+    {"bundle", "!output entry align comment compress level take-host-id",
+     bundleStep},
     {"unbundle", "!input entry comment", unbundleStep},
     {"concatenate", "!output input", concatenateStep},
     {"merge-dependencies", "!output !input phony", mergeDependenciesStep},

@@ -1,6 +1,8 @@
 // The steps that check a link, and that explain a linker's failure.
 
 #include "driver/steps/StepArgs.h"
+#include "driver/steps/Steps.h"
+#include "wrapper/edit/UnusedVariables.h"
 #include "wrapper/verify/LinkErrors.h"
 #include "wrapper/verify/Verification.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,7 +14,6 @@ using namespace llvm;
 namespace offload {
 
 static void shorten(Strings &Problems) {
-
   if (size_t Count = Problems.size(); Count > MostProblems) {
     Problems.resize(MostProblems - 1);
     Problems.push_back("there are " + utostr(Count - Problems.size()) +
@@ -27,13 +28,18 @@ static Error asErrors(ArrayRef<std::string> Problems) {
   return All;
 }
 
-Error reportProblems(const StepArgs &Args, Strings Problems) {
+void printWarnings(Strings Problems) {
   shorten(Problems);
+  for (const std::string &Problem : Problems)
+    WithColor::warning(errs(), "offload-clang") << Problem << '\n';
+}
+
+Error reportProblems(const StepArgs &Args, Strings Problems) {
   if (Args.has("warn")) {
-    for (const std::string &Problem : Problems)
-      WithColor::warning(errs(), "offload-clang") << Problem << '\n';
+    printWarnings(std::move(Problems));
     return Error::success();
   }
+  shorten(Problems);
   if (!Problems.empty())
     Problems.back() += "\n  (--offload-verify=warn links all the same)";
   return asErrors(Problems);
@@ -47,9 +53,20 @@ Error verifyStep(const StepArgs &Args) {
   auto Images = Args.images(Files);
   if (!Images)
     return Images.takeError();
-  Expected<Strings> Problems = verifyImages(*Manifest, *Images);
-  if (Error E =
-          Problems ? reportProblems(Args, *Problems) : Problems.takeError())
+  // Few links need their inputs read again.
+  std::optional<LinkContext> Link;
+  Expected<Mismatches> Found =
+      verifyImages(*Manifest, *Images, [&](const HostEntry &Variable) {
+        if (!Link) {
+          initializeTargets();
+          Link = expectedToOptional(readLink(Args));
+        }
+        return !Link || hostMayUse(*Link, Variable);
+      });
+  if (!Found)
+    return Found.takeError();
+  printWarnings(std::move(Found->Warnings));
+  if (Error E = reportProblems(Args, std::move(Found->Errors)))
     return E;
   return Args.write(""); // The wrap job waits for this file.
 }

@@ -1,6 +1,7 @@
 // The functions of libcudart and libamdhip64 that the recording runtime has.
 // Device memory is host memory, and kernels do not run.
 
+#include "runtime-glue/recorder/RealHip.h"
 #include "runtime-glue/recorder/Recorder.h"
 #include <cstdlib>
 #include <cstring>
@@ -28,6 +29,13 @@ static std::vector<LaunchShape> &pendingLaunches() {
   return *Pending;
 }
 
+/// Repeats a registration to the real HIP runtime, if that has the image.
+template <class... Types>
+static void forward(const char *Function, void *Handle, Types... Args) {
+  if (void *Real = Recorder::instance().realHandle(Handle))
+    offload::callRealHip(Function, Real, Args...);
+}
+
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,misc-use-internal-linkage)
 // The names are the vendors'.
 extern "C" {
@@ -44,17 +52,22 @@ void __cudaUnregisterFatBinary(void *Handle) {
   Recorder::instance().unregisterImage(Handle);
 }
 
-void __cudaRegisterFunction(void *Handle, const void *Host, char *,
-                            const char *Name, int, void *, void *, void *,
-                            void *, int *) {
+void __cudaRegisterFunction(void *Handle, const void *Host, char *Device,
+                            const char *Name, int Limit, void *Thread,
+                            void *Block, void *BlockSize, void *GridSize,
+                            int *WarpSize) {
   Recorder::instance().registerSymbol(Handle, "kernel", Host, Name, {});
+  forward("__hipRegisterFunction", Handle, Host, Device, Name, Limit, Thread,
+          Block, BlockSize, GridSize, WarpSize);
 }
 
-void __cudaRegisterVar(void *Handle, void *Host, char *, const char *Name,
-                       int /*Extern*/, size_t Size, int Constant, int) {
+void __cudaRegisterVar(void *Handle, void *Host, char *Device, const char *Name,
+                       int Extern, size_t Size, int Constant, int Global) {
   Recorder::instance().registerSymbol(Handle,
                                       Constant ? "constant" : "variable", Host,
                                       Name, Size, " size " + Twine(Size));
+  forward("__hipRegisterVar", Handle, Host, Device, Name, Extern, Size,
+          Constant, Global);
 }
 
 void __cudaRegisterManagedVar(void *Handle, void **Pointer, char *,
@@ -65,6 +78,7 @@ void __cudaRegisterManagedVar(void *Handle, void **Pointer, char *,
                                       " size " + Twine(Size));
 }
 
+// The real one allocates the variable at once, and crashes without a GPU.
 void __hipRegisterManagedVar(void *Handle, void **Pointer, void *Initial,
                              const char *Name, size_t Size, unsigned Align) {
   // On the device, the name belongs to a pointer.
@@ -74,17 +88,21 @@ void __hipRegisterManagedVar(void *Handle, void **Pointer, void *Initial,
       " size " + Twine(Size) + " align " + Twine(Align));
 }
 
-void __cudaRegisterSurface(void *Handle, void *Host, char *, const char *Name,
-                           int Type, int /*Extern*/) {
+void __cudaRegisterSurface(void *Handle, void *Host, char *Device,
+                           const char *Name, int Type, int Extern) {
   Recorder::instance().registerSymbol(Handle, "surface", Host, Name, {},
                                       " type " + Twine(Type));
+  forward("__hipRegisterSurface", Handle, Host, Device, Name, Type, Extern);
 }
 
-void __cudaRegisterTexture(void *Handle, void *Host, char *, const char *Name,
-                           int Type, int Normalized, int /*Extern*/) {
+void __cudaRegisterTexture(void *Handle, void *Host, char *Device,
+                           const char *Name, int Type, int Normalized,
+                           int Extern) {
   Recorder::instance().registerSymbol(Handle, "texture", Host, Name, {},
                                       " type " + Twine(Type) + " normalized " +
                                           Twine(Normalized));
+  forward("__hipRegisterTexture", Handle, Host, Device, Name, Type, Normalized,
+          Extern);
 }
 
 int __cudaPushCallConfiguration(Dim3 Grid, Dim3 Block, size_t SharedBytes,

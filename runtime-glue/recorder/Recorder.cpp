@@ -1,4 +1,5 @@
 #include "runtime-glue/recorder/Recorder.h"
+#include "runtime-glue/recorder/RealHip.h"
 #include "llvm/ADT/StringExtras.h"
 #include <cstdio>
 #include <cstdlib>
@@ -11,8 +12,7 @@ static void record(const Twine &Line) {
   std::fputs(("recorder: " + Line + "\n").str().c_str(), stderr);
 }
 
-/// The C interface that we imitate has no way to report these.
-[[noreturn]] static void refuse(const Twine &Why) {
+void refuse(const Twine &Why) {
   constexpr int Status = 70;
   record("error: " + Why);
   std::_Exit(Status);
@@ -35,9 +35,17 @@ void *Recorder::registerImage(const void *Descriptor) {
   if (!Image)
     refuse(toString(Image.takeError()));
   record("image " + Image->runtime() + " " + join(Image->architectures(), " "));
-  bool NeedsFinish = Image->runtime() == "cuda";
+  bool IsHip = Image->runtime() == "hip";
+  void *Real = IsHip ? callRealHip<void *>("__hipRegisterFatBinary", Descriptor)
+                     : nullptr;
   std::scoped_lock Guard(Lock);
-  return &Modules.emplace_back(Module{std::move(*Image), {}, !NeedsFinish});
+  return &Modules.emplace_back(
+      Module{std::move(*Image), {}, {}, /*Ready=*/IsHip, Real});
+}
+
+void *Recorder::realHandle(void *Handle) {
+  std::scoped_lock Guard(Lock);
+  return find(Handle)->RealHandle;
 }
 
 void Recorder::finishImage(void *Handle) {
@@ -49,6 +57,8 @@ void Recorder::unregisterImage(void *Handle) {
   std::scoped_lock Guard(Lock);
   auto Found = find(Handle);
   record("unregister " + Found->Image.runtime());
+  if (Found->RealHandle)
+    callRealHip("__hipUnregisterFatBinary", Found->RealHandle);
   Modules.erase(Found);
 }
 
@@ -59,6 +69,15 @@ void Recorder::registerSymbol(void *Handle, StringRef What, const void *Host,
   Module &Owner = *find(Handle);
   if (Error E = Owner.Image.check(Name, Size))
     refuse(toString(std::move(E)));
+  // HIP keeps one table of variables for all images, and aborts on a repeat. Of
+  // a kernel it keeps the first, and managed variables it merely lists.
+  if (Owner.Image.runtime() == "hip" && What != "kernel" && What != "managed" &&
+      any_of(Modules, [&](const Module &M) {
+        return M.Image.runtime() == "hip" && M.Variables.contains(Host);
+      }))
+    refuse("the host address of " + Name + " is already registered");
+  if (What != "kernel")
+    Owner.Variables.insert(Host);
   Owner.Names[Host] = Name;
   record(What + " " + Name + Detail);
 }

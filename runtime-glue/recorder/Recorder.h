@@ -9,8 +9,13 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace offload {
+
+/// Logs an error and ends the program. The C interface that we imitate has no
+/// way to report it.
+[[noreturn]] void refuse(const Twine &Why);
 
 class Recorder {
 public:
@@ -21,6 +26,8 @@ public:
   void *registerImage(const void *Descriptor);
   void finishImage(void *Handle);
   void unregisterImage(void *Handle);
+  /// What the real HIP runtime calls the image, if it has been told of it.
+  void *realHandle(void *Handle);
 
   /// Ties \p Host to the device symbol \p Name. \p What and \p Detail are for
   /// the log.
@@ -35,7 +42,9 @@ private:
   struct Module {
     LoadedImage Image;
     std::map<const void *, std::string> Names;
+    std::set<const void *> Variables;
     bool Ready = false;
+    void *RealHandle = nullptr;
   };
 
   std::list<Module>::iterator find(void *Handle);

@@ -106,7 +106,30 @@ static Expected<std::string> releaseInObject(std::string Bytes,
 }
 
 Error HostReferences::release(MutableArrayRef<DeviceLinkInput> Inputs) {
-  if (registeredElsewhere().empty())
+  return release(Inputs, registeredElsewhere());
+}
+
+Error HostReferences::releaseUndefined(
+    MutableArrayRef<DeviceLinkInput> Inputs) {
+  if (!Link.Line.Relocatable && !Link.Line.Shared)
+    return Error::success();
+  StringSet<> Undefined;
+  for (const DeviceLinkInput &Input : Inputs) {
+    if (Input.Image.Target.Kind == object::OFK_OpenMP)
+      continue;
+    for (const Symbol &Sym : Link.Symbols.of(Input.From->Bytes)) {
+      if (Sym.Defined)
+        continue;
+      Undefined.insert(Sym.Name);
+      Undefined.insert_range(kernelsOfStub(Sym.Name));
+    }
+  }
+  return release(Inputs, Undefined);
+}
+
+Error HostReferences::release(MutableArrayRef<DeviceLinkInput> Inputs,
+                              const StringSet<> &Outside) {
+  if (Outside.empty())
     return Error::success();
   DenseSet<StringRef> Defined;
   for (const DeviceLinkInput &Input : Inputs)
@@ -118,7 +141,7 @@ Error HostReferences::release(MutableArrayRef<DeviceLinkInput> Inputs) {
     StringSet<> Released;
     for (const Symbol &Sym : Link.Symbols.of(Image.Bytes))
       if (Sym.isNeeded() && !Defined.contains(Sym.Name) &&
-          registeredElsewhere().contains(Sym.Name))
+          Outside.contains(Sym.Name))
         Released.insert(Sym.Name);
     if (Released.empty())
       continue;

@@ -23,8 +23,14 @@ public:
   /// Edits the \p Inputs of one device link.
   Error release(llvm::MutableArrayRef<DeviceLinkInput> Inputs);
 
+  /// A severed object or a shared library leaves host symbols for a later link
+  /// to define. This releases those, once all \p Inputs have been chosen.
+  Error releaseUndefined(llvm::MutableArrayRef<DeviceLinkInput> Inputs);
+
 private:
   const llvm::StringSet<> &registeredElsewhere();
+  Error release(llvm::MutableArrayRef<DeviceLinkInput> Inputs,
+                const llvm::StringSet<> &Outside);
 
   LinkContext &Link;
   std::optional<llvm::StringSet<>> Names;

@@ -54,6 +54,24 @@ static Error keepUsedOnHost(LinkContext &Link, const Selection &Chosen,
   return Error::success();
 }
 
+bool hostMayUse(LinkContext &Link, const HostEntry &Variable) {
+  // A static variable has an entry because host code uses it.
+  if (Variable.Shadows.empty() || Link.Line.Shared || Link.Line.Relocatable)
+    return true;
+  StringRef Shadow = Variable.Shadows.front();
+  auto Uses = [&](const InputObject &Object) {
+    ArrayRef<Symbol> Symbols = Link.Symbols.of(Object.Bytes);
+    const Symbol *Own =
+        find_if(Symbols, [&](const Symbol &Sym) { return Sym.Name == Shadow; });
+    if (Own == Symbols.end() || !Own->Defined)
+      return Own != Symbols.end();
+    std::optional<Strings> Used =
+        expectedToOptional(variablesInUse(Object.Bytes));
+    return !Used || is_contained(*Used, Shadow);
+  };
+  return any_of(Link.Inputs.Carriers, Uses) || any_of(Link.Inputs.Others, Uses);
+}
+
 static Error dropFromImage(LinkContext &Link, DeviceLinkInput &Input,
                            const StringSet<> &Unused) {
   if (none_of(Link.Symbols.of(Input.Image.Bytes),

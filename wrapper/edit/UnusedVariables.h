@@ -12,6 +12,10 @@ namespace offload {
 /// Whether it may have such variables.
 bool mayHaveUnusedVariables(const Carrier &Object);
 
+/// Whether host code in any input, or in a later link, may refer to the
+/// variable.
+bool hostMayUse(LinkContext &Link, const HostEntry &Variable);
+
 /// Edits the inputs of the device links, and rewrites the carriers.
 Error dropUnusedVariables(LinkContext &Link, Selection &Chosen);
 

@@ -10,6 +10,14 @@ using namespace llvm;
 
 namespace offload {
 
+static StringRef idInEntry(StringRef Name) {
+  // Clang's own numbers are shorter, as is ours for a function that is inline.
+  constexpr size_t Digits = 16;
+  if (std::optional<RegionName> Region = RegionName::parse(Name))
+    return Region->Device.size() == Digits ? Region->Device : "";
+  return compilationIDIn(Name);
+}
+
 /// Empty if it has none, or if two copies could not be linked anyway.
 static std::string replaceableID(StringRef Object) {
   std::string ID;
@@ -19,22 +27,57 @@ static std::string replaceableID(StringRef Object) {
       ID = Name;
     else if (Sym.isExported() && !Sym.Weak)
       return "";
-    else if (Name.starts_with(EntrySymbolPrefix) && ID.empty())
-      ID = compilationIDIn(Name);
+    else if (Name.consume_front(EntrySymbolPrefix) && ID.empty())
+      ID = idInEntry(Name);
   }
   return ID;
 }
 
 /// Names are plain text in ELF, in cubins and in bitcode's string table, so an
 /// ID of the same length can go in place.
+static std::string withID(StringRef Code, StringRef Old, StringRef New) {
+  std::string Bytes = Code.str();
+  for (size_t At = 0; (At = Bytes.find(Old, At)) != std::string::npos; ++At)
+    Bytes.replace(At, Old.size(), New);
+  return Bytes;
+}
+
+/// Empty if \p Code has no symbol that marks it.
+static Expected<std::string> hipIDOf(StringRef Code) {
+  Expected<std::vector<Symbol>> Symbols = readSymbols(Code);
+  if (!Symbols)
+    return Symbols.takeError();
+  for (const Symbol &Sym : *Symbols)
+    if (StringRef Name = Sym.Name; Name.consume_front(HipIDPrefix))
+      return Name.str();
+  return "";
+}
+
+Error giveDeviceHostID(MutableArrayRef<BundleEntry> Entries,
+                       FileBytes &Memory) {
+  Strings IDs;
+  std::string New;
+  for (const BundleEntry &Entry : Entries) {
+    if (Error E = hipIDOf(Entry.Bytes).moveInto(IDs.emplace_back()))
+      return createFileError(Entry.ID, std::move(E));
+    if (Entry.isHost())
+      New = IDs.back();
+  }
+  for (auto [Entry, Old] : zip(Entries, IDs)) {
+    if (Old.size() != New.size())
+      return createStringError("the compilation ID of " + Entry.ID +
+                               " is not as long as the host's");
+    if (Old != New)
+      Entry.Bytes = Memory.keep(withID(Entry.Bytes, Old, New));
+  }
+  return Error::success();
+}
+
 static void replaceID(Carrier &Object, StringRef Old, size_t Copy,
                       FileBytes &Memory) {
   std::string New = utohexstr(xxh3_64bits((Old + Twine(Copy)).str()),
                               /*LowerCase=*/true, /*Width=*/Old.size());
-  std::string Bytes = Object.Bytes.str();
-  for (size_t At = 0; (At = Bytes.find(Old, At)) != std::string::npos; ++At)
-    Bytes.replace(At, Old.size(), New);
-  StringRef Kept = Memory.keep(Bytes);
+  StringRef Kept = Memory.keep(withID(Object.Bytes, Old, New));
   for (DeviceImage &Image : Object.Images)
     Image.Bytes = Kept.substr(Image.Bytes.data() - Object.Bytes.data(),
                               Image.Bytes.size());

@@ -5,6 +5,7 @@
 #ifndef OFFLOAD_WRAPPER_INPUTS_COMPILATIONIDS_H
 #define OFFLOAD_WRAPPER_INPUTS_COMPILATIONIDS_H
 
+#include "bundler/ClangBundle.h"
 #include "bundler/files/Symbols.h"
 #include "wrapper/select/Manifest.h"
 
@@ -16,6 +17,11 @@ inline constexpr llvm::StringLiteral IDCollisionCure =
 /// One source that is compiled twice, or that a cache delivers twice, gives
 /// equal objects. If the host linker can take both, the later gets a new ID.
 void separateCopies(ScannedInputs &Inputs);
+
+/// Renames the HIP device code among the \p Entries of one object after its
+/// host code, whose pass has chosen another ID than it was given.
+Error giveDeviceHostID(llvm::MutableArrayRef<BundleEntry> Entries,
+                       FileBytes &Memory);
 
 /// Describes each pair of the \p Linked objects that clash. \p Manifest has
 /// their entries.

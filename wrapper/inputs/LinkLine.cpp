@@ -251,6 +251,7 @@ LinkLine LineReader::read(ArrayRef<std::string> Args) {
   Line.Args = Args;
   readSearchPaths(Args);
   for (StringRef Arg : Args) {
+    Line.Shared |= is_contained({"-shared", "--shared", "-Bshareable"}, Arg);
     Line.Static |= Arg == "-static";
     Line.Relocatable |= is_contained({"-r", "-i", "-Ur", "--relocatable"}, Arg);
     if (is_contained({"allow-multiple-definition",

@@ -40,6 +40,7 @@ struct LinkLine {
   std::string Output = "a.out";
 
   bool Relocatable = false;
+  bool Shared = false;
   bool Static = false;
   /// Whether the first of several definitions wins, with no error.
   bool AllowsDuplicates = false;

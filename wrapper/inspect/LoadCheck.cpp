@@ -152,8 +152,12 @@ Error Checker::checkTables(const Container &Each,
                           .HasOwnWrapper = true};
     for (const DeviceImage &Image : Images)
       Manifest.Objects[0].Targets.push_back(Image.Target);
-    if (Error E = verifyImages(Manifest, Images).moveInto(Own.Problems))
-      return Each.explain(std::move(E));
+    // A linked file no longer shows what its host code refers to.
+    Expected<Mismatches> Found =
+        verifyImages(Manifest, Images, [](const HostEntry &) { return true; });
+    if (!Found)
+      return Each.explain(Found.takeError());
+    Own.Problems = std::move(Found->Errors);
   }
   return Error::success();
 }

@@ -69,6 +69,11 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
     Expected<EntryTable> Entries = emitEntryTable(M);
     if (!Entries)
       return Entries.takeError();
+    // An ELF symbol gets the strictest visibility that any object gives it. A
+    // weak reference takes no member from an archive.
+    for (StringRef Name : Options.ProtectedSymbols)
+      M.appendModuleInlineAsm(
+          (".weak \"" + Name + "\"\n.protected \"" + Name + "\"").str());
     std::vector<DeviceImage> OpenMP;
     for (const DeviceImage &Image : Images) {
       if (Image.Target.Kind == object::OFK_OpenMP)
@@ -76,7 +81,8 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
       else if (const Runtime *Gpu = runtimeFor(Image.Target.Kind))
         emitGpuRegistration(M, *Entries, *Gpu, Image.Bytes,
                             Gpu->Kind == object::OFK_HIP ? Options.SharedSymbols
-                                                         : Strings());
+                                                         : Strings(),
+                            Options.MostEntries);
       else
         return createStringError("cannot register " + Image.Target.str());
     }

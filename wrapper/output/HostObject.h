@@ -16,6 +16,11 @@ struct WrapOptions {
   HostForm As = HostForm::Object;
   /// The symbols by which objects that register themselves find the HIP image.
   Strings SharedSymbols;
+  /// The host symbols that other libraries and the program must not preempt.
+  Strings ProtectedSymbols;
+  /// Past about twice as many, an address may be registered again. The default
+  /// is for a link that we do not see.
+  uint64_t MostEntries = 100'000;
 };
 
 /// An object that registers linked \p Images: fat binaries for CUDA and HIP,

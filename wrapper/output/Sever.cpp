@@ -32,8 +32,9 @@ static Expected<StringSet<>> findShadows(StringRef Object) {
 /// Whether only the registration code has a use for it. With LTO, an entry
 /// that stayed global would displace another image's entry of that name.
 static bool isPlumbing(StringRef Name) {
-  return Name == ("__wrap_" + HipUnregister).str() ||
-         any_of(std::array{EntrySymbolPrefix, HipIDPrefix, HipImagePrefix,
+  if (Name.consume_front("__wrap_"))
+    return is_contained(HipWrappedFunctions, Name);
+  return any_of(std::array{EntrySymbolPrefix, HipIDPrefix, HipImagePrefix,
                            HipHandlePrefix},
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }

@@ -1,11 +1,38 @@
 #include "wrapper/select/Manifest.h"
 #include "bundler/files/Fields.h"
 #include "runtime-glue/Runtime.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace offload {
+
+/// A shared library and its user each have their own device copy of an inline
+/// variable or a variable template. The loader would give the two one host
+/// address, and HIP aborts when that registers again. The kernel templates of
+/// such a library stay its own too, since they use its copies.
+static Strings findSymbolsToProtect(LinkContext &Link,
+                                    ArrayRef<const Carrier *> Linked,
+                                    const LinkManifest &Manifest) {
+  std::set<std::string> Found;
+  bool HasVariable = false;
+  for (auto [Object, Listed] : zip(Linked, Manifest.Objects)) {
+    DenseSet<StringRef> Weak;
+    for (const Symbol &Sym : Link.Symbols.of(Object->Bytes))
+      if (Sym.isExported() && Sym.Weak)
+        Weak.insert(Sym.Name);
+    for (const HostEntry &Entry : Listed.Entries) {
+      for (const std::string &Shadow : Entry.Shadows) {
+        if (Entry.Kind == object::OFK_OpenMP || !Weak.contains(Shadow))
+          continue;
+        Found.insert(Shadow);
+        HasVariable |= Entry.Size != 0;
+      }
+    }
+  }
+  return HasVariable ? Strings(Found.begin(), Found.end()) : Strings();
+}
 
 Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
                                         ArrayRef<const Carrier *> Linked) {
@@ -27,6 +54,8 @@ Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
           Shared.insert(Sym.Name);
   }
   Manifest.SharedSymbols.assign(Shared.begin(), Shared.end());
+  if (Link.Line.Shared)
+    Manifest.ProtectedSymbols = findSymbolsToProtect(Link, Linked, Manifest);
   return Manifest;
 }
 
@@ -36,7 +65,7 @@ static auto fieldsOf(DeviceTarget &Target) {
 
 static auto fieldsOf(HostEntry &Entry) {
   return std::tie(Entry.Kind, Entry.Flags, Entry.Size, Entry.Name,
-                  Entry.Shadows);
+                  Entry.Shadows, Entry.Layout, Entry.IsEmptyVariable);
 }
 
 static auto fieldsOf(LinkedObject &Object) {
@@ -50,7 +79,7 @@ static auto fieldsOf(ListedLink &Link) {
 
 static auto fieldsOf(LinkManifest &Manifest) {
   return std::tie(Manifest.Objects, Manifest.Links, Manifest.SharedSymbols,
-                  Manifest.HasOwnWrapper);
+                  Manifest.ProtectedSymbols, Manifest.HasOwnWrapper);
 }
 
 Expected<LinkManifest> LinkManifest::read(StringRef Path) {

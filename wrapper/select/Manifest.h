@@ -30,6 +30,8 @@ struct LinkManifest {
   std::vector<ListedLink> Links;
   /// The symbols by which objects that register themselves find the HIP image.
   Strings SharedSymbols;
+  /// The host symbols that other libraries and the program must not preempt.
+  Strings ProtectedSymbols;
   /// Whether the user supplies an object that registers the entry table.
   bool HasOwnWrapper = false;
 

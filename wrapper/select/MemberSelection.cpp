@@ -188,6 +188,8 @@ Expected<DeviceLink> Selector::gatherInputs(const DeviceTarget &Target) {
     else
       Called.insert(Input.From);
   }
+  if (Error E = Outside.releaseUndefined(Result.Inputs))
+    return E;
   return Result;
 }
 

@@ -35,13 +35,15 @@ Strings verifyTable(const LinkManifest &Manifest, StringRef Output,
              "': " + toString(Table.takeError()) + "; keep section " +
              EntrySection + " in one piece, with nothing else in it")
                 .str()};
-  DenseSet<EntryKey> Kept, Listed;
+  DenseSet<EntryKey> Kept, Listed, Empty;
   for (const HostEntry &Entry : *Table)
     Kept.insert(keyOf(Entry));
 
   Strings Problems;
   for (const LinkedObject &Object : Manifest.Objects) {
     for (const HostEntry &Entry : Object.Entries) {
+      if (Entry.IsEmptyVariable)
+        Empty.insert(keyOf(Entry));
       if (!Listed.insert(keyOf(Entry)).second || Object.RegistersItself ||
           Kept.contains(keyOf(Entry)))
         continue;
@@ -75,7 +77,7 @@ Strings verifyTable(const LinkManifest &Manifest, StringRef Output,
   for (const HostEntry &Entry : *Table) {
     if (!Listed.contains(keyOf(Entry)) && !Manifest.HasOwnWrapper)
       Problems.push_back(unexpected(Entry, OutputName));
-    if (Entry.Size || !Entry.Address)
+    if (Entry.Size || !Entry.Address || Empty.contains(keyOf(Entry)))
       continue;
     const HostEntry *First =
         Kernels.try_emplace(Entry.Address, &Entry).first->second;

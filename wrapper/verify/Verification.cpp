@@ -108,8 +108,24 @@ static void checkCoverage(const LinkManifest &Manifest,
         " too, or name the common architectures with --offload-arch");
 }
 
+/// How one type can have \p Size on the device and another on the host. Empty
+/// if it cannot.
+static StringRef layoutCause(const HostEntry &Entry, uint64_t Size) {
+  if ((Entry.Layout & LayoutFlexibleArray) && Size > Entry.Size)
+    return "the host does not count the elements of its flexible array member";
+  if ((Entry.Layout & LayoutLongDouble) && Size < Entry.Size)
+    return "long double is a double on the device, so a copy between the two "
+           "would not keep the value";
+  if ((Entry.Layout & LayoutOddVector) && Size < Entry.Size)
+    return "only the host pads its vector type, so copy no more than its "
+           "elements";
+  return "";
+}
+
 static void checkEntry(const LinkedObject &Object, const HostEntry &Entry,
-                       ArrayRef<ImageSymbols> Images, Strings &Problems) {
+                       ArrayRef<ImageSymbols> Images,
+                       function_ref<bool(const HostEntry &)> HostUses,
+                       Mismatches &Found) {
   Targets Lacking, Hiding;
   std::map<uint64_t, Targets> Sizes;
   for (const ImageSymbols &Image : Images) {
@@ -123,8 +139,9 @@ static void checkEntry(const LinkedObject &Object, const HostEntry &Entry,
       (Local && Local->Defined ? Hiding : Lacking).push_back(Image.Target);
     }
   }
-  auto Report = [&](const std::string &Text) {
-    Problems.push_back(describe(Entry) + " of '" + Object.Name + "' " + Text);
+  auto Report = [&](const std::string &Text, bool IsError = true) {
+    (IsError ? Found.Errors : Found.Warnings)
+        .push_back(describe(Entry) + " of '" + Object.Name + "' " + Text);
   };
   if (!Lacking.empty())
     Report(
@@ -134,10 +151,42 @@ static void checkEntry(const LinkedObject &Object, const HostEntry &Entry,
   if (!Hiding.empty())
     Report("is hidden from the runtime in the device code for " +
            labels(Hiding) + "; give it default or protected visibility");
-  for (const auto &[Size, Where] : Sizes)
-    Report("has " + utostr(Entry.Size) + " bytes on the host, but " +
-           utostr(Size) + " on " + labels(Where) +
-           "; give it one type in every pass and in every file");
+  for (const auto &[Size, Where] : Sizes) {
+    std::string Text = "has " + utostr(Entry.Size) +
+                       " bytes on the host, but " + utostr(Size) + " on " +
+                       labels(Where);
+    // The runtimes themselves copy OpenMP's variables and managed ones.
+    bool RuntimeUses = Entry.Kind == object::OFK_OpenMP ||
+                       (Entry.Flags & EntryTypeMask) == EntryManaged;
+    if (StringRef Cause = layoutCause(Entry, Size); !Cause.empty())
+      Report(Text + ": " + Cause.str(), /*IsError=*/false);
+    else if (RuntimeUses || HostUses(Entry))
+      Report(Text + "; give it one type in every pass and in every file");
+    else
+      Report(Text + ": its type or that type's layout differs, but no host "
+                    "code refers to it",
+             /*IsError=*/false);
+  }
+}
+
+Strings findUnservedArchitectures(ArrayRef<DeviceLink> Links,
+                                  ArrayRef<std::string> Requested) {
+  Strings Problems;
+  for (const std::string &Arch : Requested) {
+    Targets Made;
+    for (const DeviceLink &Link : Links)
+      if (Arch.starts_with("sm_")
+              ? Link.Target.isNVPTX()
+              : Arch.starts_with("gfx") && Link.Target.isAMDGPU())
+        Made.push_back(Link.Target);
+    if (!Made.empty() && none_of(Made, [&](const DeviceTarget &Target) {
+          return Target.serves({Target.Kind, Target.Triple, Arch});
+        }))
+      Problems.push_back("the link makes no image for " + Arch + ", only for " +
+                         labels(Made) +
+                         "; compile its objects with --offload-arch=" + Arch);
+  }
+  return Problems;
 }
 
 Strings verifyCoverage(const LinkManifest &Manifest, ArrayRef<DeviceLink> Links,
@@ -158,8 +207,9 @@ Strings verifyCoverage(const LinkManifest &Manifest, ArrayRef<DeviceLink> Links,
   return Problems;
 }
 
-Expected<Strings> verifyImages(const LinkManifest &Manifest,
-                               ArrayRef<DeviceImage> Linked) {
+Expected<Mismatches>
+verifyImages(const LinkManifest &Manifest, ArrayRef<DeviceImage> Linked,
+             function_ref<bool(const HostEntry &)> HostUses) {
   std::vector<std::vector<Symbol>> Symbols(Linked.size());
   std::vector<ImageSymbols> Images;
   for (auto [Image, Own] : zip(Linked, Symbols)) {
@@ -168,13 +218,13 @@ Expected<Strings> verifyImages(const LinkManifest &Manifest,
                              std::move(E));
     Images.emplace_back(Image.Target).add(Own);
   }
-  Strings Problems;
+  Mismatches Found;
   for (const LinkedObject &Object : Manifest.Objects) {
-    checkCoverage(Manifest, Object, Images, Problems);
+    checkCoverage(Manifest, Object, Images, Found.Errors);
     for (const HostEntry &Entry : Object.Entries)
-      checkEntry(Object, Entry, Images, Problems);
+      checkEntry(Object, Entry, Images, HostUses, Found);
   }
-  return Problems;
+  return Found;
 }
 
 } // namespace offload

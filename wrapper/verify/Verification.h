@@ -13,9 +13,27 @@ namespace offload {
 Strings verifyCoverage(const LinkManifest &Manifest, ArrayRef<DeviceLink> Links,
                        SymbolCache &Symbols);
 
+/// Each of the \p Requested architectures that no image serves, although there
+/// are images for its vendor's GPUs.
+Strings findUnservedArchitectures(ArrayRef<DeviceLink> Links,
+                                  ArrayRef<std::string> Requested);
+
+struct Mismatches {
+  Strings Errors;
+  /// Those with which a program can still run right.
+  Strings Warnings;
+};
+
+/// Before the device links: the OpenMP target regions that have one name in two
+/// objects, and different code. (RegionCollisions.cpp)
+Mismatches findRegionCollisions(const Selection &Chosen,
+                                const LinkManifest &Manifest);
+
 /// Every entry is in every linked image of its kind, with its size.
-Expected<Strings> verifyImages(const LinkManifest &Manifest,
-                               ArrayRef<DeviceImage> Images);
+/// \p HostUses is asked about a variable whose size is wrong.
+Expected<Mismatches>
+verifyImages(const LinkManifest &Manifest, ArrayRef<DeviceImage> Images,
+             llvm::function_ref<bool(const HostEntry &)> HostUses);
 
 /// The table in the host linker's \p Output has those entries and no others.
 /// (TableCheck.cpp)

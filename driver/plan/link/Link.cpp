@@ -188,6 +188,8 @@ std::string LinkPlanner::planVerify(ArrayRef<LinkedImage> Images) {
     addConditions(Verify, Conditions);
     addImage(Verify, Target, Path);
   }
+  Verify.Command.emplace_back("--");
+  append_range(Verify.Command, Link.Command);
   P.Jobs.add(applyConditions(std::move(Verify), /*Always=*/true));
   return Stamp;
 }

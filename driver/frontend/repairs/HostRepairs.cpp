@@ -1,0 +1,89 @@
+#include "driver/frontend/repairs/HostRepairs.h"
+#include "runtime-glue/EntryTable.h"
+#include "runtime-glue/Runtime.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace offload {
+
+/// Without -fgpu-rdc, each source has its own copy of an inline variable or a
+/// variable template, with a local symbol. Clang leaves that in a section
+/// group, which the linker discards in the second object that has one, although
+/// its constructor registers it.
+static void ungroupLocalVariables(Module &M) {
+  for (const Runtime &Each : runtimes()) {
+    Function *Registrar =
+        M.getFunction((Each.FunctionPrefix + "_register_globals").str());
+    if (!Registrar)
+      continue;
+    for (Instruction &Call : instructions(*Registrar))
+      for (Value *Argument : Call.operand_values())
+        if (auto *Variable = dyn_cast<GlobalVariable>(Argument);
+            Variable && Variable->hasLocalLinkage())
+          Variable->setComdat(nullptr);
+  }
+}
+
+static bool holdsLongDouble(const Type *Whole) {
+  return Whole->isX86_FP80Ty() || Whole->isFP128Ty() ||
+         Whole->isPPC_FP128Ty() || any_of(Whole->subtypes(), holdsLongDouble);
+}
+
+static bool endsInFlexibleArray(const Type *Whole) {
+  // Padding may follow it.
+  return Whole->isStructTy() &&
+         any_of(Whole->subtypes().take_back(2), [](const Type *Member) {
+           return Member->isArrayTy() && !Member->getArrayNumElements();
+         });
+}
+
+static uint64_t layoutNotes(const GlobalVariable &Variable, uint64_t Size) {
+  Type *Whole = Variable.getValueType();
+  const DataLayout &Layout = Variable.getDataLayout();
+  uint64_t Notes = 0;
+  if (holdsLongDouble(Whole))
+    Notes |= LayoutLongDouble;
+  if (Whole->isVectorTy() && Layout.getTypeStoreSize(Whole) < Size)
+    Notes |= LayoutOddVector;
+  if (endsInFlexibleArray(Whole))
+    Notes |= LayoutFlexibleArray;
+  return Notes;
+}
+
+/// A link sees sizes and no types, so it could not tell why two differ.
+static void noteLayout(GlobalVariable &Entry) {
+  auto *Fields = dyn_cast<ConstantStruct>(Entry.getInitializer());
+  if (!Fields || Fields->getNumOperands() != size_t(EntryField::AuxAddress) + 1)
+    return;
+  SmallVector<Constant *> Values;
+  for (Value *Each : Fields->operand_values())
+    Values.push_back(cast<Constant>(Each));
+  auto Field = [&](EntryField Which) -> Constant *& {
+    return Values[static_cast<size_t>(Which)];
+  };
+  auto *Variable = dyn_cast<GlobalVariable>(Field(EntryField::Address));
+  auto *Size = dyn_cast<ConstantInt>(Field(EntryField::Size));
+  auto *Data = dyn_cast<ConstantInt>(Field(EntryField::Data));
+  if (!Variable || !Size || !Data || Size->isZero() ||
+      !Variable->getValueType()->isSized())
+    return;
+  uint64_t Notes = layoutNotes(*Variable, Size->getZExtValue());
+  if (!Notes)
+    return;
+  Field(EntryField::Data) = ConstantInt::get(
+      Data->getType(), Data->getZExtValue() | Notes << LayoutNoteShift);
+  Entry.setInitializer(ConstantStruct::get(Fields->getType(), Values));
+}
+
+void repairHostCode(Module &M) {
+  ungroupLocalVariables(M);
+  for (GlobalVariable &Global : M.globals())
+    if (Global.getSection().starts_with(EntrySection) &&
+        Global.hasInitializer())
+      noteLayout(Global);
+}
+
+} // namespace offload
