@@ -28,4 +28,8 @@ if(OFFLOAD_CLANG_FUZZ)
   endforeach()
 endif()
 
+# The programs that load it have no sanitizer's runtime.
+add_library(offload-start-only MODULE StartOnly.cpp)
+target_link_libraries(offload-start-only PRIVATE ${CMAKE_DL_LIBS})
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

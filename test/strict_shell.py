@@ -11,6 +11,7 @@ from pathlib import Path
 
 import lit.formats
 import lit.Test
+import real_hip
 from lit import TestRunner
 
 SECONDS = 240
@@ -62,6 +63,9 @@ class StrictShellTest(lit.formats.FileBasedTest):
                  "-O", "inherit_errexit", "-c", "\n".join(script), source],
                 cwd=folder, env=environment,
                 stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+            if not status and "hip" in test.config.available_features:
+                status = real_hip.start_programs(
+                    folder, test.config.build_dir, output)
         # This ends the processes that hold its preambles.
         subprocess.run(["offload-clang", "--offload-cache-clear"], env=environment, check=True)
         found = sorted(reports.iterdir())
