@@ -87,9 +87,12 @@ Error wrapStep(const StepArgs &Args) {
   if (!Manifest)
     return Manifest.takeError();
   initializeTargets();
-  WrapOptions Options{Args.last("host"), Args.has("relocatable"),
+  WrapOptions Options{Args.last("host"),
+                      Args.has("relocatable"),
                       Args.has("emit-llvm") ? HostForm::Text : HostForm::Object,
-                      Manifest->SharedSymbols, Manifest->ProtectedSymbols};
+                      Manifest->SharedSymbols,
+                      Manifest->ProtectedSymbols,
+                      Manifest->HiddenSymbols};
   if (Args.has("manifest")) {
     Options.MostEntries = 0;
     for (const LinkedObject &Object : Manifest->Objects)

@@ -120,9 +120,11 @@ static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
   Expected<Strings> Added = writeForcedMembers(Chosen.Forced, Scratch);
   if (!Added)
     return Added.takeError();
+  // lld wraps only a name that something mentions.
   if (!Manifest.SharedSymbols.empty())
     for (StringRef Function : HipWrappedFunctions)
-      Added->push_back(("--wrap=" + Function).str());
+      append_values(*Added, ("--wrap=" + Function).str(),
+                    ("--undefined=" + Function).str());
   return writeResponseFile(Args.last("host-list"), *Added);
 }
 

@@ -71,9 +71,14 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
       return Entries.takeError();
     // An ELF symbol gets the strictest visibility that any object gives it. A
     // weak reference takes no member from an archive.
-    for (StringRef Name : Options.ProtectedSymbols)
-      M.appendModuleInlineAsm(
-          (".weak \"" + Name + "\"\n.protected \"" + Name + "\"").str());
+    auto Restrict = [&](ArrayRef<std::string> Names, StringRef Directive) {
+      for (StringRef Name : Names)
+        M.appendModuleInlineAsm(
+            (".weak \"" + Name + "\"\n" + Directive + " \"" + Name + "\"")
+                .str());
+    };
+    Restrict(Options.ProtectedSymbols, ".protected");
+    Restrict(Options.HiddenSymbols, ".hidden");
     std::vector<DeviceImage> OpenMP;
     for (const DeviceImage &Image : Images) {
       if (Image.Target.Kind == object::OFK_OpenMP)

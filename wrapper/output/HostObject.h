@@ -18,6 +18,8 @@ struct WrapOptions {
   Strings SharedSymbols;
   /// The host symbols that other libraries and the program must not preempt.
   Strings ProtectedSymbols;
+  /// Those that must not preempt a shared library's.
+  Strings HiddenSymbols;
   /// Past about twice as many, an address may be registered again. The default
   /// is for a link that we do not see.
   uint64_t MostEntries = 100'000;

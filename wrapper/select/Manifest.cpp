@@ -1,12 +1,38 @@
 #include "wrapper/select/Manifest.h"
 #include "bundler/files/Fields.h"
 #include "runtime-glue/Runtime.h"
+#include "wrapper/edit/HostReferences.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace offload {
+
+/// The \p Wanted host symbols of CUDA and HIP kernels and variables, or none if
+/// no variable is among them.
+static Strings shadowsWithVariable(LinkContext &Link,
+                                   ArrayRef<const Carrier *> Linked,
+                                   const LinkManifest &Manifest,
+                                   function_ref<bool(const Symbol &)> Wanted) {
+  std::set<std::string> Found;
+  bool HasVariable = false;
+  for (auto [Object, Listed] : zip(Linked, Manifest.Objects)) {
+    DenseSet<StringRef> Defined;
+    for (const Symbol &Sym : Link.Symbols.of(Object->Bytes))
+      if (Sym.isExported() && Wanted(Sym))
+        Defined.insert(Sym.Name);
+    for (const HostEntry &Entry : Listed.Entries) {
+      for (const std::string &Shadow : Entry.Shadows) {
+        if (Entry.Kind == object::OFK_OpenMP || !Defined.contains(Shadow))
+          continue;
+        Found.insert(Shadow);
+        HasVariable |= Entry.Size != 0;
+      }
+    }
+  }
+  return HasVariable ? Strings(Found.begin(), Found.end()) : Strings();
+}
 
 /// A shared library and its user each have their own device copy of an inline
 /// variable or a variable template. The loader would give the two one host
@@ -15,23 +41,26 @@ namespace offload {
 static Strings findSymbolsToProtect(LinkContext &Link,
                                     ArrayRef<const Carrier *> Linked,
                                     const LinkManifest &Manifest) {
-  std::set<std::string> Found;
-  bool HasVariable = false;
-  for (auto [Object, Listed] : zip(Linked, Manifest.Objects)) {
-    DenseSet<StringRef> Weak;
-    for (const Symbol &Sym : Link.Symbols.of(Object->Bytes))
-      if (Sym.isExported() && Sym.Weak)
-        Weak.insert(Sym.Name);
-    for (const HostEntry &Entry : Listed.Entries) {
-      for (const std::string &Shadow : Entry.Shadows) {
-        if (Entry.Kind == object::OFK_OpenMP || !Weak.contains(Shadow))
-          continue;
-        Found.insert(Shadow);
-        HasVariable |= Entry.Size != 0;
-      }
-    }
-  }
-  return HasVariable ? Strings(Found.begin(), Found.end()) : Strings();
+  return shadowsWithVariable(Link, Linked, Manifest,
+                             [](const Symbol &Sym) { return Sym.Weak; });
+}
+
+/// The same befalls an ordinary variable whose object is linked into both. The
+/// library cannot know that, so this link keeps its own copies to itself.
+static Strings findSymbolsToHide(LinkContext &Link,
+                                 ArrayRef<const Carrier *> Linked,
+                                 const LinkManifest &Manifest) {
+  DenseSet<StringRef> Theirs;
+  for (const OtherInput &Input : Link.Inputs.Others)
+    if (Input.Role == OtherInput::SharedLibrary && hasFinishedCode(Input))
+      for (const Symbol &Sym : Link.Symbols.of(Input.Bytes))
+        if (Sym.isExported())
+          Theirs.insert(Sym.Name);
+  if (Theirs.empty())
+    return {};
+  return shadowsWithVariable(Link, Linked, Manifest, [&](const Symbol &Sym) {
+    return Theirs.contains(Sym.Name);
+  });
 }
 
 Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
@@ -56,6 +85,7 @@ Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
   Manifest.SharedSymbols.assign(Shared.begin(), Shared.end());
   if (Link.Line.Shared)
     Manifest.ProtectedSymbols = findSymbolsToProtect(Link, Linked, Manifest);
+  Manifest.HiddenSymbols = findSymbolsToHide(Link, Linked, Manifest);
   return Manifest;
 }
 
@@ -79,7 +109,8 @@ static auto fieldsOf(ListedLink &Link) {
 
 static auto fieldsOf(LinkManifest &Manifest) {
   return std::tie(Manifest.Objects, Manifest.Links, Manifest.SharedSymbols,
-                  Manifest.ProtectedSymbols, Manifest.HasOwnWrapper);
+                  Manifest.ProtectedSymbols, Manifest.HiddenSymbols,
+                  Manifest.HasOwnWrapper);
 }
 
 Expected<LinkManifest> LinkManifest::read(StringRef Path) {

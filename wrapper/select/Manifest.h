@@ -32,6 +32,8 @@ struct LinkManifest {
   Strings SharedSymbols;
   /// The host symbols that other libraries and the program must not preempt.
   Strings ProtectedSymbols;
+  /// Those that must not preempt a shared library's.
+  Strings HiddenSymbols;
   /// Whether the user supplies an object that registers the entry table.
   bool HasOwnWrapper = false;
 
