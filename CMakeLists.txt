@@ -20,7 +20,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
 
+add_subdirectory(support)
 add_subdirectory(bundler)
 add_subdirectory(runtime-glue)
 add_subdirectory(wrapper)

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 # Makes each of ninja's commands leave what read_jobs() reads.
 RECORDING = "--offload-explain --offload-trace=$out.trace 2> $out.log"
@@ -38,6 +39,16 @@ def read_commands(folder: Path) -> list[Task]:
     return tasks
 
 
+def stretches_of(job: int, events: list[dict[str, Any]]) -> list[Task]:
+    """A backend follows its front end without giving up its core."""
+    found: list[Task] = []
+    for event in (each for each in events if each["args"]["id"] == job):
+        if not found or event["args"].get("stage") != "backend":
+            found.append(Task(event["name"], 0))
+        found[-1].seconds += event["dur"] / 1e6
+    return found
+
+
 def read_jobs(folder: Path) -> list[Task]:
     """Beside the plan's edges, a job waits for all of the one whose work it reused."""
     tasks: list[Task] = []
@@ -52,8 +63,7 @@ def read_jobs(folder: Path) -> list[Task]:
         stretches: list[list[Task]] = []
         passes: dict[str, Task] = {}
         for job in plan["jobs"]:
-            own = [Task(event["name"], event["dur"] / 1e6) for event in events[1:]
-                   if event["args"]["id"] == job["id"]]
+            own = stretches_of(job["id"], events[1:])
             own[0].after = [start, *(stretches[each][-1] for each in job["after"])]
             for earlier, later in zip(own, own[1:]):
                 later.after.append(earlier)
@@ -64,8 +74,8 @@ def read_jobs(folder: Path) -> list[Task]:
                 continue
             arch = job["arch"]
             passes[arch] = own[-1]
-            if leader := re.search(rf"\({arch}\): front end: reused: shared with (\w+)", notes):
-                own[0].after.append(passes[leader[1]])
+            if parser := re.search(rf"\({arch}\): front end: reused: shared with (\w+)", notes):
+                own[0].after.append(passes[parser[1]])
             elif f"({arch}): preamble: reused" in notes:
                 users.append((own[0], arch))
             elif f"({arch}): preamble: ran" in notes:

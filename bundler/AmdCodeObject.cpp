@@ -2,7 +2,7 @@
 // that, each kernel's symbol names a header that lies in front of its code.
 
 #include "bundler/ImageContents.h"
-#include "bundler/files/ElfFile.h"
+#include "support/files/ElfFile.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/MsgPackReader.h"

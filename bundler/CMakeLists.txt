@@ -1,18 +1,16 @@
-add_library(offload-bundler-lib STATIC
-  AmdCodeObject.cpp
-  ClangBundle.cpp
-  CudaFatBinary.cpp
-  DeviceTarget.cpp
-  ImageContents.cpp
-  NvidiaImages.cpp
-  OffloadPackage.cpp
-  TextBundle.cpp
-  files/Archives.cpp
-  files/Arguments.cpp
-  files/Bitcode.cpp
-  files/Compression.cpp
-  files/ElfFile.cpp
-  files/FileBytes.cpp
-  files/Symbols.cpp
-  files/Text.cpp)
-target_link_libraries(offload-bundler-lib PUBLIC offload-base PRIVATE ${LZ4_LIBRARY})
+offload_layer(bundler USES support
+  SOURCES
+    AmdCodeObject.cpp
+    ClangBundle.cpp
+    CudaFatBinary.cpp
+    DeviceTarget.cpp
+    ImageContents.cpp
+    NvidiaImages.cpp
+    OffloadPackage.cpp
+    TextBundle.cpp
+    targets/Amd.cpp
+    targets/AssemblyText.cpp
+    targets/Cpu.cpp
+    targets/Nvidia.cpp
+    targets/PtxText.cpp
+    targets/TargetRules.cpp)

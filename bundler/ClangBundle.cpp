@@ -19,7 +19,7 @@ DeviceTarget bundleTarget(StringRef ID) {
   ID.split(Parts, '-', 4);
   Parts.resize(5);
   StringRef Arch = Parts[4];
-  if (!Arch.starts_with("gfx") && !Arch.starts_with("sm_"))
+  if (!TargetRules::ofArch(Arch))
     Arch = Arch.split('-').second;
   Parts[0].consume_back("v4");
   return {object::getOffloadKind(Parts[0]),

@@ -5,8 +5,8 @@
 #define OFFLOAD_BUNDLER_CLANGBUNDLE_H
 
 #include "bundler/DeviceTarget.h"
-#include "bundler/files/Compression.h"
-#include "bundler/files/FileBytes.h"
+#include "support/files/Compression.h"
+#include "support/files/FileBytes.h"
 
 namespace offload {
 

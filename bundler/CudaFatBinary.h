@@ -5,7 +5,7 @@
 #define OFFLOAD_BUNDLER_CUDAFATBINARY_H
 
 #include "bundler/ImageContents.h"
-#include "bundler/files/Compression.h"
+#include "support/files/Compression.h"
 
 namespace offload {
 

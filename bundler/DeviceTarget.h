@@ -1,15 +1,12 @@
 // Names what a piece of device code was built for, and says which code can
-// stand in for which.
+// take the place of which.
 
 #ifndef OFFLOAD_BUNDLER_DEVICETARGET_H
 #define OFFLOAD_BUNDLER_DEVICETARGET_H
 
-#include "bundler/LLVM.h"
-#include "llvm/Object/OffloadBinary.h"
+#include "bundler/targets/TargetRules.h"
 
 namespace offload {
-
-using llvm::object::OffloadKind;
 
 inline constexpr char AmdTriple[] = "amdgcn-amd-amdhsa";
 inline constexpr char NvidiaTriple[] = "nvptx64-nvidia-cuda";
@@ -30,6 +27,10 @@ struct DeviceTarget {
   /// The name for messages: the architecture, or the triple if it is generic.
   StringRef label() const;
 
+  /// Null if the triple is not one that we know.
+  const TargetRules *rules() const;
+  /// Whether \p Gpu names an architecture of the same triple.
+  bool hasVendorOf(StringRef Gpu) const;
   bool isAMDGPU() const;
   bool isNVPTX() const;
   bool isGeneric() const { return Arch.empty() || Arch == "generic"; }
@@ -48,6 +49,9 @@ struct DeviceTarget {
   bool runsOn(StringRef Gpu) const;
 
   bool operator==(const DeviceTarget &) const = default;
+  friend auto fieldsOf(DeviceTarget &T) {
+    return std::tie(T.Kind, T.Triple, T.Arch);
+  }
 };
 
 /// The architectures in a list, however they are separated, with target IDs in

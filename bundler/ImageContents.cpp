@@ -1,7 +1,7 @@
 #include "bundler/ImageContents.h"
 #include "bundler/CudaFatBinary.h"
-#include "bundler/files/Bitcode.h"
-#include "bundler/files/ElfFile.h"
+#include "support/files/Bitcode.h"
+#include "support/files/ElfFile.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/IR/Module.h"
 

@@ -4,7 +4,7 @@
 #define OFFLOAD_BUNDLER_IMAGECONTENTS_H
 
 #include "bundler/DeviceTarget.h"
-#include "bundler/files/FileBytes.h"
+#include "support/files/FileBytes.h"
 
 namespace llvm {
 class Function;

@@ -1,7 +1,7 @@
 // Reads cubins and PTX.
 
 #include "bundler/ImageContents.h"
-#include "bundler/files/ElfFile.h"
+#include "support/files/ElfFile.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 

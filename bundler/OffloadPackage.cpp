@@ -1,5 +1,5 @@
 #include "bundler/OffloadPackage.h"
-#include "bundler/files/ElfFile.h"
+#include "support/files/ElfFile.h"
 #include "llvm/BinaryFormat/Magic.h"
 
 using namespace llvm;

@@ -1,5 +1,9 @@
 // Offload binaries laid end to end: the form in which a host object carries
 // its relocatable device code, in the section .llvm.offloading.
+//
+// LLVM writes them for us. Its reader wants aligned memory, which an archive's
+// members are not, and follows the offsets of strings unchecked, so we read
+// them ourselves.
 
 #ifndef OFFLOAD_BUNDLER_OFFLOADPACKAGE_H
 #define OFFLOAD_BUNDLER_OFFLOADPACKAGE_H

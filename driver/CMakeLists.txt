@@ -1,127 +1,171 @@
-add_library(offload-driver STATIC
-  cache/FileFacts.cpp
-  cache/FileWatch.cpp
-  cache/HttpClient.cpp
-  cache/Identity.cpp
-  cache/Record.cpp
-  cache/RecordingFileSystem.cpp
-  cache/RemoteStore.cpp
-  cache/Settings.cpp
-  cache/Store.cpp
-  doctor/Doctor.cpp
-  exec/Executor.cpp
-  exec/Staging.cpp
-  exec/process/Apart.cpp
-  exec/process/Child.cpp
-  exec/process/Descendants.cpp
-  exec/process/Ending.cpp
-  exec/process/HugePages.cpp
-  exec/process/LocalSocket.cpp
-  exec/process/SignalWatch.cpp
-  exec/process/Supervisor.cpp
-  exec/report/Alarm.cpp
-  exec/report/Diagnostics.cpp
-  exec/report/DiskSpace.cpp
-  exec/report/JobLog.cpp
-  exec/report/ProgressLine.cpp
-  exec/report/Report.cpp
-  exec/report/Timeline.cpp
-  exec/slots/FreeMemory.cpp
-  exec/slots/JobSlots.cpp
-  exec/slots/Jobserver.cpp
-  exec/slots/MachineLoad.cpp
-  frontend/BackendWatch.cpp
-  frontend/Findings.cpp
-  frontend/Frontend.cpp
-  frontend/ModuleBytes.cpp
-  frontend/ObservedCompile.cpp
-  frontend/OptionClasses.cpp
-  frontend/Screening.cpp
-  frontend/SourceWatch.cpp
-  frontend/preamble/DebugFileSwap.cpp
-  frontend/preamble/LeadingIncludes.cpp
-  frontend/preamble/MainFileSwap.cpp
-  frontend/preamble/PausedCompile.cpp
-  frontend/repairs/DeviceRepairs.cpp
-  frontend/repairs/HostRepairs.cpp
-  frontend/repairs/StableFileIDs.cpp
-  frontend/repairs/UniqueNames.cpp
-  frontend/repairs/VariableOrder.cpp
-  frontend/sharing/PeerPreprocessor.cpp
-  frontend/sharing/SharedBackend.cpp
-  frontend/sharing/Sharing.cpp
-  frontend/sharing/TargetComparison.cpp
-  frontend/sharing/TokenTrace.cpp
-  graph/Graph.cpp
-  graph/Print.cpp
-  launch/Errands.cpp
-  launch/Launcher.cpp
-  options/CommandLine.cpp
-  options/DeviceOptions.cpp
-  options/WrapperLine.cpp
-  plan/AmdgpuInputs.cpp
-  plan/CompilationID.cpp
-  plan/PassOutputs.cpp
-  plan/Planner.cpp
-  plan/Source.cpp
-  plan/Workspace.cpp
-  plan/link/Conditions.cpp
-  plan/link/DeviceLink.cpp
-  plan/link/FatBinary.cpp
-  plan/link/Link.cpp
-  plan/link/LinkInputs.cpp
-  plan/link/RuntimeLibraries.cpp
-  plan/link/SplitLink.cpp
-  reuse/Check.cpp
-  reuse/Checkout.cpp
-  reuse/CompileJob.cpp
-  reuse/CompileKeys.cpp
-  reuse/PartsLink.cpp
-  reuse/Reuse.cpp
-  reuse/ToolJob.cpp
-  reuse/preamble/Choice.cpp
-  reuse/preamble/Pool.cpp
-  reuse/preamble/RemoteObserver.cpp
-  reuse/preamble/Server.cpp
-  steps/ContainerSteps.cpp
-  steps/DependencyFile.cpp
-  steps/LinkSteps.cpp
-  steps/PartBuilder.cpp
-  steps/PartPlan.cpp
-  steps/PartsStep.cpp
-  steps/SelectStep.cpp
-  steps/SplitStep.cpp
-  steps/StepArgs.cpp
-  steps/Steps.cpp
-  steps/VerifySteps.cpp
-  toolchain/ClangArguments.cpp
-  toolchain/ClangDriver.cpp
-  toolchain/Sdks.cpp
-  toolchain/ToolOptions.cpp
-  toolchain/VendorTools.cpp)
-target_link_libraries(offload-driver
-  PUBLIC offload-wrapper-lib ${CLANG_CPP_LIBRARY})
-target_compile_definitions(offload-driver PUBLIC
+# Each layer may use those that it names, and those that they use.
+
+offload_layer(driver/graph USES bundler
+  SOURCES
+    Graph.cpp
+    Job.cpp
+    Print.cpp
+    TemporaryPaths.cpp)
+
+offload_layer(driver/cache USES support
+  SOURCES
+    DependencyManifest.cpp
+    FileWatch.cpp
+    HttpClient.cpp
+    Identity.cpp
+    Record.cpp
+    RecordingFileSystem.cpp
+    RemoteStore.cpp
+    Settings.cpp
+    Store.cpp)
+target_include_directories(offload-driver-cache-lib
+  SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+
+offload_layer(driver/options USES bundler
+  SOURCES
+    CommandLine.cpp
+    DeviceOptions.cpp
+    OwnOptions.cpp
+    WrapperLine.cpp)
+target_link_libraries(offload-driver-options-lib PUBLIC ${CLANG_CPP_LIBRARY})
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/options)
+add_custom_command(OUTPUT options/OwnOptions.inc VERBATIM
+  DEPENDS options/OwnOptions.td
+  COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-tblgen -gen-opt-parser-defs
+          -I ${LLVM_INCLUDE_DIR} -o options/OwnOptions.inc
+          ${CMAKE_CURRENT_SOURCE_DIR}/options/OwnOptions.td)
+target_sources(offload-driver-options-lib PRIVATE options/OwnOptions.inc)
+target_include_directories(offload-driver-options-lib
+  SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
+
+offload_layer(driver/toolchain USES driver/graph driver/options
+  SOURCES
+    ClangArguments.cpp
+    ClangDriver.cpp
+    Sdks.cpp
+    ToolOptions.cpp
+    VendorTools.cpp)
+target_compile_definitions(offload-driver-toolchain-lib PUBLIC
   OFFLOAD_LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}"
   OFFLOAD_LLVM_LIB_DIR="${LLVM_LIBRARY_DIR}")
 
+offload_layer(driver/exec USES driver/graph
+  SOURCES
+    Child.cpp
+    Executor.cpp
+    Staging.cpp
+    Supervisor.cpp
+    report/Diagnostics.cpp
+    report/DiskSpace.cpp
+    report/JobLog.cpp
+    report/ProgressLine.cpp
+    report/Report.cpp
+    report/Timeline.cpp
+    slots/JobSlots.cpp
+    slots/Jobserver.cpp
+    slots/MachineLoad.cpp)
+
+offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
+  SOURCES
+    BackendWatch.cpp
+    Frontend.cpp
+    ModuleBytes.cpp
+    ObservedCompile.cpp
+    OptionClasses.cpp
+    Screening.cpp
+    SourceWatch.cpp
+    internals/DebugFileSwap.cpp
+    internals/MainFileSwap.cpp
+    internals/PrivateAccess.cpp
+    internals/TokenTrace.cpp
+    internals/VariableOrder.cpp
+    preamble/LeadingIncludes.cpp
+    preamble/PausedCompile.cpp
+    repairs/DeviceRepairs.cpp
+    repairs/HostRepairs.cpp
+    repairs/StableFileIDs.cpp
+    repairs/UniqueNames.cpp
+    sharing/OtherPreprocessor.cpp
+    sharing/SharedBackend.cpp
+    sharing/Sharing.cpp
+    sharing/TargetComparison.cpp)
 # These use private members of Clang and LLVM. docs/architecture.md says which.
 set_source_files_properties(
-  frontend/SourceWatch.cpp
-  frontend/preamble/DebugFileSwap.cpp
-  frontend/preamble/MainFileSwap.cpp
-  frontend/preamble/PausedCompile.cpp
-  frontend/sharing/TokenTrace.cpp
+  frontend/internals/DebugFileSwap.cpp
+  frontend/internals/MainFileSwap.cpp
+  frontend/internals/PrivateAccess.cpp
+  frontend/internals/TokenTrace.cpp
   PROPERTIES COMPILE_OPTIONS -fno-access-control)
 
-target_include_directories(offload-driver SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
-set_source_files_properties(doctor/Doctor.cpp PROPERTIES
-  COMPILE_DEFINITIONS OFFLOAD_VERSION="${PROJECT_VERSION}")
+offload_layer(driver/action USES driver/exec driver/frontend
+  SOURCES
+    Action.cpp
+    CachingRunner.cpp
+    LocalRunner.cpp
+    PartBuilder.cpp
+    RemoteRunner.cpp)
+
+offload_layer(driver/steps USES driver/action
+  SOURCES
+    ContainerSteps.cpp
+    DependencyFile.cpp
+    LinkSteps.cpp
+    PartPlan.cpp
+    PartsStep.cpp
+    SelectStep.cpp
+    SplitStep.cpp
+    StepArgs.cpp
+    Steps.cpp
+    VerifySteps.cpp)
+
+offload_layer(driver/reuse USES driver/steps
+  SOURCES
+    Check.cpp
+    Checkout.cpp
+    CompileAttempt.cpp
+    CompileCache.cpp
+    CompileJob.cpp
+    ParseExchange.cpp
+    PartsLink.cpp
+    Reuse.cpp
+    ToolJob.cpp
+    preamble/Choice.cpp
+    preamble/Pool.cpp
+    preamble/RemoteObserver.cpp
+    preamble/Server.cpp)
+
+offload_layer(driver/plan USES driver/frontend
+  SOURCES
+    AmdgpuInputs.cpp
+    CompilationID.cpp
+    CompileDetails.cpp
+    JobDetails.cpp
+    PassOutputs.cpp
+    Planner.cpp
+    Source.cpp
+    Workspace.cpp
+    link/DeviceLink.cpp
+    link/FatBinary.cpp
+    link/Link.cpp
+    link/LinkInputs.cpp
+    link/RuntimeLibraries.cpp
+    link/SplitLink.cpp
+    targets/Amd.cpp
+    targets/Cpu.cpp
+    targets/Nvidia.cpp
+    targets/TargetPlanner.cpp)
+
+offload_layer(driver/doctor USES driver/frontend
+  SOURCES
+    Doctor.cpp)
+target_compile_definitions(offload-driver-doctor-lib
+  PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_executable(offload-clang main.cpp)
-target_link_libraries(offload-clang PRIVATE offload-driver)
+target_link_libraries(offload-clang PRIVATE
+  offload-driver-doctor-lib offload-driver-plan-lib offload-driver-reuse-lib)
 # The cache tells builds of the driver apart by this.
 target_link_options(offload-clang PRIVATE LINKER:--build-id)
 foreach(name offload-clang++ offload-linker-wrapper)

@@ -1,13 +1,12 @@
 // offload-clang, offload-clang++ and offload-linker-wrapper: parse, plan, then
 // run or print.
 
-#include "bundler/files/Arguments.h"
-#include "bundler/files/FileBytes.h"
 #include "driver/cache/Settings.h"
 #include "driver/doctor/Doctor.h"
 #include "driver/exec/Executor.h"
-#include "driver/exec/process/SignalWatch.h"
+#include "driver/frontend/internals/PrivateAccess.h"
 #include "driver/graph/Print.h"
+#include "driver/options/OwnOptions.h"
 #include "driver/options/WrapperLine.h"
 #include "driver/plan/Planner.h"
 #include "driver/reuse/Reuse.h"
@@ -15,6 +14,9 @@
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
+#include "support/files/Arguments.h"
+#include "support/files/FileBytes.h"
+#include "support/process/SignalWatch.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
@@ -67,14 +69,15 @@ static Expected<int> manageCache(const CommandLine &Line) {
 }
 
 static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
-                             JobSlots &Slots, Timeline &Times, JobLog Log) {
+                             JobSlots &Slots, Timeline &Times, LogRequest Log) {
   // -save-temps asks to see each stage's work.
-  bool ShowsWork = Line.Args.hasArg(clang::options::OPT_save_temps_EQ);
-  Shortcuts Allowed = ShowsWork ? Shortcuts{false, false, false} : Line.Allowed;
-  Reuse Runner{
-      Jobs,          nullptr,
-      Allowed.Cache, Allowed.Preamble,
-      Allowed.Parse, ShowsWork ? "-save-temps is given" : "the cache is off"};
+  Refusal RuledOut = Line.Args.hasArg(clang::options::OPT_save_temps_EQ)
+                         ? decline("-save-temps is given")
+                         : requireAuditedLlvm();
+  Shortcuts Allowed = RuledOut ? Shortcuts{false, false, false} : Line.Allowed;
+  Reuse Runner{Jobs,          nullptr,
+               Allowed.Cache, Allowed.Preamble,
+               Allowed.Parse, RuledOut ? RuledOut->Why : "the cache is off"};
   Runner.Checks = Allowed.Check;
   Expected<bool> IsOn = cacheIsOn();
   if (!IsOn)
@@ -87,13 +90,14 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
   else if (*IsOn && (Allowed.Cache || Allowed.Preamble))
     Runner.Cache = &**Cache;
   if (Runner.Cache && Allowed.Cache &&
-      any_of(Jobs.jobs(), [](const Job &Each) { return !Each.Arch.empty(); }))
+      any_of(Jobs.nodes(),
+             [](const JobOutline &Each) { return !Each.Arch.empty(); }))
     if (Error E = addSharedCache(**Cache))
       return E;
   if (Error E = preambleLimits().moveInto(Runner.Limits))
     return E;
   std::optional<Launcher> Cluster;
-  if (!Line.Launcher.empty() && !ShowsWork) {
+  if (!Line.Launcher.empty() && !RuledOut) {
     if (!canRun(Line.Launcher[0]))
       return createStringError("cannot find the program '" + Line.Launcher[0] +
                                "', which --offload-launcher names");
@@ -103,8 +107,10 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
   if (Line.Launcher.empty() && sys::path::is_absolute(Jobs.Workspace))
     ::setenv("TMPDIR", Jobs.Workspace.c_str(), /*overwrite=*/1);
   return runGraph(Jobs, Runner, Slots,
-                  {Line.Program, Line.Args.hasArg(clang::options::OPT_v),
-                   Line.Explains, std::move(Log)},
+                  {Line.Program,
+                   Line.Args.hasArg(clang::options::OPT_v),
+                   Line.Explains,
+                   {std::move(Log.Commands), std::move(Log.Usage)}},
                   Times);
 }
 
@@ -116,7 +122,7 @@ static Expected<int> checked(const Plan &Planned, Expected<int> Status) {
 
 static Expected<int> runOrPrint(const CommandLine &Line, Plan &Planned,
                                 JobSlots &Slots, Timeline &Times,
-                                JobLog Log = {}) {
+                                LogRequest Log = {}) {
   if (Line.Print != PlanFormat::None) {
     printPlan(Planned.Jobs, Line.Print);
     return 0;
@@ -165,7 +171,7 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   if (Line.WantsDoctor)
     return runDoctor(Line);
   if (Line.Args.hasArg(clang::options::OPT_help))
-    outs() << OwnOptionsHelp;
+    printOwnOptions(outs());
 
   Sdks Installed(Line);
   Expected<Strings> Args = clangArguments(Line, Installed);
@@ -195,7 +201,7 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
     (*Clang)->print();
     return 0;
   }
-  JobLog Log = (*Clang)->jobLog();
+  LogRequest Log = (*Clang)->logRequest();
   Clang->reset();
   // Each job is a fork, which costs more for every page that we hold.
   ::malloc_trim(0);

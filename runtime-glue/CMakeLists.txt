@@ -1,14 +1,14 @@
-add_library(offload-runtime-glue STATIC
-  AddressSet.cpp
-  DeviceNames.cpp
-  EntryTable.cpp
-  GpuRegistration.cpp
-  HostEntries.cpp
-  OpenMPRegistration.cpp
-  Registration.cpp
-  RegistrationCalls.cpp
-  Runtime.cpp)
-target_link_libraries(offload-runtime-glue PUBLIC offload-bundler-lib)
+offload_layer(runtime-glue USES bundler
+  SOURCES
+    AddressSet.cpp
+    DeviceNames.cpp
+    EntryTable.cpp
+    GpuRegistration.cpp
+    HostEntries.cpp
+    OpenMPRegistration.cpp
+    Registration.cpp
+    RegistrationCalls.cpp
+    Runtime.cpp)
 
 # The driver finds these headers relative to its own location.
 configure_file(include/hip_compat.h
@@ -21,9 +21,10 @@ add_library(offload-recorder SHARED
   recorder/Recorder.cpp)
 if(OFFLOAD_CLANG_SANITIZE)
   # The programs that load it have no sanitizer's runtime.
-  get_target_property(sources offload-bundler-lib SOURCES)
-  list(TRANSFORM sources PREPEND ../bundler/)
-  target_sources(offload-recorder PRIVATE ${sources})
+  foreach(layer offload-support-lib offload-bundler-lib)
+    get_target_property(sources ${layer} SOURCES)
+    target_sources(offload-recorder PRIVATE ${sources})
+  endforeach()
   target_link_libraries(offload-recorder PRIVATE offload-base ${LZ4_LIBRARY})
   set_target_properties(offload-recorder PROPERTIES OFFLOAD_UNSANITIZED ON)
 else()

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_RUNTIME_GLUE_DEVICENAMES_H
 #define OFFLOAD_RUNTIME_GLUE_DEVICENAMES_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 
 namespace offload {
 

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_RUNTIME_GLUE_ENTRYTABLE_H
 #define OFFLOAD_RUNTIME_GLUE_ENTRYTABLE_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 #include "llvm/Support/Endian.h"
 
 namespace llvm {

@@ -1,5 +1,9 @@
 // Emits the IR that holds linked device images and hands them to their
 // runtime before main.
+//
+// LLVM's OffloadWrapper.h does the like, but cannot be told what a verified
+// link needs: to register each host address once, to give libomptarget only its
+// own entries, and to share the image with objects that register themselves.
 
 #ifndef OFFLOAD_RUNTIME_GLUE_REGISTRATION_H
 #define OFFLOAD_RUNTIME_GLUE_REGISTRATION_H

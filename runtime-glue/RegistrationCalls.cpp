@@ -2,11 +2,11 @@
 // passes each device name to the runtime, so those are the strings that the
 // constructor refers to.
 
-#include "bundler/files/Bitcode.h"
-#include "bundler/files/ElfFile.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/HostEntries.h"
+#include "support/files/Bitcode.h"
+#include "support/files/ElfFile.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Analysis/ValueTracking.h"

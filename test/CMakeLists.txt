@@ -3,6 +3,7 @@ find_package(GTest REQUIRED)
 add_executable(offload-unit-tests
   unit/BundleTest.cpp
   unit/ChildTest.cpp
+  unit/CodecTest.cpp
   unit/DependencyFileTest.cpp
   unit/DeviceNamesTest.cpp
   unit/DeviceTargetTest.cpp
@@ -15,7 +16,7 @@ add_executable(offload-unit-tests
   unit/SlotsTest.cpp
   unit/TargetChoiceTest.cpp)
 target_link_libraries(offload-unit-tests
-  PRIVATE offload-driver GTest::gmock_main)
+  PRIVATE offload-driver-reuse-lib GTest::gmock_main)
 
 # Every build compiles it, so that it keeps up with the parsers.
 add_library(offload-fuzzer OBJECT fuzz/Fuzzer.cpp)

@@ -4,9 +4,10 @@
 namespace offload {
 
 /// The C library's functions have no argument that could carry it.
-static thread_local FileFacts *Watching = nullptr;
+static thread_local DependencyManifest *Watching = nullptr;
 
-FileWatch::FileWatch(FileFacts *Into) : Outer(std::exchange(Watching, Into)) {}
+FileWatch::FileWatch(DependencyManifest *Into)
+    : Outer(std::exchange(Watching, Into)) {}
 FileWatch::~FileWatch() { Watching = Outer; }
 
 static void notice(const char *Path) {

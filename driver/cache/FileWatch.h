@@ -5,20 +5,20 @@
 #ifndef OFFLOAD_DRIVER_CACHE_FILEWATCH_H
 #define OFFLOAD_DRIVER_CACHE_FILEWATCH_H
 
-#include "driver/cache/FileFacts.h"
+#include "driver/cache/DependencyManifest.h"
 
 namespace offload {
 
-/// While it is the thread's newest, each such call puts \p Into in doubt. With
-/// null, none does: that is for our own work in the middle of a compile.
+/// While it is the thread's newest, each such call makes \p Into uncacheable.
+/// With null, none does: that is for our own work in the middle of a compile.
 class FileWatch {
 public:
-  explicit FileWatch(FileFacts *Into);
+  explicit FileWatch(DependencyManifest *Into);
   FileWatch(const FileWatch &) = delete;
   ~FileWatch();
 
 private:
-  FileFacts *Outer;
+  DependencyManifest *Outer;
 };
 
 } // namespace offload

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_CACHE_HTTPCLIENT_H
 #define OFFLOAD_DRIVER_CACHE_HTTPCLIENT_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 #include <chrono>
 
 namespace offload {

@@ -1,5 +1,5 @@
 #include "driver/cache/Identity.h"
-#include "driver/cache/FileFacts.h"
+#include "driver/cache/DependencyManifest.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -40,7 +40,7 @@ static int addLoadedFile(dl_phdr_info *File, size_t, void *Fields) {
     return 0;
   std::string ID = buildID(*File).str();
   if (ID.empty())
-    ID = FileStamp::of(Path.empty() ? "/proc/self/exe" : Path).bytes();
+    ID = encode(FileStamp::of(Path.empty() ? "/proc/self/exe" : Path));
   static_cast<Strings *>(Fields)->push_back(ID);
   return 0;
 }
@@ -50,7 +50,7 @@ static Digest findOwnIdentity() {
   ::dl_iterate_phdr(addLoadedFile, &Fields);
   for (StringRef Name : Variables)
     Fields.push_back(sys::Process::GetEnv(Name).value_or(""));
-  return digestOf(packStrings(Fields));
+  return digestOfFields(Fields);
 }
 
 Digest ownIdentity() {
@@ -63,18 +63,14 @@ Digest programIdentity(const Store &Cache, StringRef Program) {
   if (!Path)
     return {};
   FileStamp Stamp = FileStamp::of(*Path);
-  Digest Key = digestOfFields({"program", ownIdentity(), Stamp.bytes()});
-  if (std::optional<Record> Known = Cache.get(Key))
-    return Digest::parse((*Known)[0]);
+  Digest Key = digestOfFields("program", ownIdentity(), Stamp);
+  if (std::optional<Digest> Known = Cache.get<Digest>(Key))
+    return *Known;
   bool IsSettled = Stamp.isSettled();
   Digest Content = digestOfFile(*Path);
   if (IsSettled && !Content.empty())
-    Cache.put(Key, {Content});
+    Cache.put(Key, Content);
   return Content;
-}
-
-Digest ptxasIdentity(const Store &Cache) {
-  return programIdentity(Cache, "ptxas");
 }
 
 } // namespace offload

@@ -15,9 +15,6 @@ Digest ownIdentity();
 /// The program's content, which is read once. Empty if it cannot be.
 Digest programIdentity(const Store &Cache, StringRef Program);
 
-/// The ptxas on PATH, which a script from --ptxas-path may run.
-Digest ptxasIdentity(const Store &Cache);
-
 } // namespace offload
 
 #endif

@@ -1,4 +1,4 @@
-// Gathers the facts of FileFacts.h from what Clang asks of its file system.
+// Fills a dependency manifest from what Clang asks of its file system.
 
 #include "driver/cache/FileWatch.h"
 #include "driver/cache/ForwardingFile.h"
@@ -11,7 +11,7 @@ namespace {
 class RecordingFile : public ForwardingFile {
 public:
   RecordingFile(std::unique_ptr<vfs::File> Base, std::string Path,
-                const FileStamp &Stamp, FileFacts &Into)
+                const FileStamp &Stamp, DependencyManifest &Into)
       : ForwardingFile(std::move(Base)), Path(std::move(Path)), Stamp(Stamp),
         Into(Into) {}
 
@@ -22,20 +22,20 @@ public:
     if (Bytes)
       Into.add(Path, Stamp, digestOf((*Bytes)->getBuffer()));
     else
-      Into.Doubt = "'" + Path + "' could not be read";
+      Into.WhyUncacheable = "'" + Path + "' could not be read";
     return Bytes;
   }
 
 private:
   std::string Path;
   FileStamp Stamp;
-  FileFacts &Into;
+  DependencyManifest &Into;
 };
 
 class RecordingFileSystem : public vfs::ProxyFileSystem {
 public:
-  RecordingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Base, FileFacts &Into,
-                      const Strings &Ignored)
+  RecordingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Base,
+                      DependencyManifest &Into, const Strings &Ignored)
       : ProxyFileSystem(std::move(Base)), Into(Into), Ignored(Ignored) {}
 
   ErrorOr<vfs::Status> status(const Twine &Name) override {
@@ -68,7 +68,7 @@ public:
   vfs::directory_iterator dir_begin(const Twine &Folder,
                                     std::error_code &Code) override {
     FileWatch Own(nullptr);
-    Into.Doubt = "it lists the folder '" + Folder.str() + "'";
+    Into.WhyUncacheable = "it lists the folder '" + Folder.str() + "'";
     ++Into.Lookups;
     return ProxyFileSystem::dir_begin(Folder, Code);
   }
@@ -76,7 +76,7 @@ public:
   std::error_code getRealPath(const Twine &Path,
                               SmallVectorImpl<char> &Real) override {
     FileWatch Own(nullptr);
-    Into.Doubt = "it resolves the links in '" + Path.str() + "'";
+    Into.WhyUncacheable = "it resolves the links in '" + Path.str() + "'";
     return ProxyFileSystem::getRealPath(Path, Real);
   }
 
@@ -90,21 +90,21 @@ private:
   void record(const std::string &Path, const FileStamp &Stamp,
               std::error_code Failure) {
     if ((Stamp.Type == 0) != bool(Failure))
-      Into.Doubt =
+      Into.WhyUncacheable =
           "'" + Path + "' is unreadable, or changed during the compile";
     Into.add(Path, Stamp);
     ++Into.Lookups;
   }
 
-  FileFacts &Into;
+  DependencyManifest &Into;
   const Strings &Ignored;
 };
 
 } // namespace
 
 IntrusiveRefCntPtr<vfs::FileSystem>
-recordingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Base, FileFacts &Into,
-                    const Strings &Ignored) {
+recordingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Base,
+                    DependencyManifest &Into, const Strings &Ignored) {
   return makeIntrusiveRefCnt<RecordingFileSystem>(std::move(Base), Into,
                                                   Ignored);
 }

@@ -1,5 +1,5 @@
 #include "driver/cache/RemoteStore.h"
-#include "driver/cache/FileFacts.h"
+#include "driver/cache/DependencyManifest.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SHA256.h"
 
@@ -13,13 +13,13 @@ static constexpr long Found = 200, Unauthorized = 401, Forbidden = 403,
                       NotFound = 404;
 
 /// Of a record that any version may write, to learn whether the server works.
-static Digest probeKey() { return digestOf("probe"); }
+/// The number is that of the way in which records are sealed.
+static Digest probeKey() { return digestOf("probe 2"); }
 
 /// Whether \p Local has a time under \p Key that is less than a pause ago.
 static bool isRecent(const Store &Local, const Digest &Key) {
-  int64_t Since = 0;
-  return to_integer(Local.get(Key).value_or(Record())[0], Since) &&
-         std::abs(timeNow() - Since) < PauseTime.count();
+  std::optional<int64_t> Since = Local.get<int64_t>(Key);
+  return Since && std::abs(timeNow() - *Since) < PauseTime.count();
 }
 
 RemoteStore::RemoteStore(Options Chosen, Store Local)
@@ -54,7 +54,7 @@ static std::string answered(long Status) {
 /// S3 forbids a missing key to whoever may not list the bucket. That differs
 /// from a wrong token in that a record which is there can be read.
 bool RemoteStore::admitsUs() const {
-  Digest Verdict = digestOfFields({"admitted", pauseKey(Both)});
+  Digest Verdict = digestOfFields("admitted", pauseKey(Both));
   if (isRecent(Local, Verdict))
     return true;
   auto CanRead = [&] {
@@ -62,14 +62,14 @@ bool RemoteStore::admitsUs() const {
     return Answer && Answer->Status == Found;
   };
   if (!CanRead() && (Given.IsReadOnly ||
-                     send(probeKey(), seal(probeKey(), {})) || !CanRead()))
+                     send(probeKey(), seal(probeKey(), "")) || !CanRead()))
     return false;
-  Local.put(Verdict, {itostr(timeNow())});
+  Local.put(Verdict, timeNow());
   return true;
 }
 
-std::optional<RemoteStore::Failure>
-RemoteStore::fetch(const Digest &Key, std::optional<Download> &Into) const {
+std::optional<RemoteStore::Failure> RemoteStore::fetch(const Digest &Key,
+                                                       Download &Into) const {
   auto Answer = request(Key, std::nullopt);
   if (!Answer)
     return Failure{Both, toString(Answer.takeError())};
@@ -77,12 +77,10 @@ RemoteStore::fetch(const Digest &Key, std::optional<Download> &Into) const {
     return std::nullopt;
   if (Answer->Status != Found)
     return Failure{Both, answered(Answer->Status)};
-  std::shared_ptr<MemoryBuffer> Sealed =
-      MemoryBuffer::getMemBufferCopy(Answer->Body);
-  std::optional<Record> Content = unseal(Key, Sealed);
+  std::unique_ptr<MemoryBuffer> Content = unsealBytes(Key, Answer->Body);
   if (!Content)
     return Failure{Reads, "it sent a record that fails its checksum"};
-  Into = {std::move(Sealed), std::move(*Content)};
+  Into = {std::move(Answer->Body), std::move(Content)};
   return std::nullopt;
 }
 
@@ -98,9 +96,8 @@ std::optional<RemoteStore::Failure> RemoteStore::send(const Digest &Key,
 
 /// A corrected setting takes effect at once.
 Digest RemoteStore::pauseKey(Use What) const {
-  return digestOfFields({"pause", utostr(What), Given.Url, Given.Http.Token,
-                         Given.Http.Certificates,
-                         itostr(Given.Http.Timeout.count())});
+  return digestOfFields("pause", What, Given.Url, Given.Http.Token,
+                        Given.Http.Certificates, Given.Http.Timeout.count());
 }
 
 bool RemoteStore::isPaused(Use What) const {
@@ -109,23 +106,23 @@ bool RemoteStore::isPaused(Use What) const {
 }
 
 void RemoteStore::pause(const Failure &Reason) const {
-  Descriptor Lock = Local.lock(pauseKey(Both), 200ms);
+  Descriptor Lock = Local.lock(pauseKey(Both).text(), 200ms);
   if (isPaused(Reason.Of))
     return;
-  Local.put(pauseKey(Reason.Of), {itostr(timeNow())});
+  Local.put(pauseKey(Reason.Of), timeNow());
   Local.count("shared failures");
   constexpr const char *Left[] = {"read", "written", "used"};
   Paused[Reason.Of].raise("the shared cache at " + name() + " is not " +
                           Left[Reason.Of] + " for a minute: " + Reason.Why);
 }
 
-std::optional<RemoteStore::Download> RemoteStore::get(const Digest &Key) const {
-  std::optional<Download> Fetched;
+RemoteStore::Download RemoteStore::get(const Digest &Key) const {
+  Download Fetched;
   if (isPaused(Reads))
     return Fetched;
   if (std::optional<Failure> Reason = fetch(Key, Fetched))
     pause(*Reason);
-  if (Fetched)
+  if (Fetched.Content)
     Local.count("downloads");
   return Fetched;
 }
@@ -142,14 +139,14 @@ void RemoteStore::put(const Digest &Key, StringRef Sealed) const {
 
 Error RemoteStore::probe() const {
   Digest Key = probeKey();
-  std::optional<Download> Fetched;
+  Download Fetched;
   std::optional<Failure> Reason =
-      Given.IsReadOnly ? std::nullopt : send(Key, seal(Key, {}));
+      Given.IsReadOnly ? std::nullopt : send(Key, seal(Key, ""));
   if (!Reason)
     Reason = fetch(Key, Fetched);
   if (Reason)
     return createStringError(Reason->Why);
-  if (!Given.IsReadOnly && !Fetched)
+  if (!Given.IsReadOnly && !Fetched.Content)
     return createStringError("it does not keep what it is sent");
   return Error::success();
 }

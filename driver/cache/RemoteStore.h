@@ -6,7 +6,7 @@
 
 #include "driver/cache/HttpClient.h"
 #include "driver/cache/Store.h"
-#include "driver/exec/report/Alarm.h"
+#include "support/process/Alarm.h"
 
 namespace offload {
 
@@ -21,10 +21,11 @@ public:
   RemoteStore(Options Given, Store Local);
 
   struct Download {
-    std::shared_ptr<llvm::MemoryBuffer> Sealed;
-    Record Content;
+    std::string Sealed;
+    /// Null if there is no such record.
+    std::unique_ptr<llvm::MemoryBuffer> Content;
   };
-  std::optional<Download> get(const Digest &Key) const;
+  Download get(const Digest &Key) const;
   void put(const Digest &Key, StringRef Sealed) const;
 
   /// Reads a record, and writes one if it may, whatever failed before.
@@ -49,8 +50,7 @@ private:
   void pause(const Failure &Reason) const;
   Expected<HttpClient::Response>
   request(const Digest &Key, std::optional<StringRef> Content) const;
-  std::optional<Failure> fetch(const Digest &Key,
-                               std::optional<Download> &Into) const;
+  std::optional<Failure> fetch(const Digest &Key, Download &Into) const;
   bool admitsUs() const;
   std::optional<Failure> send(const Digest &Key, StringRef Sealed) const;
 

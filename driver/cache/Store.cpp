@@ -1,6 +1,6 @@
 #include "driver/cache/Store.h"
-#include "bundler/files/FileBytes.h"
 #include "driver/cache/RemoteStore.h"
+#include "support/files/FileBytes.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -38,35 +38,29 @@ std::string Store::pathOf(const Digest &Key) const {
   return Folder + "/records/" + Key.text().substr(0, 2) + "/" + Key.text();
 }
 
-std::optional<Record> Store::get(const Digest &Key) const {
+std::unique_ptr<MemoryBuffer> Store::read(const Digest &Key) const {
   if (Key.empty())
-    return std::nullopt;
+    return nullptr;
   std::string Path = pathOf(Key);
-  std::optional<Record> Found = unsealFile(Key, Path);
+  std::unique_ptr<MemoryBuffer> Found = unsealFile(Key, Path);
   if (Found)
     ::utimensat(AT_FDCWD, Path.c_str(), nullptr, 0);
   return Found;
 }
 
-bool Store::put(const Digest &Key, ArrayRef<StringRef> Fields) const {
-  return write(Key, seal(Key, Fields));
-}
-
-std::optional<Record> Store::getShared(const Digest &Key) const {
-  if (std::optional<Record> Found = get(Key); Found || !Remote || Key.empty())
+std::unique_ptr<MemoryBuffer> Store::readShared(const Digest &Key) const {
+  if (auto Found = read(Key); Found || !Remote || Key.empty())
     return Found;
-  std::optional<RemoteStore::Download> Fetched = Remote->get(Key);
-  if (!Fetched)
-    return std::nullopt;
-  write(Key, Fetched->Sealed->getBuffer());
-  return std::move(Fetched->Content);
+  RemoteStore::Download Fetched = Remote->get(Key);
+  if (Fetched.Content)
+    write(Key, Fetched.Sealed);
+  return std::move(Fetched.Content);
 }
 
-void Store::putShared(const Digest &Key, ArrayRef<StringRef> Fields) const {
-  std::string Sealed = seal(Key, Fields);
-  write(Key, Sealed);
+void Store::writeShared(const Digest &Key, StringRef Body) const {
+  write(Key, Body);
   if (Remote)
-    Remote->put(Key, Sealed);
+    Remote->put(Key, Body);
 }
 
 bool Store::write(const Digest &Key, StringRef Body) const {

@@ -5,7 +5,7 @@
 #define OFFLOAD_DRIVER_CACHE_STORE_H
 
 #include "driver/cache/Record.h"
-#include "driver/exec/process/Descriptor.h"
+#include "support/process/Descriptor.h"
 #include <chrono>
 #include <map>
 
@@ -18,15 +18,23 @@ public:
   Store(std::string Folder, uint64_t Limit)
       : Folder(std::move(Folder)), Limit(Limit) {}
 
-  std::optional<Record> get(const Digest &Key) const;
+  template <class T> std::optional<T> get(const Digest &Key) const {
+    return valueIn<T>(read(Key));
+  }
+  /// Returns whether the record was kept.
+  template <class T> bool put(const Digest &Key, const T &Value) const {
+    return write(Key, seal(Key, Value));
+  }
   /// Where that record is, or would be.
   std::string pathOf(const Digest &Key) const;
-  /// Returns whether the record was kept.
-  bool put(const Digest &Key, ArrayRef<StringRef> Fields) const;
 
   /// The same, for records that other machines can use too.
-  std::optional<Record> getShared(const Digest &Key) const;
-  void putShared(const Digest &Key, ArrayRef<StringRef> Fields) const;
+  template <class T> std::optional<T> getShared(const Digest &Key) const {
+    return valueIn<T>(readShared(Key));
+  }
+  template <class T> void putShared(const Digest &Key, const T &Value) const {
+    writeShared(Key, seal(Key, Value));
+  }
 
   /// Keeps other processes from locking \p Name while the result lives, or
   /// until this one ends. It is empty if that takes longer than \p Patience.
@@ -51,7 +59,10 @@ public:
 
 private:
   struct StoredFile;
+  std::unique_ptr<llvm::MemoryBuffer> read(const Digest &Key) const;
+  std::unique_ptr<llvm::MemoryBuffer> readShared(const Digest &Key) const;
   bool write(const Digest &Key, StringRef Body) const;
+  void writeShared(const Digest &Key, StringRef Body) const;
   std::vector<StoredFile> list() const;
   void evict() const;
 };

@@ -1,12 +1,11 @@
 #include "driver/doctor/Doctor.h"
 #include "bundler/DeviceTarget.h"
-#include "bundler/files/FileBytes.h"
 #include "driver/cache/RemoteStore.h"
 #include "driver/cache/Settings.h"
-#include "driver/exec/process/Apart.h"
-#include "driver/exec/process/Child.h"
+#include "driver/frontend/internals/PrivateAccess.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/VendorTools.h"
+#include "support/files/FileBytes.h"
 #include "clang/Basic/OffloadArch.h"
 #include "clang/Basic/Version.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -80,12 +79,11 @@ static void printArchitectures(ArrayRef<std::string> Names) {
 }
 
 /// What it printed, as a value or as an error.
-static Expected<std::string> outputOf(Strings Command) {
-  Descriptor Log = memoryFile();
-  Ending End = runProgram({.Command = std::move(Command)}, Log, Log);
+static Expected<std::string> outputOf(ArrayRef<std::string> Command) {
+  Captured End = runProgram(Command);
   if (!End.succeeded())
-    return createStringError(contentOf(Log.get()));
-  return contentOf(Log.get());
+    return createStringError(End.Err);
+  return End.Err;
 }
 
 /// Those that Clang knows, and that are \p Wanted.
@@ -105,9 +103,8 @@ Error Doctor::build(StringRef Text, ArrayRef<std::string> Options) const {
     return E;
   Strings Command = {ownPath(), "--driver-mode=g++",
                      "--offload-shortcuts=none"};
-  for (const llvm::opt::Arg *Option : Line.Args)
-    if (!Line.isOurs(*Option) &&
-        !Option->getOption().matches(opt::OPT_offload_arch_EQ))
+  for (const llvm::opt::Arg *Option : Line.ForClang)
+    if (!Option->getOption().matches(opt::OPT_offload_arch_EQ))
       append_range(Command, Line.words(*Option));
   append_range(Command, Options);
   append_values(Command, Source, "-o", Folder + "/trial");
@@ -177,7 +174,7 @@ void Doctor::checkCuda() {
   if (!Help)
     return report("ptxas", Help.takeError());
   Strings Names = architectures([&](StringRef Name) {
-    return Name.starts_with("sm_") &&
+    return nvidiaRules().hasArch(Name) &&
            StringRef(*Help).contains(("'" + Name + "'").str());
   });
   printArchitectures(Names);
@@ -209,16 +206,17 @@ void Doctor::checkHip() {
 
 void Doctor::listGpus() {
   outs() << "\nThis machine\n";
-  Descriptor Out = memoryFile(), Err = memoryFile();
-  runProgram({.Command = {(sys::path::parent_path(ClangPath) + "/offload-arch")
-                              .str()}},
-             Out, Err);
-  std::string Names = contentOf(Out.get());
+  std::string Names =
+      runProgram((sys::path::parent_path(ClangPath) + "/offload-arch").str(),
+                 /*KeepsOutputApart=*/true)
+          .Out;
   printRow("GPUs", Names.empty() ? "none found; building needs none" : Names);
 }
 
 void Doctor::checkCache() {
   outs() << "\nCache\n";
+  if (Refusal Refused = requireAuditedLlvm())
+    return printRow("unused", Refused->Why);
   bool IsOn = false;
   if (Error E = cacheIsOn().moveInto(IsOn))
     return report("setting", std::move(E));
@@ -229,7 +227,7 @@ void Doctor::checkCache() {
   if (!IsOn || !Cache)
     return printRow("folder", IsOn ? NoCacheFolder : "none; the cache is off");
   report("folder",
-         Cache->put(digestOf("probe"), {})
+         Cache->put(digestOf("probe"), "")
              ? Error::success()
              : createStringError("cannot write in '" + Cache->Folder +
                                  "'; set OFFLOAD_CLANG_CACHE_DIR"),

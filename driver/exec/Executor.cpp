@@ -1,15 +1,19 @@
 #include "driver/exec/Executor.h"
-#include "bundler/files/Arguments.h"
-#include "bundler/files/FileBytes.h"
 #include "driver/exec/Staging.h"
-#include "driver/exec/process/Descendants.h"
-#include "driver/exec/process/SignalWatch.h"
 #include "driver/exec/report/DiskSpace.h"
 #include "driver/exec/report/ProgressLine.h"
+#include "support/files/Arguments.h"
+#include "support/files/FileBytes.h"
+#include "support/process/Descendants.h"
+#include "support/process/SignalWatch.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/Sequence.h"
 
+#include "driver/graph/TemporaryPaths.h"
+#include "support/process/MemoryFile.h"
+#include "support/process/Program.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include <map>
 #include <poll.h>
@@ -46,7 +50,8 @@ private:
   Error shareStdin();
   State progressOf(ArrayRef<JobID> Jobs) const;
   bool isReady(JobID ID) const;
-  void settle();
+  void addEdges(JobID ID);
+  void settle(JobID Changed);
   Error addBatches();
   Expected<bool> startJobs();
   Error start(JobID ID);
@@ -74,7 +79,13 @@ private:
   /// The jobs of each unit, in the order of their messages.
   std::vector<std::vector<JobID>> Units;
   size_t UnitsReported = 0;
+  /// Those before FirstOpen have ended.
   std::vector<JobID> ByPriority;
+  size_t FirstOpen = 0;
+  /// The jobs that wait for each job, early or late.
+  std::vector<std::vector<JobID>> Dependents;
+  /// The jobs whose batches are not yet known.
+  std::vector<JobID> Unbatched;
   Descriptor Stdin;
 };
 
@@ -83,18 +94,22 @@ private:
 Executor::Executor(Graph &Plan, JobRunner Run, JobSlots &Slots,
                    const Reporter &Messages, SignalWatch &Signals,
                    Timeline &Times)
-    : Plan(Plan), Jobs(Plan.jobs()), Run(Run), Slots(Slots), Messages(Messages),
-      Signals(Signals), Times(Times), Outputs(Plan),
+    : Plan(Plan), Jobs(Plan.nodes()), Run(Run), Slots(Slots),
+      Messages(Messages), Signals(Signals), Times(Times), Outputs(Plan),
       States(Jobs.size(), State::Pending), Requests(Jobs.size()),
-      Results(Jobs.size()) {
+      Results(Jobs.size()), Dependents(Jobs.size()) {
   MapVector<StringRef, std::vector<JobID>> ByName;
-  for (auto [ID, Each] : enumerate(Jobs))
+  for (auto [ID, Each] : enumerate(Jobs)) {
     ByName[Each.Unit].push_back(ID);
+    addEdges(ID);
+    if (!Each.BatchList.empty())
+      Unbatched.push_back(ID);
+  }
   // Unit by unit, so that paused jobs do not pile up. Within one, compiles go
   // first: they are the longest, and the rest can fill in beside the last.
   // Those that may be handed another's parse give it a head start.
   auto Rank = [&](JobID ID) {
-    return Jobs[ID].Kind != JobKind::Compile ? 2 : Jobs[ID].Leader ? 1 : 0;
+    return Jobs[ID].Kind != JobKind::Compile ? 2 : Jobs[ID].ParsingJob ? 1 : 0;
   };
   for (auto [Name, Members] : ByName) {
     Units.push_back(Members);
@@ -130,7 +145,8 @@ void Executor::withhold(ArrayRef<JobID> Unit) {
 
 /// Every pass over a source on standard input needs all of it.
 Error Executor::shareStdin() {
-  if (none_of(Jobs, [](const Job &J) { return is_contained(J.Inputs, "-"); }))
+  if (none_of(Jobs,
+              [](const JobOutline &J) { return is_contained(J.Inputs, "-"); }))
     return Error::success();
   auto Text = MemoryBuffer::getSTDIN();
   if (!Text)
@@ -160,41 +176,50 @@ bool Executor::isReady(JobID ID) const {
     return false;
   if (Requests[ID] == Request::LateInputs)
     return progressOf(Work.LateAfter) == State::Succeeded;
-  if (Requests[ID] == Request::Leader)
-    return !Work.Leader || States[*Work.Leader] >= State::Exited;
+  if (Requests[ID] == Request::ParsingJob)
+    return !Work.ParsingJob || States[*Work.ParsingJob] >= State::Exited;
   return Requests[ID] == Request::Slot;
 }
 
-/// Passes successes and failures down the graph. One sweep does it, since edges
-/// point backwards, or to batches, which fail only by running.
-void Executor::settle() {
-  for (auto [ID, Each] : enumerate(Jobs)) {
-    State &Now = States[ID];
-    if (Now == State::Pending && progressOf(Each.After) == State::Failed) {
+void Executor::addEdges(JobID ID) {
+  for (JobID Earlier : concat<const JobID>(Jobs[ID].After, Jobs[ID].LateAfter))
+    Dependents[Earlier].push_back(ID);
+}
+
+/// Passes what has happened to a job on to those that wait for it.
+void Executor::settle(JobID Changed) {
+  for (std::vector<JobID> Left = {Changed}; !Left.empty();) {
+    JobID ID = Left.back();
+    Left.pop_back();
+    State &Now = States[ID], Before = Now;
+    if (Now == State::Pending && progressOf(Jobs[ID].After) == State::Failed) {
       Now = State::Failed;
     } else if (Now == State::Paused && Requests[ID] == Request::LateInputs &&
-               progressOf(Each.LateAfter) == State::Failed) {
+               progressOf(Jobs[ID].LateAfter) == State::Failed) {
       Children.at(ID).answer(/*GoOn=*/false);
       Now = State::Dismissed;
     } else if (Now == State::Exited &&
-               progressOf(Each.LateAfter) != State::Pending) {
-      Now = progressOf(Each.LateAfter);
+               progressOf(Jobs[ID].LateAfter) != State::Pending) {
+      Now = progressOf(Jobs[ID].LateAfter);
     }
+    if (Now >= State::Succeeded && (Now != Before || ID == Changed))
+      append_range(Left, Dependents[ID]);
   }
 }
 
 /// Puts the batches of each job that is ready just ahead of it.
 Error Executor::addBatches() {
-  for (JobID Whole : seq(States.size())) {
-    if (Jobs[Whole].BatchList.empty() || !isReady(Whole))
+  for (JobID Whole : Unbatched) {
+    if (!isReady(Whole))
       continue;
     Expected<Strings> Arguments =
         expandResponseFiles("@" + Jobs[Whole].BatchList);
     if (!Arguments)
       return Arguments.takeError();
     Plan.addBatches(Whole, *Arguments);
-    auto Added = seq(Jobs.size(), Plan.jobs().size());
-    Jobs = Plan.jobs();
+    auto Added = seq(Jobs.size(), Plan.nodes().size());
+    Jobs = Plan.nodes();
+    Dependents.resize(Jobs.size(), {Whole});
     auto Insert = [&](std::vector<JobID> &Order) {
       if (auto At = find(Order, Whole); At != Order.end())
         Order.insert(At, Added.begin(), Added.end());
@@ -202,6 +227,7 @@ Error Executor::addBatches() {
     Insert(ByPriority);
     for_each(Units, Insert);
   }
+  erase_if(Unbatched, [&](JobID ID) { return Jobs[ID].BatchList.empty(); });
   States.resize(Jobs.size(), State::Pending);
   Requests.resize(Jobs.size());
   Results.resize(Jobs.size());
@@ -237,7 +263,10 @@ Expected<bool> Executor::startJobs() {
                      return States[Entry.first] == State::Paused &&
                             Requests[Entry.first] == Request::Idle;
                    }) >= MostIdle;
-  for (JobID ID : ByPriority) {
+  while (FirstOpen < ByPriority.size() &&
+         States[ByPriority[FirstOpen]] >= State::Exited)
+    ++FirstOpen;
+  for (JobID ID : drop_begin(ByPriority, FirstOpen)) {
     if (!isReady(ID) || (IsCrowded && States[ID] == State::Pending))
       continue;
     if (!Slots.tryAcquire())
@@ -255,9 +284,9 @@ void Executor::waitForEvent(bool WantsSlot) {
     Watched.push_back({Process.channel(), POLLIN});
   Watched.push_back({Signals.descriptor(), POLLIN});
   Watched.push_back({Slot.Descriptor, POLLIN});
-  int Redraw = Progress.update(Plan, Times, count_if(States, [](State Now) {
-                                 return Now >= State::Exited;
-                               }));
+  int Redraw = Progress.update(Plan, Times, [&] {
+    return count_if(States, [](State Now) { return Now >= State::Exited; });
+  });
   // As an unsigned number, the -1 for no limit is the largest.
   ::poll(Watched.data(), Watched.size(),
          static_cast<int>(std::min<unsigned>(Slot.Milliseconds, Redraw)));
@@ -274,6 +303,7 @@ void Executor::waitForEvent(bool WantsSlot) {
     }
     States[ID] = State::Paused;
     Requests[ID] = *Asked;
+    settle(ID);
   }
 }
 
@@ -285,9 +315,13 @@ void Executor::finish(JobID ID, JobResult Result) {
   Slots.expectMemory(Result.Memory);
   if (!Result.succeeded())
     Result.FullDisk = findFullDisk(Jobs[ID], Plan.Workspace);
-  for (std::string *Text : {&Result.Out, &Result.Err, &Result.Notes})
-    *Text = unstaged(Plan, *Text);
+  for (std::string *Text : {&Result.Out, &Result.Err})
+    *Text = unstaged(Plan.Workspace, *Text);
+  for (std::string &Line : Result.Notes)
+    Line = unstaged(Plan.Workspace, Line);
+  Times.divide(ID, std::move(Result.Stages));
   Results[ID] = std::move(Result);
+  settle(ID);
 }
 
 /// Runs the explainer of the first job that failed, on what all of them said.
@@ -298,10 +332,10 @@ Error Executor::explainFailures(ArrayRef<FinishedJob> Unit) const {
     if (Result.succeeded())
       continue;
     Said += Result.Err;
-    if (Explain.Command.empty())
-      Explain.Command = Work.Explainer;
+    if (Explain.Args.empty())
+      append_range(Explain.Args, Work.Explainer);
   }
-  if (Explain.Command.empty())
+  if (Explain.Args.empty())
     return Error::success();
   Descriptor Input = memoryFile();
   if (Error E = writeFile(pathOf(Input), Said))
@@ -324,15 +358,19 @@ Error Executor::concludeUnits() {
     std::vector<FinishedJob> Finished;
     for (JobID ID : Members)
       if (const std::optional<JobResult> &Result = Results[ID])
-        Finished.push_back({Jobs[ID], *Result});
+        Finished.push_back({Plan.job(ID), *Result});
     Progress.erase();
     Messages.report(Finished);
     // The failure itself has been reported.
     consumeError(explainFailures(Finished));
-    if (progressOf(Members) == State::Failed)
-      withhold(Members);
-    else if (Error E = Outputs.publish(Members))
-      return E;
+    if (progressOf(Members) != State::Failed) {
+      if (Error E = Outputs.publish(Members))
+        return E;
+      continue;
+    }
+    withhold(Members);
+    for (JobID ID : Members)
+      settle(ID);
   }
   return Error::success();
 }
@@ -341,7 +379,6 @@ Expected<int> Executor::run() {
   if (Error E = shareStdin())
     return E;
   for (;;) {
-    settle();
     Expected<bool> WantsSlot = startJobs();
     if (!WantsSlot)
       return WantsSlot.takeError();
@@ -367,9 +404,12 @@ Expected<int> Executor::run() {
 
 /// A missing tool should not cost the wait for the jobs before it.
 static Error checkTools(const Graph &Plan) {
-  for (const Job &Each : Plan.jobs()) {
-    if (!canRun(Each.Command[0]))
-      return createStringError("cannot find the program '" + Each.Command[0] +
+  StringSet<> Seen;
+  for (JobID ID : seq(Plan.nodes().size())) {
+    Job Each = Plan.job(ID);
+    const std::string &Program = Each.Args.front().Text;
+    if (!Each.isOwn() && Seen.insert(Program).second && !canRun(Program))
+      return createStringError("cannot find the program '" + Program +
                                "', which the " + kindName(Each.Kind) +
                                " job of '" + Each.Unit + "' needs");
   }

@@ -18,26 +18,25 @@ public:
   Staging(const Staging &) = delete;
   ~Staging();
 
-  bool redirects(JobID ID) const { return Redirected.contains(ID); }
+  bool redirects(JobID ID) const { return Staged.contains(ID); }
   /// The job as it is to run.
-  const Job &redirected(JobID ID) const;
+  Job redirected(JobID ID) const;
   /// Moves the files that \p Finished have made to their places.
   Error publish(ArrayRef<JobID> Finished) const;
 
 private:
+  std::string stagedPath(StringRef Output) const;
   void stage(const std::string &Output, ArrayRef<JobID> Users);
 
   const Graph &Plan;
-  std::map<JobID, Job> Redirected;
+  /// The outputs that each job writes elsewhere.
+  std::map<JobID, Strings> Staged;
   llvm::StringSet<> Folders;
 };
 
 /// Removes what is in the places of those jobs' outputs, however old.
 void removeOutputs(const Graph &Plan,
                    llvm::function_ref<bool(JobID)> IsUnfinished);
-
-/// \p Text with each staged path made the output's own again.
-std::string unstaged(const Graph &Plan, StringRef Text);
 
 } // namespace offload
 

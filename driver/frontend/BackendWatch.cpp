@@ -1,7 +1,7 @@
 #include "driver/frontend/BackendWatch.h"
 #include "driver/cache/FileWatch.h"
-#include "driver/exec/process/Apart.h"
 #include "driver/frontend/ModuleBytes.h"
+#include "support/process/Fork.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -27,8 +27,9 @@ struct BackendWatch::Listener : DiagnosticHandler {
     const auto *Failure = dyn_cast<DiagnosticInfoOptimizationFailure>(&Info);
     if (Failure && Failure->isEnabled() && !Failure->isLocationAvailable() &&
         Functions.contains(Failure->getFunction().getName()))
-      append_values(Watch.Warnings, Failure->getFunction().getName().str(),
-                    Failure->getPassName().str(), Failure->getMsg());
+      Watch.Warnings.push_back({Failure->getFunction().getName().str(),
+                                Failure->getPassName().str(),
+                                Failure->getMsg()});
     else
       Watch.SaidMore |= !Remark || Remark->isEnabled();
     uint64_t Before = bytesPrinted();
@@ -82,13 +83,15 @@ struct BackendWatch::Output : vfs::OutputBackend {
 };
 
 /// Clang then finds their places in the source as it is now.
-static void warnAgain(Module &M, ArrayRef<StringRef> Warnings) {
-  for (; Warnings.size() >= 3; Warnings = Warnings.drop_front(3)) {
-    std::string Pass = Warnings[1].str();
+static void warnAgain(Module &M, const BackendWarnings &Warnings,
+                      CompileObserver &Observer) {
+  for (const BackendWarning &Each : Warnings) {
+    const Function *Place = M.getFunction(Each.Function);
+    if (!Place || Place->isDeclaration())
+      Observer.giveUp("a kept warning is not for this code");
     DiagnosticInfoOptimizationFailure Warning(
-        Pass.c_str(), "", DiagnosticLocation(),
-        &M.getFunction(Warnings[0])->getEntryBlock());
-    M.getContext().diagnose(Warning << Warnings[2]);
+        Each.Pass.c_str(), "", DiagnosticLocation(), &Place->getEntryBlock());
+    M.getContext().diagnose(Warning << Each.Text);
   }
 }
 
@@ -103,15 +106,16 @@ void BackendWatch::startPasses(Module &M) {
   FileWatch Own(nullptr);
   M.getContext().setDiagnosticHandler(std::make_unique<Listener>(M, *this));
   Printed = bytesPrinted();
+  Observer.beginBackend();
   Observer.Found.NamesFolder = Observer.namesFolder(
       M.getNamedMetadata("llvm.dbg.cu"), [&] { return to_string(M); });
   // The passes may have read a file as they were set up.
-  std::optional<StringRef> Kept =
+  std::optional<BackendWarnings> Kept =
       usedFiles() ? std::nullopt
                   : Observer.restoreBackend([&] { return saveModule(M); });
   if (!Kept)
     return;
-  warnAgain(M, unpack(*Kept));
+  warnAgain(M, *Kept, Observer);
   Compiler.printDiagnosticStats();
   if (Compiler.getDiagnostics().hasErrorOccurred())
     Observer.fail();
@@ -126,7 +130,7 @@ void BackendWatch::finish() const {
   StringRef Made(Code.data(), Code.size());
   if (SaidMore || usedFiles())
     Observer.finish(Made, std::nullopt);
-  Observer.finish(Made, packStrings(Warnings));
+  Observer.finish(Made, Warnings);
 }
 
 } // namespace offload

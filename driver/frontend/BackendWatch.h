@@ -31,8 +31,7 @@ private:
   CompileObserver &Observer;
   llvm::SmallVector<char, 0> Code;
   bool HasOutput = false;
-  /// Each warning that can be given again: its function, pass and text.
-  Strings Warnings;
+  BackendWarnings Warnings;
   /// Whether LLVM has said anything else, even if Clang did not print it.
   bool SaidMore = false;
   /// How much has been printed before the passes, and for those warnings.

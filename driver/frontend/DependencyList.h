@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_DEPENDENCYLIST_H
 #define OFFLOAD_DRIVER_FRONTEND_DEPENDENCYLIST_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/Utils.h"
 #include "llvm/Support/Path.h"

@@ -1,14 +1,14 @@
 #include "driver/frontend/Frontend.h"
-#include "bundler/files/Arguments.h"
-#include "driver/exec/process/Child.h"
-#include "driver/exec/process/HugePages.h"
 #include "driver/frontend/ModuleBytes.h"
+#include "driver/frontend/internals/VariableOrder.h"
 #include "driver/frontend/repairs/DeviceRepairs.h"
 #include "driver/frontend/repairs/HostRepairs.h"
 #include "driver/frontend/repairs/StableFileIDs.h"
 #include "driver/frontend/repairs/UniqueNames.h"
-#include "driver/frontend/repairs/VariableOrder.h"
 #include "driver/toolchain/Installation.h"
+#include "support/files/Arguments.h"
+#include "support/process/HugePages.h"
+#include "support/process/Program.h"
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Basic/Stack.h"
 #include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
@@ -240,11 +240,14 @@ bool runGuarded(CompilerInstance &Compiler, llvm::function_ref<bool()> Work) {
   });
 }
 
-int runFrontend(ArrayRef<std::string> Args, AwaitFile Await) {
+int runFrontend(ArrayRef<std::string> Args, AwaitFile Await,
+                const std::function<void()> &BeginBackend) {
   std::unique_ptr<CompilerInstance> Compiler =
       makeCompiler(Args, waitingFileSystem(Await));
   if (!Compiler)
     return 1;
+  if (BeginBackend)
+    beforePasses(*Compiler, [&](llvm::Module &) { BeginBackend(); });
 
   // These listings live in the clang program, and not in its libraries.
   const FrontendOptions &Options = Compiler->getFrontendOpts();

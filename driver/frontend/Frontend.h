@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_FRONTEND_H
 #define OFFLOAD_DRIVER_FRONTEND_FRONTEND_H
 
-#include "driver/exec/process/Supervisor.h"
+#include "support/LLVM.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 #include <functional>
 
@@ -26,13 +26,18 @@ namespace offload {
 
 using FileSystem = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
 
+/// A compile calls this before it opens a file. If another job has yet to make
+/// that, the call returns once the file is there.
+using AwaitFile = llvm::function_ref<void(StringRef Path)>;
+
 void initializeTargets();
 
 /// Whether this is a pass, for either side, of an OpenMP source that offloads.
 bool offloadsOpenMP(const clang::LangOptions &Language);
 
-/// The plain path. \p Args follow -cc1.
-int runFrontend(ArrayRef<std::string> Args, AwaitFile Await);
+/// The plain path. \p Args follow -cc1. \p BeginBackend may be null.
+int runFrontend(ArrayRef<std::string> Args, AwaitFile Await,
+                const std::function<void()> &BeginBackend = nullptr);
 
 /// The host pass opens the device image only once it has parsed the source, so
 /// it can run beside the device passes and wait in here.

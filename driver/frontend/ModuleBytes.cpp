@@ -1,11 +1,10 @@
 #include "driver/frontend/ModuleBytes.h"
-#include "driver/cache/Record.h"
-#include "llvm/ADT/StringExtras.h"
+#include "driver/frontend/internals/PrivateAccess.h"
+#include "support/Codec.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
@@ -13,17 +12,14 @@ using namespace llvm;
 namespace offload {
 namespace {
 
-/// The counter numbers .str.1, .str.2 and so on. It is private, but an explicit
-/// instantiation may name a private member.
-// NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
-uint32_t &nameCounter(const Module &M);
-template <auto Member> struct CounterAccess {
-  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
-  friend uint32_t &nameCounter(const Module &M) {
-    return const_cast<ValueSymbolTable &>(M.getValueSymbolTable()).*Member;
+struct SavedModule {
+  StringRef Bitcode;
+  uint32_t NameCounter = 0;
+
+  friend auto fieldsOf(SavedModule &M) {
+    return std::tie(M.Bitcode, M.NameCounter);
   }
 };
-template struct CounterAccess<&ValueSymbolTable::LastUnique>;
 
 } // namespace
 
@@ -64,7 +60,7 @@ std::string saveModule(Module &M) {
   }
   for (auto [Call, Node] : Offsets)
     Call->setMetadata(Offset, Node);
-  return pack({{Bitcode.data(), Bitcode.size()}, utostr(nameCounter(M))});
+  return encode(SavedModule{{Bitcode.data(), Bitcode.size()}, nameCounter(M)});
 }
 
 Expected<std::unique_ptr<Module>> loadModule(StringRef Saved, StringRef Name,
@@ -73,10 +69,12 @@ Expected<std::unique_ptr<Module>> loadModule(StringRef Saved, StringRef Name,
   // would show in bitcode.
   cl::getRegisteredOptions()["disable-auto-upgrade-debug-info"]->addOccurrence(
       0, "", "true");
-  Record Parts{nullptr, unpack(Saved)};
-  auto M = parseBitcodeFile({Parts[0], Name}, Context);
+  std::optional<SavedModule> Parts = decode<SavedModule>(Saved);
+  if (!Parts)
+    return createStringError("the saved module is damaged");
+  auto M = parseBitcodeFile({Parts->Bitcode, Name}, Context);
   if (M)
-    to_integer(Parts[1], nameCounter(**M));
+    nameCounter(**M) = Parts->NameCounter;
   return M;
 }
 

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_MODULEBYTES_H
 #define OFFLOAD_DRIVER_FRONTEND_MODULEBYTES_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 
 namespace llvm {
 class LLVMContext;

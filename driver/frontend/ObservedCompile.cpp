@@ -1,9 +1,9 @@
 #include "driver/frontend/ObservedCompile.h"
 #include "driver/cache/FileWatch.h"
-#include "driver/exec/process/Apart.h"
 #include "driver/frontend/DependencyList.h"
 #include "driver/frontend/SourceWatch.h"
-#include "driver/frontend/repairs/VariableOrder.h"
+#include "driver/frontend/internals/VariableOrder.h"
+#include "support/process/Fork.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/MultiplexConsumer.h"
@@ -30,10 +30,12 @@ struct ObservedCompile::Listener : ASTConsumer {
 
 ObservedCompile::ObservedCompile(CompilerInstance &Compiler,
                                  ArrayRef<std::string> Args,
-                                 ArrayRef<Peer> Peers,
-                                 CompileObserver &Observer, PeerSetup Prepare)
+                                 ArrayRef<OtherPass> OtherPasses,
+                                 CompileObserver &Observer,
+                                 OtherPassSetup Prepare)
     : WrapperFrontendAction(CreateFrontendAction(Compiler)), Compiler(Compiler),
-      Observer(Observer), Others(Args, Peers, Observer, std::move(Prepare)),
+      Observer(Observer),
+      Others(Args, OtherPasses, Observer, std::move(Prepare)),
       Backend(Compiler, Observer),
       Dependencies(DependencyList::attach(Compiler)),
       FirstName(Compiler.getFrontendOpts().Inputs.front().getFile()) {
@@ -65,19 +67,19 @@ void ObservedCompile::endParse(ASTContext &Context) {
     Observer.Found.Dependencies = Dependencies->text(Compiler, FirstName);
   orderHostOnlyVariables(Context, generator());
   if (!Compiler.getDiagnostics().hasErrorOccurred())
-    offerParse(Context);
+    shareParse(Context);
   Backend.begin();
 }
 
-void ObservedCompile::offerParse(ASTContext &Context) {
+void ObservedCompile::shareParse(ASTContext &Context) {
   FileWatch Own(nullptr);
   if (!Others.isWanted())
     return;
   // Clang goes from finishing the module to linking the device libraries, which
   // differ among architectures, with no stop. So a copy of this process
   // finishes it too, and this one goes on undisturbed.
-  runApart([&] {
-    keepMessagesApart();
+  runInFork([&] {
+    forkMessages();
     if (!Others.prove())
       return 0;
     {
@@ -105,13 +107,13 @@ void ObservedCompile::run() {
   Backend.finish();
 }
 
-void compileSource(ArrayRef<std::string> Args, ArrayRef<Peer> Peers,
+void compileSource(ArrayRef<std::string> Args, ArrayRef<OtherPass> OtherPasses,
                    CompileObserver &Observer) {
   std::unique_ptr<CompilerInstance> Compiler =
       makeCompiler(Args, Observer.Files);
   if (!Compiler)
     Observer.fail();
-  ObservedCompile(*Compiler, Args, Peers, Observer).run();
+  ObservedCompile(*Compiler, Args, OtherPasses, Observer).run();
 }
 
 } // namespace offload

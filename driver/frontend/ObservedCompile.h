@@ -1,4 +1,4 @@
-// Compiles a source as Clang would, but into memory, and offers the parse to
+// Compiles a source as Clang would, but into memory, and shares the parse with
 // other architectures on the way.
 
 #ifndef OFFLOAD_DRIVER_FRONTEND_OBSERVEDCOMPILE_H
@@ -18,10 +18,10 @@ class DependencyList;
 
 class ObservedCompile : public clang::WrapperFrontendAction {
 public:
-  /// \p Prepare is applied to the compiler of each peer.
+  /// \p Prepare is applied to the compiler of each other pass.
   ObservedCompile(clang::CompilerInstance &Compiler, ArrayRef<std::string> Args,
-                  ArrayRef<Peer> Peers, CompileObserver &Observer,
-                  PeerSetup Prepare = {});
+                  ArrayRef<OtherPass> OtherPasses, CompileObserver &Observer,
+                  OtherPassSetup Prepare = {});
 
   [[noreturn]] void run();
 
@@ -39,7 +39,7 @@ protected:
 private:
   struct Listener;
   void ExecuteAction() override;
-  void offerParse(clang::ASTContext &Context);
+  void shareParse(clang::ASTContext &Context);
 
   BackendWatch Backend;
   std::shared_ptr<DependencyList> Dependencies;

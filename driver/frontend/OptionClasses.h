@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_OPTIONCLASSES_H
 #define OFFLOAD_DRIVER_FRONTEND_OPTIONCLASSES_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 #include "llvm/ADT/StringMap.h"
 
 namespace offload {

@@ -1,9 +1,9 @@
 // Finds the options under which a shortcut could not give the plain result.
 
-#include "bundler/files/Arguments.h"
 #include "driver/frontend/OptionClasses.h"
 #include "driver/frontend/Shortcuts.h"
 #include "driver/toolchain/ToolOptions.h"
+#include "support/files/Arguments.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Options/Options.h"

@@ -4,8 +4,9 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_SHORTCUTS_H
 #define OFFLOAD_DRIVER_FRONTEND_SHORTCUTS_H
 
-#include "driver/cache/FileFacts.h"
+#include "driver/cache/DependencyManifest.h"
 #include "driver/frontend/Frontend.h"
+#include "support/Attempt.h"
 
 namespace offload {
 
@@ -17,19 +18,44 @@ Obstacles screenOptions(ArrayRef<std::string> Args);
 
 /// What a compile has learnt, besides its code.
 struct Findings {
-  FileFacts Files;
+  DependencyManifest Files;
   bool UsesArchList = false;
   /// Whether the output may depend on the folder that the compile ran in.
   bool NamesFolder = true;
   /// The text of its dependency file, if it has one.
   std::string Dependencies;
 
-  std::string save() const;
-  static Findings load(StringRef Saved);
+  friend auto fieldsOf(Findings &F) {
+    return std::tie(F.Files, F.UsesArchList, F.NamesFolder, F.Dependencies);
+  }
 };
 
+/// What a front end hands to a backend in another process.
+struct SharedModule {
+  /// From saveModule().
+  std::string Module;
+  /// How many the front end has printed.
+  unsigned Warnings = 0;
+  /// Whether the device libraries are already in it.
+  bool HasLibraries = false;
+
+  friend auto fieldsOf(SharedModule &S) {
+    return std::tie(S.Module, S.Warnings, S.HasLibraries);
+  }
+};
+
+/// A warning of the backend that can be given again for an equal module.
+struct BackendWarning {
+  std::string Function, Pass, Text;
+
+  friend auto fieldsOf(BackendWarning &W) {
+    return std::tie(W.Function, W.Pass, W.Text);
+  }
+};
+using BackendWarnings = std::vector<BackendWarning>;
+
 /// A later compile of the same source, for another architecture.
-struct Peer {
+struct OtherPass {
   std::string Arch;
   Strings Args;
 };
@@ -46,13 +72,13 @@ public:
   [[noreturn]] virtual void giveUp(const Twine &Why) = 0;
   /// The source has errors, which have been printed.
   [[noreturn]] virtual void fail() = 0;
-  /// Whether the peer of that number still has use for the parse.
+  /// Whether the other pass of that number still has use for the parse.
   virtual bool wantsParse(size_t) { return false; }
   /// Called in a copy of the process, which has printed the front end's
   /// diagnostics.
-  virtual void share(size_t, Expected<std::string> Parse) {
-    consumeError(Parse.takeError());
-  }
+  virtual void share(size_t, Attempt<SharedModule> &) {}
+  /// The module is complete, and no pass has run on it.
+  virtual void beginBackend() {}
   /// Whether the module, whose text \p Print gives, is for this folder alone.
   virtual bool namesFolder(bool /*HasDebugInfo*/,
                            llvm::function_ref<std::string()> /*Print*/) {
@@ -60,14 +86,14 @@ public:
   }
   /// If it has the code for this module, which finish() will then use, returns
   /// the warnings that were kept with it.
-  virtual std::optional<StringRef>
+  virtual std::optional<BackendWarnings>
   restoreBackend(llvm::function_ref<std::string()> /*Module*/) {
     return std::nullopt;
   }
   /// The compile has succeeded. \p Warnings are the backend's, if it ran and
   /// its result can be kept.
-  [[noreturn]] virtual void finish(StringRef Code,
-                                   std::optional<StringRef> Warnings) = 0;
+  [[noreturn]] virtual void
+  finish(StringRef Code, const std::optional<BackendWarnings> &Warnings) = 0;
 
   Findings Found;
   FileSystem Files;
@@ -76,10 +102,10 @@ public:
 /// Each ends in giveUp(), fail() or finish(). (ObservedCompile.cpp,
 /// SharedBackend.cpp)
 [[noreturn]] void compileSource(ArrayRef<std::string> Args,
-                                ArrayRef<Peer> Peers,
+                                ArrayRef<OtherPass> OtherPasses,
                                 CompileObserver &Observer);
 [[noreturn]] void compileSharedParse(ArrayRef<std::string> Args,
-                                     StringRef Parse,
+                                     const SharedModule &Shared,
                                      CompileObserver &Observer);
 
 /// What sources start with.
@@ -96,7 +122,8 @@ inline constexpr llvm::StringLiteral PlaceholderName =
 /// calls \p Pause. That returns, in a copy of the process, the arguments of a
 /// source to go on with. (preamble/PausedCompile.cpp)
 [[noreturn]] void compilePaused(ArrayRef<std::string> Args,
-                                ArrayRef<Peer> Peers, const PreambleText &Start,
+                                ArrayRef<OtherPass> OtherPasses,
+                                const PreambleText &Start,
                                 CompileObserver &Observer,
                                 llvm::function_ref<Strings()> Pause);
 

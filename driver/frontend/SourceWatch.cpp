@@ -1,4 +1,5 @@
 #include "driver/frontend/SourceWatch.h"
+#include "driver/frontend/internals/PrivateAccess.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
 
@@ -19,7 +20,7 @@ public:
         llvm::is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"},
                            Word.getName()) &&
         !PP.getPreprocessorOpts().SourceDateEpoch)
-      Found.Files.Doubt = ("it uses " + Word.getName()).str();
+      Found.Files.WhyUncacheable = ("it uses " + Word.getName()).str();
   }
 
 private:
@@ -27,15 +28,16 @@ private:
   Findings &Found;
 };
 
-/// Stands in for the handler of a pragma whose effect no key covers.
-class DoubtedPragma : public PragmaHandler {
+/// Wraps the handler of a pragma whose effect no key covers.
+class UncacheablePragma : public PragmaHandler {
 public:
-  DoubtedPragma(PragmaHandler &Clangs, Findings &Found)
+  UncacheablePragma(PragmaHandler &Clangs, Findings &Found)
       : PragmaHandler(Clangs.getName()), Clangs(&Clangs), Found(Found) {}
 
   void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
                     Token &Name) override {
-    Found.Files.Doubt = ("it uses the pragma '" + getName() + "'").str();
+    Found.Files.WhyUncacheable =
+        ("it uses the pragma '" + getName() + "'").str();
     Clangs->HandlePragma(PP, Introducer, Name);
   }
 
@@ -52,11 +54,10 @@ void watchSource(Preprocessor &PP, Findings &Found) {
   for (auto [Space, Name] : {std::pair("GCC", "dependency"),
                              {"clang", "dependency"},
                              {"clang", "__debug"}}) {
-    PragmaNamespace &Table =
-        *PP.PragmaHandlers->FindHandler(Space)->getIfNamespace();
+    PragmaNamespace &Table = pragmasOf(PP, Space);
     PragmaHandler &Clangs = *Table.FindHandler(Name);
     Table.RemovePragmaHandler(&Clangs);
-    Table.AddPragma(new DoubtedPragma(Clangs, Found));
+    Table.AddPragma(new UncacheablePragma(Clangs, Found));
   }
 }
 

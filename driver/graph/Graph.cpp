@@ -4,53 +4,27 @@ using namespace llvm;
 
 namespace offload {
 
-StringRef kindName(JobKind Kind) {
-  switch (Kind) {
-  case JobKind::Compile:
-    return "compile";
-  case JobKind::Assemble:
-    return "assemble";
-  case JobKind::Package:
-    return "package";
-  case JobKind::Bundle:
-    return "bundle";
-  case JobKind::Unbundle:
-    return "unbundle";
-  case JobKind::Join:
-    return "join";
-  case JobKind::Select:
-    return "select";
-  case JobKind::Split:
-    return "split";
-  case JobKind::Parts:
-    return "parts";
-  case JobKind::Optimize:
-    return "optimize";
-  case JobKind::DeviceLink:
-    return "device-link";
-  case JobKind::Verify:
-    return "verify";
-  case JobKind::Wrap:
-    return "wrap";
-  case JobKind::HostLink:
-    return "host-link";
-  case JobKind::Sever:
-    return "sever";
-  case JobKind::Archive:
-    return "archive";
-  case JobKind::Other:
-    return "other";
-  }
-  llvm_unreachable("unknown job kind");
+void Graph::keep(const JobCommand &Command) {
+  Commands.push_back(StringRef(encode(Command)).copy(CommandMemory));
 }
 
-void Graph::add(Job Added) {
-  JobID ID = Nodes.size();
-  Node &New = Nodes.emplace_back(Node{std::move(Added)});
+Job Graph::job(JobID ID) const {
+  return {Nodes[ID], *decode<JobCommand>(Commands[ID])};
+}
 
-  for (JobID Next = ID; Next > 0 && Nodes[Next - 1].Unit == New.Unit; --Next)
-    if (!New.Family.empty() && Nodes[Next - 1].Family == New.Family)
-      New.Leader = Next - 1;
+void Graph::add(const Job &Added) {
+  JobID ID = Nodes.size();
+  Node &New = Nodes.emplace_back(Node{Added});
+  keep(Added);
+
+  for (JobID Next = ID;
+       !New.Family.empty() && Next > 0 && Nodes[Next - 1].Unit == New.Unit;
+       --Next) {
+    if (Nodes[Next - 1].Family == New.Family) {
+      New.ParsingJob = Next - 1;
+      Nodes[Next - 1].Followers.push_back(ID);
+    }
+  }
 
   auto Read = [&](ArrayRef<std::string> Paths, std::vector<JobID> &Edges) {
     for (const std::string &Path : Paths) {
@@ -88,16 +62,16 @@ void Graph::addBatches(JobID Whole, ArrayRef<std::string> Arguments) {
   Model.Outputs.clear();
   for (const std::string &Argument : Arguments) {
     Nodes[Whole].After.push_back(Nodes.size());
-    Nodes.emplace_back(Model).Command.push_back(Argument);
+    Nodes.push_back(Model);
+    JobCommand Batch = job(Whole);
+    Batch.Args.emplace_back(Argument);
+    keep(Batch);
   }
 }
 
-const Graph::Node *Graph::producer(StringRef Path) const {
+std::optional<JobID> Graph::producer(StringRef Path) const {
   auto Found = Files.find(Path);
-  if (Found == Files.end())
-    return nullptr;
-  std::optional<JobID> Writer = Found->second.Writer;
-  return Writer ? &Nodes[*Writer] : nullptr;
+  return Found == Files.end() ? std::nullopt : Found->second.Writer;
 }
 
 } // namespace offload

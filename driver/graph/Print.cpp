@@ -1,5 +1,5 @@
 #include "driver/graph/Print.h"
-#include "bundler/files/Text.h"
+#include "support/files/Text.h"
 #include "llvm/Support/JSON.h"
 
 using namespace llvm;
@@ -32,8 +32,8 @@ void printCommand(raw_ostream &Out, ArrayRef<std::string> Command, bool Quote) {
 void printScript(raw_ostream &Out, const Graph &Plan) {
   if (!Plan.Workspace.empty())
     printCommand(Out, {"/bin/mkdir", "-p", Plan.Workspace}, true);
-  for (const Job &Each : Plan.jobs())
-    printCommand(Out, Each.Command, true);
+  for (JobID ID = 0; ID < Plan.nodes().size(); ++ID)
+    printCommand(Out, Plan.job(ID).command(), true);
   if (!Plan.Workspace.empty())
     printCommand(Out, {"/bin/rm", "-r", Plan.Workspace}, true);
 }
@@ -48,14 +48,14 @@ void printJson(raw_ostream &Out, const Graph &Plan) {
     Json.attribute("version", 1);
     Json.attribute("workspace", toUTF8(Plan.Workspace));
     Json.attributeArray("jobs", [&] {
-      for (JobID ID = 0; ID < Plan.jobs().size(); ++ID) {
-        const Graph::Node &Each = Plan.jobs()[ID];
+      for (JobID ID = 0; ID < Plan.nodes().size(); ++ID) {
+        const Graph::Node &Each = Plan.nodes()[ID];
         Json.object([&] {
           Json.attribute("id", ID);
           Json.attribute("kind", kindName(Each.Kind));
           Json.attribute("unit", toUTF8(Each.Unit));
           Json.attribute("arch", toUTF8(Each.Arch));
-          Json.attribute("command", toJson(Each.Command));
+          Json.attribute("command", toJson(Plan.job(ID).command()));
           Json.attribute("inputs", toJson(Each.Inputs));
           Json.attribute("late_inputs", toJson(Each.LateInputs));
           Json.attribute("outputs", toJson(Each.Outputs));
@@ -69,7 +69,7 @@ void printJson(raw_ostream &Out, const Graph &Plan) {
   Out << '\n';
 }
 
-std::string title(const Job &Work) {
+std::string title(const JobOutline &Work) {
   return (kindName(Work.Kind) + (Work.Arch.empty() ? "" : " ") + Work.Arch +
           ": " + Work.Unit)
       .str();
@@ -77,7 +77,7 @@ std::string title(const Job &Work) {
 
 void printDot(raw_ostream &Out, const Graph &Plan) {
   Out << "digraph plan {\n  rankdir=LR;\n  node [shape=box];\n";
-  for (auto [ID, Each] : enumerate(Plan.jobs())) {
+  for (auto [ID, Each] : enumerate(Plan.nodes())) {
     Out << "  job" << ID << " [label=" << quoted(toUTF8(title(Each)), "\"\\")
         << "];\n";
     for (JobID Earlier : Each.After)

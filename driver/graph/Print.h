@@ -16,7 +16,7 @@ void printJson(llvm::raw_ostream &Out, const Graph &Plan);
 void printDot(llvm::raw_ostream &Out, const Graph &Plan);
 
 /// "compile sm_80: k.cu"
-std::string title(const Job &Work);
+std::string title(const JobOutline &Work);
 
 } // namespace offload
 

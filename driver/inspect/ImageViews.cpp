@@ -1,9 +1,9 @@
 // The subcommands that deal in whole images.
 
 #include "bundler/CudaFatBinary.h"
-#include "bundler/files/FileBytes.h"
-#include "bundler/files/Text.h"
 #include "driver/inspect/Views.h"
+#include "support/files/FileBytes.h"
+#include "support/files/Text.h"
 #include "wrapper/inspect/LoadCheck.h"
 #include "wrapper/inspect/Prune.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,8 +1,8 @@
 // The subcommands that list and compare kernels.
 
-#include "bundler/files/Text.h"
 #include "driver/inspect/Views.h"
 #include "runtime-glue/DeviceNames.h"
+#include "support/files/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <map>

@@ -1,7 +1,7 @@
 // The subcommand that says what makes a file large.
 
-#include "bundler/files/Text.h"
 #include "driver/inspect/Views.h"
+#include "support/files/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
 #include <map>

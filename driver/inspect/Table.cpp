@@ -1,5 +1,5 @@
 #include "driver/inspect/Table.h"
-#include "bundler/files/Text.h"
+#include "support/files/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Unicode.h"

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_INSPECT_TABLE_H
 #define OFFLOAD_DRIVER_INSPECT_TABLE_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 #include "llvm/Support/JSON.h"
 
 namespace offload {

@@ -1,9 +1,9 @@
 // offload-inspect: looks inside objects, archives, libraries, programs and
 // device images.
 
-#include "bundler/files/FileBytes.h"
-#include "bundler/files/Text.h"
 #include "driver/inspect/Views.h"
+#include "support/files/FileBytes.h"
+#include "support/files/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/CommandLine.h"

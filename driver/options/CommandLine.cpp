@@ -1,10 +1,10 @@
 #include "driver/options/CommandLine.h"
 #include "bundler/DeviceTarget.h"
-#include "bundler/files/Text.h"
+#include "driver/options/OwnOptions.h"
+#include "support/files/Text.h"
 #include "clang/Driver/Driver.h"
 #include "clang/Driver/Types.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/StringSaver.h"
@@ -14,52 +14,6 @@ using llvm::opt::Arg;
 namespace types = clang::driver::types;
 
 namespace offload {
-
-const char *const OwnOptionsHelp =
-    R"(OFFLOAD-CLANG OPTIONS:
-  --offload-jobs=<n>      Run at most <n> jobs at once (also -parallel-jobs=<n>)
-  --offload-plan=<format> Print the graph of jobs as json or dot, and run none
-  --offload-trace=<file>  Write a timeline of the jobs, which Perfetto opens
-  --offload-explain       Say for each job whether it was reused, or why not
-  --offload-shortcuts=<list>
-                          Allow only these of cache, preamble and parse; none
-                          gives the plain path, and check runs both paths and
-                          fails if they differ
-  --offload-cache-stats   Print the cache's size and counts, and compile nothing
-  --offload-cache-clear   Empty the cache, and compile nothing
-  --offload-launcher=<command>
-                          Run backends and parts of links through a command
-                          such as srun, on machines that share the build folder
-  --offload-doctor        Check the SDKs, the linkers and the cache, and try a
-                          tiny build of each kind
-  --offload-verify=<mode> Make a kernel or variable that would not register an
-                          error (the default), or only warn
-  --offload-drop-unused   Link no HIP variable that neither side uses
-  --offload-whole-program Optimize and compile a device link in one piece
-  --offload-link -r       Finish the device link, and write a host-only object
-  -###                    Print every job as a shell command, and run none
-
-)";
-
-static constexpr StringLiteral PlanFlag = "--offload-plan";
-static constexpr StringLiteral TraceFlag = "--offload-trace";
-static constexpr StringLiteral VerifyFlag = "--offload-verify";
-static constexpr StringLiteral ShortcutsFlag = "--offload-shortcuts";
-static constexpr StringLiteral LauncherFlag = "--offload-launcher";
-static constexpr StringLiteral JobsFlags[] = {"--offload-jobs",
-                                              "-parallel-jobs"};
-
-/// The member that an option without a value sets, or null.
-static bool CommandLine::*switchNamed(StringRef Name) {
-  return StringSwitch<bool CommandLine::*>(Name)
-      .Case("--offload-drop-unused", &CommandLine::DropsUnused)
-      .Case("--offload-whole-program", &CommandLine::LinksWhole)
-      .Case("--offload-explain", &CommandLine::Explains)
-      .Case("--offload-cache-stats", &CommandLine::ShowsCache)
-      .Case("--offload-cache-clear", &CommandLine::ClearsCache)
-      .Case("--offload-doctor", &CommandLine::WantsDoctor)
-      .Default(nullptr);
-}
 
 static Expected<Shortcuts> parseShortcuts(StringRef Text) {
   SmallVector<StringRef> Names;
@@ -116,42 +70,29 @@ Strings CommandLine::words(const Arg &Option) const {
   return Words;
 }
 
-bool CommandLine::isOurs(const Arg &Option) const {
-  StringRef Name =
-      StringRef(Args.getArgString(Option.getIndex())).split('=').first;
-  return is_contained(
-             {PlanFlag, TraceFlag, VerifyFlag, ShortcutsFlag, LauncherFlag},
-             Name) ||
-         switchNamed(Name) || is_contained(JobsFlags, Name) ||
-         Option.getOption().matches(opt::OPT__HASH_HASH_HASH) ||
-         Option.getOption().matches(opt::OPT_offload_link) ||
-         Option.getOption().matches(opt::OPT_hip_link);
-}
-
-Error CommandLine::readOption(const Arg &Option) {
-  StringRef Text = Args.getArgString(Option.getIndex());
+Error CommandLine::readSetting(unsigned ID, StringRef Text) {
   auto [Name, Value] = Text.split('=');
-  bool Adds = Option.getOption().matches(opt::OPT_offload_arch_EQ);
-
-  if (Name == PlanFlag) {
-    Print = StringSwitch<PlanFormat>(Value)
-                .Case("json", PlanFormat::Json)
-                .Case("dot", PlanFormat::Dot)
-                .Default(PlanFormat::None);
-    if (Print == PlanFormat::None)
-      return createStringError("invalid value in '" + Text +
-                               "'; the formats are json and dot");
-  } else if (Name == TraceFlag) {
+  auto Invalid = [&](StringRef Advice) {
+    return createStringError("invalid value in '" + Text + "'; " + Advice);
+  };
+  switch (ID) {
+  case own::OPT_Plan:
+    if (Value != "json" && Value != "dot")
+      return Invalid("the formats are json and dot");
+    Print = Value == "json" ? PlanFormat::Json : PlanFormat::Dot;
+    break;
+  case own::OPT_Trace:
     if (Value.empty())
       return createStringError("'" + Text + "' names no file; write " + Name +
                                "=FILE");
     TraceFile = Value;
-  } else if (Name == VerifyFlag) {
+    break;
+  case own::OPT_Verify:
     if (Value != "error" && Value != "warn")
-      return createStringError("invalid value in '" + Text +
-                               "'; the modes are error and warn");
+      return Invalid("the modes are error and warn");
     OnlyWarns = Value == "warn";
-  } else if (Name == LauncherFlag) {
+    break;
+  case own::OPT_Launcher: {
     if (Text == Name)
       return createStringError("'" + Text + "' names no command; write " +
                                Name + "='srun ...'");
@@ -159,31 +100,67 @@ Error CommandLine::readOption(const Arg &Option) {
     SmallVector<const char *> Words;
     cl::TokenizeGNUCommandLine(Value, Saver, Words);
     Launcher = {Words.begin(), Words.end()};
-  } else if (Name == ShortcutsFlag) {
+    break;
+  }
+  case own::OPT_Shortcuts:
     return parseShortcuts(Text).moveInto(Allowed);
-  } else if (bool CommandLine::*Switch = switchNamed(Name)) {
-    if (Text != Name)
-      return createStringError("'" + Name + "' takes no value");
-    this->*Switch = true;
-  } else if (is_contained(JobsFlags, Name)) {
+  case own::OPT_Jobs: {
     // Clang's "jobserver" asks for what we do anyway.
     unsigned Count = 0;
     if (Value != "jobserver" && (!to_integer(Value, Count, 10) || !Count))
-      return createStringError("invalid value in '" + Text +
-                               "'; it takes a positive number of jobs");
+      return Invalid("it takes a positive number of jobs");
     Jobs = Count ? std::optional(Count) : std::nullopt;
-  } else if (Adds || Option.getOption().matches(opt::OPT_no_offload_arch_EQ)) {
-    Strings Named = architecturesIn(Option);
-    if (Named.empty())
-      return createStringError("'" + Text + "' names no architecture");
-    for (const std::string &Arch : Named) {
-      erase_if(Archs, [&](const std::string &Earlier) {
-        return Earlier == Arch || (!Adds && Arch == "all");
-      });
-      if (Adds)
-        Archs.push_back(Arch);
-    }
+    break;
   }
+  default:
+    llvm_unreachable("unknown setting");
+  }
+  return Error::success();
+}
+
+void CommandLine::readSwitch(unsigned ID) {
+  DropsUnused |= ID == own::OPT_DropUnused;
+  LinksWhole |= ID == own::OPT_WholeProgram;
+  Explains |= ID == own::OPT_Explain;
+  ShowsCache |= ID == own::OPT_CacheStats;
+  ClearsCache |= ID == own::OPT_CacheClear;
+  WantsDoctor |= ID == own::OPT_Doctor;
+}
+
+Error CommandLine::readArchitectures(const Arg &Option) {
+  bool Adds = Option.getOption().matches(opt::OPT_offload_arch_EQ);
+  Strings Named = architecturesIn(Option);
+  if (Named.empty())
+    return createStringError("'" + Twine(Args.getArgString(Option.getIndex())) +
+                             "' names no architecture");
+  for (const std::string &Arch : Named) {
+    erase_if(Archs, [&](const std::string &Earlier) {
+      return Earlier == Arch || (!Adds && Arch == "all");
+    });
+    if (Adds)
+      Archs.push_back(Arch);
+  }
+  return Error::success();
+}
+
+/// Clang's table has split the command line, so the value of one of its options
+/// is never taken for one of ours.
+Error CommandLine::readOption(const Arg &Option) {
+  StringRef Text = Args.getArgString(Option.getIndex());
+  StringRef Name = Text.split('=').first;
+  llvm::opt::Option Ours = ownOptionNamed(Name);
+  if (!Ours.isValid()) {
+    ForClang.push_back(&Option);
+    return Option.getOption().matches(opt::OPT_offload_arch_EQ) ||
+                   Option.getOption().matches(opt::OPT_no_offload_arch_EQ)
+               ? readArchitectures(Option)
+               : Error::success();
+  }
+  if (Ours.getKind() == llvm::opt::Option::JoinedClass)
+    return readSetting(Ours.getID(), Text);
+  if (Text != Name)
+    return createStringError("'" + Name + "' takes no value");
+  readSwitch(Ours.getID());
   return Error::success();
 }
 

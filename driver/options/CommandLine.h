@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_OPTIONS_COMMANDLINE_H
 #define OFFLOAD_DRIVER_OPTIONS_COMMANDLINE_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Option/ArgList.h"
@@ -32,6 +32,8 @@ public:
   /// The name that we were called by, which says whether we are clang++.
   std::string Program;
   llvm::opt::InputArgList Args;
+  /// Those that are not ours, in order.
+  std::vector<const llvm::opt::Arg *> ForClang;
 
   std::optional<unsigned> Jobs;
   PlanFormat Print = PlanFormat::None;
@@ -52,8 +54,6 @@ public:
   Strings Archs;
   bool HasCudaSource = false, HasHipSource = false;
 
-  /// Whether \p Arg is for us, and so must not reach Clang.
-  bool isOurs(const llvm::opt::Arg &Arg) const;
   /// \p Arg as the user typed it.
   Strings words(const llvm::opt::Arg &Arg) const;
 
@@ -64,6 +64,9 @@ public:
 
 private:
   Error readOption(const llvm::opt::Arg &Arg);
+  Error readSetting(unsigned ID, StringRef Text);
+  void readSwitch(unsigned ID);
+  Error readArchitectures(const llvm::opt::Arg &Arg);
   void readInputs();
 
   llvm::BumpPtrAllocator Memory;
@@ -73,9 +76,6 @@ private:
 /// The architectures in an --offload-arch or --no-offload-arch option, however
 /// they are separated, with target IDs in their canonical form.
 Strings architecturesIn(const llvm::opt::Arg &Arg);
-
-/// Our part of --help.
-extern const char *const OwnOptionsHelp;
 
 } // namespace offload
 

@@ -1,6 +1,7 @@
 #include "driver/options/WrapperLine.h"
-#include "bundler/files/Arguments.h"
+#include "bundler/targets/TargetRules.h"
 #include "driver/options/CommandLine.h"
+#include "support/files/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/Host.h"
 #include <map>
@@ -114,7 +115,7 @@ Expected<WrapperLine> WrapperLine::parse(ArrayRef<std::string> Argv) {
               .str(),
           Inner.str());
     } else if (Name == "should-extract") {
-      if (Value.starts_with("gfx") || Value.starts_with("sm_"))
+      if (TargetRules::ofArch(Value))
         Line.Driver.push_back(("--offload-arch=" + Value).str());
     } else if (Name == "mllvm" && (!Value.empty() || At + 1 < Args->size())) {
       append_values(Line.Driver, "-mllvm",

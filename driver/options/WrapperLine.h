@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_OPTIONS_WRAPPERLINE_H
 #define OFFLOAD_DRIVER_OPTIONS_WRAPPERLINE_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 
 namespace offload {
 

@@ -3,10 +3,10 @@
 
 #include "bundler/ClangBundle.h"
 #include "bundler/ImageContents.h"
-#include "bundler/files/FileBytes.h"
 #include "driver/options/DeviceOptions.h"
 #include "driver/plan/Planner.h"
 #include "driver/toolchain/ClangArguments.h"
+#include "support/files/FileBytes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -15,14 +15,14 @@ using namespace llvm;
 
 namespace offload {
 
-static void planCarrier(Planner &P, StringRef Unit, StringRef HostTriple,
-                        ArrayRef<DeviceTarget> Targets,
-                        ArrayRef<std::string> Objects, StringRef Output) {
+static void planFatObject(Planner &P, StringRef Unit, StringRef HostTriple,
+                          ArrayRef<DeviceTarget> Targets,
+                          ArrayRef<std::string> Objects, StringRef Output) {
   Job Embed = stepJob(JobKind::Package, "embed", Unit, Output);
-  Embed.Command.push_back(("--host=" + HostTriple).str());
+  Embed.Args.emplace_back(("--host=" + HostTriple).str());
   for (auto [Target, Object] : zip(Targets, Objects))
     addImage(Embed, Target, Object);
-  P.Jobs.add(std::move(Embed));
+  P.add(std::move(Embed));
   P.Code[Unit] = {.Targets = Targets.vec(), .MayHaveEntries = false};
   P.Offloads = true;
 }
@@ -51,7 +51,7 @@ static std::optional<StringRef> declaredArch(StringRef Text) {
 Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
                                   const Commands &Passes) {
   const ClangCommand &Last = Passes.back();
-  if (Last.Work.Kind != JobKind::Assemble || Last.Target.isAMDGPU() ||
+  if (Last.Work.Kind != JobKind::Assemble || Last.Work.Target.isAMDGPU() ||
       (Passes.size() > 1 && !Passes.front().has("assembler-with-cpp")) ||
       !sys::fs::is_regular_file(Source))
     return false;
@@ -64,7 +64,7 @@ Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
   Strings Archs = {Declared->str()};
   if (Declared->empty()) {
     Archs = P.Line.Archs;
-    erase_if(Archs, [](StringRef Arch) { return !Arch.starts_with("gfx"); });
+    erase_if(Archs, [](StringRef Arch) { return !amdRules().hasArch(Arch); });
   }
   if (Archs.empty())
     return createStringError("'" + Source +
@@ -85,8 +85,7 @@ Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
                            opt::OPT_g_Group, opt::OPT_m_amdgpu_Features_Group,
                            opt::OPT_mcode_object_version_EQ}));
     // The rule is for the file that the user asked for.
-    if (const ClangCommand &First = Passes.front(); First.has("-MT")) {
-      ClangCommand Host = First;
+    if (const ClangCommand &Host = Passes.front(); Host.has("-MT")) {
       append_values(Args, "-MF", *Host.valueOf("-dependency-file"));
       if (!P.Line.Args.hasArg(opt::OPT_MT, opt::OPT_MQ))
         append_values(Args, "-MT", *Host.valueOf("-MT"));
@@ -102,16 +101,16 @@ Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
       Each.Work.Arch = Arch;
       if (const std::string *Rule = Each.valueOf("-dependency-file"))
         Each.Work.SideOutputs.push_back(*Rule);
-      P.Jobs.add(std::move(Each.Work));
+      P.add(toJob(Each));
     }
   }
-  planCarrier(P, Source, Last.Target.Triple, Targets, Objects,
-              Last.Work.Outputs.front());
+  planFatObject(P, Source, Last.Work.Target.Triple, Targets, Objects,
+                Last.Work.Outputs.front());
   return true;
 }
 
 void planAmdgpuObjects(Planner &P, ClangCommand &Link) {
-  if (Link.Target.isAMDGPU() || any_of(Link.Work.Command, [](StringRef Arg) {
+  if (Link.Work.Target.isAMDGPU() || any_of(Link.Command, [](StringRef Arg) {
         return Arg == "binary" || Arg == "--format=binary";
       }))
     return;
@@ -128,10 +127,10 @@ void planAmdgpuObjects(Planner &P, ClangCommand &Link) {
     if (!Target)
       continue;
     Target->Kind = kindOfBareCode(P.Line);
-    std::string Carrier = P.Files.temporary(sys::path::filename(Input));
-    planCarrier(P, Input, Link.Target.Triple, *Target, Input, Carrier);
-    replace(Link.Work.Command, Input, Carrier);
-    Input = Carrier;
+    std::string FatObject = P.Files.temporary(sys::path::filename(Input));
+    planFatObject(P, Input, Link.Work.Target.Triple, *Target, Input, FatObject);
+    replace(Link.Command, Input, FatObject);
+    Input = FatObject;
   }
 }
 

@@ -16,10 +16,13 @@ namespace offload {
 
 /// The passes for one object may run as separate commands, which must agree.
 static bool leavesCodeAlone(const llvm::opt::Arg &Option) {
+  // A command may have thousands of sources, and each looks at all of them.
+  if (Option.getOption().getID() == opt::OPT_INPUT)
+    return true;
   return any_of(
-      std::array{opt::OPT_INPUT, opt::OPT__DASH_DASH, opt::OPT_o,
-                 opt::OPT_M_Group, opt::OPT_Action_Group, opt::OPT_emit_llvm,
-                 opt::OPT_v, opt::OPT_save_temps_EQ, opt::OPT_offload_arch_EQ,
+      std::array{opt::OPT__DASH_DASH, opt::OPT_o, opt::OPT_M_Group,
+                 opt::OPT_Action_Group, opt::OPT_emit_llvm, opt::OPT_v,
+                 opt::OPT_save_temps_EQ, opt::OPT_offload_arch_EQ,
                  opt::OPT_no_offload_arch_EQ, opt::OPT_offload_device_only,
                  opt::OPT_offload_host_only, opt::OPT_offload_host_device,
                  opt::OPT_ffile_prefix_map_EQ, opt::OPT__serialize_diags,
@@ -76,8 +79,8 @@ static std::string idOf(const CommandLine &Line, StringRef Source,
   // symbol with their ID, and would collide.
   if (!IsRelocatable)
     Facts.emplace_back(Line.Args.getLastArgValue(opt::OPT_o));
-  for (const llvm::opt::Arg *Option : Line.Args) {
-    if (Line.isOurs(*Option) || leavesCodeAlone(*Option))
+  for (const llvm::opt::Arg *Option : Line.ForClang) {
+    if (leavesCodeAlone(*Option))
       continue;
     if (namesHeaders(*Option) && !sys::fs::real_path(Option->getValue(), Path))
       append_values(Facts, Option->getSpelling().str(), Path.str().str());
@@ -113,8 +116,8 @@ static void assignOpenMPID(const CommandLine &Line, StringRef Source,
     if (Pass.Work.Kind == JobKind::Compile && Language && *Language != "ir" &&
         !Pass.valuesJoinedTo("--offload-targets=").empty() &&
         Pass.valuesJoinedTo("-cuid=").empty())
-      Pass.Work.Command.insert(
-          std::next(find(Pass.Work.Command, "-cc1")),
+      Pass.Command.insert(
+          std::next(find(Pass.Command, "-cc1")),
           ("-cuid=" + ID + DefinitionsInID + hashOf(Definitions)).str());
   }
 }
@@ -151,7 +154,7 @@ void assignCompilationID(const CommandLine &Line, StringRef Source,
 
 void setCompilationID(Commands &Passes, StringRef ID) {
   for (ClangCommand &Pass : Passes)
-    for (std::string &Arg : Pass.Work.Command)
+    for (std::string &Arg : Pass.Command)
       if (Arg.starts_with("-cuid="))
         Arg = ("-cuid=" + ID).str();
 }

@@ -56,14 +56,15 @@ static std::optional<Job> separateDependencies(Planner &P, StringRef Source,
 
   Job Merge = stepJob(JobKind::Join, "merge-dependencies", Source, Destination);
   if (Readers.front()->has("-MP"))
-    Merge.Command.emplace_back("--phony");
+    Merge.Args.emplace_back("--phony");
   for (ClangCommand *Pass : Readers) {
-    Strings &Command = Pass->Work.Command;
+    Strings &Command = Pass->Command;
     if (!Pass->has("-dependency-file"))
       Command.insert(find(Command, "-MT"), {"-dependency-file", ""});
     std::string Own = passFile(P, Source, *Pass, ".d");
     redirect(*Pass, *Pass->valueOf("-dependency-file"), Own);
-    Merge.Command.push_back("--input=" + Own);
+    Merge.Args.push_back(
+        Argument::input("--input=", Own, FileType::Dependencies));
   }
   // A source that fails leaves no dependency file.
   for (const ClangCommand &Each : Passes)
@@ -86,7 +87,7 @@ static std::optional<Job> separatePreprocessed(Planner &P, StringRef Source,
     std::string &Output = *Pass.valueOf("-o");
     if (!P.Files.holds(Output))
       redirect(Pass, Output, passFile(P, Source, Pass, ".cui"));
-    Join.Command.push_back("--input=" + Output);
+    Join.Args.push_back(Argument::input("--input=", Output));
     Join.Inputs.push_back(Output);
   }
   return Join;
@@ -94,7 +95,7 @@ static std::optional<Job> separatePreprocessed(Planner &P, StringRef Source,
 
 /// Clang has the host pass embed the device's output even when that is text.
 static void dropEmbedding(ClangCommand &Pass) {
-  Strings &Command = Pass.Work.Command;
+  Strings &Command = Pass.Command;
   if (auto Flag = find(Command, "-fcuda-include-gpubinary");
       Flag != Command.end())
     Command.erase(Flag, Flag + 2);

@@ -1,5 +1,4 @@
 #include "driver/plan/Planner.h"
-#include "driver/steps/Steps.h"
 #include "driver/toolchain/Installation.h"
 #include "wrapper/inputs/LinkLine.h"
 #include "llvm/ADT/MapVector.h"
@@ -19,19 +18,25 @@ Expected<Commands> Planner::ask(ArrayRef<std::string> Args) {
   return Answer;
 }
 
+const std::string *Planner::unitOf(StringRef Path) const {
+  std::optional<JobID> Producer = Jobs.producer(Path);
+  return Producer ? &Jobs.nodes()[*Producer].Unit : nullptr;
+}
+
 Job stepJob(JobKind Kind, StringRef Step, StringRef Unit, StringRef Output) {
-  Job Work{.Kind = Kind,
-           .Unit = Unit.str(),
-           .Command = {ownPath(), (StepFlag + Step).str()}};
+  Job Work{{.Kind = Kind, .Unit = Unit.str()},
+           {.Args = {ownPath(), (StepFlag + Step).str()}}};
   if (!Output.empty()) {
-    Work.Command.push_back(("--output=" + Output).str());
+    Work.Args.push_back(Argument::output("--output=", Output));
     Work.Outputs.push_back(Output.str());
   }
   return Work;
 }
 
-void addImage(Job &Step, const DeviceTarget &Target, StringRef Path) {
-  Step.Command.push_back(("--image=" + Target.str() + "," + Path).str());
+void addImage(Job &Step, const DeviceTarget &Target, StringRef Path,
+              ArrayRef<std::string> Conditions) {
+  Step.Args.push_back(Argument::input("--image=" + Target.str() + ",", Path));
+  Step.Args.back().Conditions = Conditions;
   Step.Inputs.push_back(Path.str());
 }
 
@@ -86,7 +91,7 @@ static Error finishDeviceCode(Planner &P, Strings Args,
     if (Short == Passes.end() || Finished == Full.end())
       continue;
     std::string &Made = Finished->Work.Outputs.front();
-    replace(Finished->Work.Command, Made, Short->Work.Outputs.front());
+    replace(Finished->Command, Made, Short->Work.Outputs.front());
     Made = Short->Work.Outputs.front();
     // The ID is a hash of the options, and must be the host pass's.
     for (const std::string &ID : Passes.front().valuesJoinedTo("-cuid="))
@@ -118,8 +123,8 @@ Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
     if (Error E = planLink(P, *Link))
       return E;
     for (ClangCommand &After : make_range(Link + 1, All.end())) {
-      After.Work.Unit = P.Jobs.jobs().back().Unit;
-      P.Jobs.add(std::move(After.Work));
+      After.Work.Unit = P.Jobs.nodes().back().Unit;
+      P.add(toJob(After));
     }
   }
   P.Jobs.Workspace = P.Files.folder();
@@ -134,10 +139,10 @@ Expected<Plan> makeLinkPlan(const CommandLine &Line, Sdks &Installed,
     return Parsed.takeError();
   Planner P{Line, Installed, Workspace(Line)};
   if (Error E = planLink(P, {.Work = {.Kind = JobKind::HostLink,
-                                      .Command = std::move(HostLink),
-                                      .Outputs = {Parsed->Output},
-                                      .TakesResponseFile = true},
-                             .Target = {.Triple = HostTriple.str()}}))
+                                      .Target = {.Triple = HostTriple.str()},
+                                      .Outputs = {Parsed->Output}},
+                             .Command = std::move(HostLink),
+                             .TakesResponseFile = true}))
     return E;
   P.Jobs.Workspace = P.Files.folder();
   return Plan{std::move(P.Jobs), /*IsPlain=*/false, std::move(P.FinalCheck)};

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_DRIVER_PLAN_PLANNER_H
 #define OFFLOAD_DRIVER_PLAN_PLANNER_H
 
+#include "driver/graph/Graph.h"
 #include "driver/plan/Workspace.h"
 #include "driver/toolchain/Sdks.h"
 #include <set>
@@ -52,13 +53,23 @@ struct Planner {
 
   /// The commands that Clang would run for another command line.
   Expected<Commands> ask(ArrayRef<std::string> Args);
+  /// Works out what the later layers must know of \p Work, and adds it to the
+  /// graph. (JobDetails.cpp)
+  void add(Job Work);
+  /// The unit of the job that makes \p Path, or null.
+  const std::string *unitOf(StringRef Path) const;
 };
+
+/// The job that runs Clang's command as it is, with its files picked out among
+/// its arguments. (JobDetails.cpp)
+Job toJob(const ClangCommand &Clangs);
 
 /// A job that runs one of our steps, and writes \p Output unless that is empty.
 Job stepJob(JobKind Kind, StringRef Step, StringRef Unit, StringRef Output);
 
-/// Adds --image to a step's job.
-void addImage(Job &Step, const DeviceTarget &Target, StringRef Path);
+/// Adds --image to a step's job, under \p Conditions.
+void addImage(Job &Step, const DeviceTarget &Target, StringRef Path,
+              ArrayRef<std::string> Conditions = {});
 
 /// Plans the jobs of one source file. (Source.cpp)
 Error planSource(Planner &P, StringRef Source, Commands Passes);

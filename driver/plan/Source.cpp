@@ -2,12 +2,13 @@
 // are, and our own steps in place of Clang's offloading tools.
 
 #include "bundler/ClangBundle.h"
+#include "driver/plan/CompileDetails.h"
 #include "driver/plan/link/FatBinary.h"
+#include "driver/plan/targets/TargetPlanner.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/VendorTools.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -39,6 +40,7 @@ public:
 
 private:
   Error add(ClangCommand &Each);
+  std::string familyOf(const ClangCommand &Pass);
   void addPass(ClangCommand &Pass);
   Error addBundler(const ClangCommand &Bundler);
   void addPackage(const ClangCommand &Packager);
@@ -50,6 +52,10 @@ private:
   Planner &P;
   StringRef Source;
   Commands Passes;
+  /// The distinct results of argumentsToShare() so far.
+  std::vector<Strings> OptionSets;
+  /// The first pass's PreambleOptions.
+  Digest SourceOptions;
 };
 
 } // namespace
@@ -72,33 +78,34 @@ packagedImages(ArrayRef<ClangCommand> Passes) {
   return Images;
 }
 
-/// Clang treats some attributes differently from sm_70 and from sm_90 on, and
-/// some builtins from one AMD generation to the next.
-static std::string familyOf(const DeviceTarget &Target) {
-  if (Target.Kind != object::OFK_Cuda && Target.Kind != object::OFK_HIP)
+/// Passes of one family have the same options, and processors that are alike.
+std::string SourcePlanner::familyOf(const ClangCommand &Pass) {
+  const DeviceTarget &Target = Pass.Work.Target;
+  if ((Target.Kind != object::OFK_Cuda && Target.Kind != object::OFK_HIP) ||
+      !Target.hasVendorOf(Target.Arch))
     return "";
-  StringRef Arch = processorOf(Target.Arch);
-  if (unsigned Number = 0;
-      Arch.consume_front("sm_") && !Arch.consumeInteger(10, Number))
-    return Number >= 90 ? "sm_90" : Number >= 70 ? "sm_70" : "sm_20";
-  if (Arch.starts_with("gfx") && !Arch.contains('-'))
-    return Arch.drop_back(2).str();
-  return "";
+  std::string Processors = Target.rules()->parseFamily(Target.Arch);
+  if (Processors.empty())
+    return "";
+  Strings Options = argumentsToShare(Pass);
+  size_t Number = find(OptionSets, Options) - OptionSets.begin();
+  if (Number == OptionSets.size())
+    OptionSets.push_back(std::move(Options));
+  return Processors + "/" + utostr(Number);
 }
 
 void SourcePlanner::addPass(ClangCommand &Pass) {
-  Job &Work = Pass.Work;
-  Work.Command[0] = ownPath();
-  Work.Family = familyOf(Pass.Target);
+  JobOutline &Work = Pass.Work;
+  Pass.Command[0] = ownPath();
   adaptPass(Pass, P.Installed);
   // With -save-temps, Clang's new driver packages HIP bitcode unoptimized.
   if (Pass.WritesBitcode && P.Line.Args.hasArg(opt::OPT_save_temps_EQ) &&
       any_of(packagedImages(Passes), [&](const PackagedImage &Image) {
         return is_contained(Work.Outputs, Image.Path);
       }))
-    if (auto Flag = find(Work.Command, "-disable-llvm-passes");
-        Flag != Work.Command.end())
-      Work.Command.erase(Flag);
+    if (auto Flag = find(Pass.Command, "-disable-llvm-passes");
+        Flag != Pass.Command.end())
+      Pass.Command.erase(Flag);
   for (StringRef Flag : SideOutputFlags)
     if (const std::string *Path = Pass.valueOf(Flag);
         Path && !is_contained(Work.Outputs, *Path))
@@ -116,7 +123,15 @@ void SourcePlanner::addPass(ClangCommand &Pass) {
     erase(Work.Inputs, Path);
     (Parses ? Work.LateInputs : Work.Inputs).push_back(Path);
   }
-  P.Jobs.add(Work);
+
+  Work.Family = familyOf(Pass);
+  CompileDetails Details = describeCompile(Pass, P.Files.path());
+  if (SourceOptions.empty())
+    SourceOptions = Details.PreambleOptions;
+  Details.SourceOptions = SourceOptions;
+  Job Compile = toJob(Pass);
+  Compile.Details = std::move(Details);
+  P.add(std::move(Compile));
 }
 
 Error SourcePlanner::addBundler(const ClangCommand &Bundler) {
@@ -135,22 +150,23 @@ Error SourcePlanner::addBundler(const ClangCommand &Bundler) {
   Step.Inputs = Ins;
   Step.Outputs = Outs;
   if (Unbundles)
-    Step.Command.push_back("--input=" + Ins.front());
+    Step.Args.push_back(Argument::input("--input=", Ins.front()));
   StringRef Comment = commentIn(Type);
   if (!Comment.empty())
-    Step.Command.push_back(("--comment=" + Comment).str());
+    Step.Args.emplace_back(("--comment=" + Comment).str());
   else if (!Unbundles)
     addCompression(Step, P.Line);
   if (!Unbundles && bundleTakesHostID(Passes))
-    Step.Command.emplace_back("--take-host-id");
+    Step.Args.emplace_back("--take-host-id");
   if (!Alignment.empty())
-    Step.Command.push_back("--align=" + Alignment.front());
+    Step.Args.emplace_back("--align=" + Alignment.front());
 
   std::string Targets = Bundler.valuesJoinedTo("-targets=").front();
   SmallVector<StringRef> IDs(split(Targets, ','));
   for (auto [ID, Path] : zip(IDs, Unbundles ? Outs : Ins))
-    Step.Command.push_back("--entry=" + normalizeBundleID(ID) + "," + Path);
-  P.Jobs.add(std::move(Step));
+    Step.Args.push_back((Unbundles ? Argument::output : Argument::input)(
+        "--entry=" + normalizeBundleID(ID) + ",", Path, FileType::Code));
+  P.add(std::move(Step));
   return Error::success();
 }
 
@@ -170,7 +186,7 @@ void SourcePlanner::addPackage(const ClangCommand &Packager) {
       return Pass.WritesBitcode && is_contained(Pass.Work.Outputs, Path);
     });
   }
-  P.Jobs.add(std::move(Step));
+  P.add(std::move(Step));
 }
 
 /// HIP without -fgpu-rdc, when the user asks for --offload-new-driver.
@@ -191,25 +207,14 @@ Error SourcePlanner::addFinishedPackage(ClangCommand &Wrapper) {
 }
 
 Error SourcePlanner::addVendorTool(ClangCommand &Tool) {
-  Job &Work = Tool.Work;
-  if (Tool.runs("fatbinary")) {
-    Work.Arch.clear();
-    for (std::string &Arg : Work.Command)
-      if (auto [Spec, Path] = StringRef(Arg).split(",file="); !Path.empty())
-        Arg = (Spec + ",file=" + quoteForNvidia(Path)).str();
-    if (P.Line.compresses())
-      Work.Command.emplace_back(CompressFatBinary);
-  } else if (Tool.runs("ptxas")) {
-    if (Error E = checkCudaArch(Tool.Target.Arch, P.Installed.cuda()))
+  if (Tool.Work.Kind == JobKind::DeviceLink)
+    if (Error E = checkNoEntryPoint(Tool.Command))
       return E;
-  } else if (Work.Kind == JobKind::DeviceLink) {
-    if (Error E = checkNoEntryPoint(Work.Command))
+  Job Work = toJob(Tool);
+  if (const TargetPlanner *Target = TargetPlanner::of(Work.Target))
+    if (Error E = Target->adaptTool(P, Tool, Work))
       return E;
-  }
-  // To NVIDIA's tools, "-" is a file like any other.
-  if (Tool.runs("fatbinary") || Tool.runs("ptxas"))
-    replace(Work.Command, std::string("-"), std::string("/proc/self/fd/1"));
-  P.Jobs.add(Work);
+  P.add(std::move(Work));
   return Error::success();
 }
 
@@ -237,7 +242,7 @@ void SourcePlanner::dropArchiveUnbundling() {
     return Each.has("-type=a");
   });
   for (ClangCommand &Each : Passes)
-    erase_if(Each.Work.Command, [&](const std::string &Arg) {
+    erase_if(Each.Command, [&](const std::string &Arg) {
       return is_contained(Archives, Arg);
     });
 }
@@ -252,7 +257,7 @@ Error SourcePlanner::run() {
     Each.Work.Unit = Source;
     if (!Offloads)
       continue;
-    Each.Work.Arch = Each.onDevice() ? Each.Target.label() : "host";
+    Each.Work.Arch = Each.onDevice() ? Each.Work.Target.label() : "host";
     for (OffloadKind Kind : {object::OFK_Cuda, object::OFK_HIP})
       if (Each.OffloadKinds & Kind)
         P.Runtimes.insert(Kind);
@@ -265,7 +270,7 @@ Error SourcePlanner::run() {
     if (Error E = add(Each))
       return E;
   for (Job &Join : Joins)
-    P.Jobs.add(std::move(Join));
+    P.add(std::move(Join));
   return Error::success();
 }
 

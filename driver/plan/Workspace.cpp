@@ -1,5 +1,5 @@
 #include "driver/plan/Workspace.h"
-#include "bundler/files/FileBytes.h"
+#include "support/files/FileBytes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -88,9 +88,9 @@ std::vector<ClangCommand> Workspace::adopt(const ClangDriver &Clang) {
     return 1;
   };
   for (ClangCommand &Each : Commands) {
-    Job &Work = Each.Work;
+    JobOutline &Work = Each.Work;
     for (std::string &Text :
-         concat<std::string>(Work.Command, Work.Inputs, Work.Outputs))
+         concat<std::string>(Each.Command, Work.Inputs, Work.Outputs))
       for (size_t At = 0; (At = Text.find(Shared, At)) != std::string::npos;)
         At += MoveAt(Text, At);
   }

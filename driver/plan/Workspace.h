@@ -23,7 +23,8 @@ public:
   /// Clang's commands, with their temporary files moved into the folder.
   std::vector<ClangCommand> adopt(const ClangDriver &Clang);
 
-  /// Empty if nothing will be in it.
+  const std::string &path() const { return Folder; }
+  /// The same, but empty if nothing will be in it.
   std::string folder() const {
     return Names.empty() && Line.Launcher.empty() ? "" : Folder;
   }

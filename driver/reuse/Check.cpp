@@ -1,12 +1,12 @@
 // --offload-shortcuts=check: runs a job with its shortcuts and then without,
 // and fails if the two results differ.
 
-#include "bundler/files/FileBytes.h"
-#include "driver/exec/process/Apart.h"
-#include "driver/exec/process/Child.h"
 #include "driver/reuse/Reuse.h"
+#include "support/files/FileBytes.h"
+#include "support/process/Fork.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -14,7 +14,7 @@ using namespace llvm;
 namespace offload {
 namespace {
 
-struct Outcome : JobResult {
+struct Outcome : Captured {
   /// For each of the job's outputs, its content if it was written.
   std::vector<std::optional<std::string>> Files;
 };
@@ -26,13 +26,7 @@ struct Difference {
 } // namespace
 
 static Outcome observe(const Job &Work, function_ref<int()> Way) {
-  Descriptor Out = memoryFile(), Err = memoryFile();
-  Ending End = runApart([&] {
-    ::dup2(Out.get(), STDOUT_FILENO);
-    ::dup2(Err.get(), STDERR_FILENO);
-    return Way();
-  });
-  Outcome Seen{{End, contentOf(Out.get()), contentOf(Err.get())}};
+  Outcome Seen{captureFork(Way)};
   FileBytes Memory;
   for (const std::string &Path : Work.Outputs)
     Seen.Files.emplace_back(expectedToOptional(Memory.read(Path)));
@@ -95,7 +89,7 @@ firstDifference(const Job &Work, const Outcome &Plain, const Outcome &Quick) {
 int runBothWays(const Run &Job, function_ref<int()> WithShortcuts) {
   const offload::Job &Work = Job.Work;
   // A job would otherwise race the parse that it is meant to check.
-  Job.Executor.awaitLeader();
+  Job.Executor.awaitParsingJob();
   Outcome Quick = observe(Work, WithShortcuts);
   for (const std::string &Path : Work.Outputs)
     if (!is_contained(Work.Inputs, Path))

@@ -5,17 +5,14 @@
 #ifndef OFFLOAD_DRIVER_REUSE_CHECKOUT_H
 #define OFFLOAD_DRIVER_REUSE_CHECKOUT_H
 
-#include "driver/cache/FileFacts.h"
+#include "driver/cache/DependencyManifest.h"
+#include "driver/graph/Job.h"
 
 namespace offload {
 
 class Checkout {
 public:
-  /// \p Args are a compile's, without those that name its outputs.
-  explicit Checkout(ArrayRef<std::string> Args);
-
-  /// \p Args as they would be in any checkout.
-  Strings generic(ArrayRef<std::string> Args) const;
+  explicit Checkout(const CompileDetails &Details) : Details(Details) {}
 
   /// Whether a module, which \p Print gives as text, is for this place alone.
   bool isNamedBy(bool HasDebugInfo,
@@ -25,20 +22,17 @@ public:
   Strings folders() const;
 
 private:
-  Strings Roots;
-  std::string Here;
-  bool RecordsHere = false;
+  const CompileDetails &Details;
 };
 
 /// From where a compile ran to where its result is wanted.
 class Move {
 public:
-  Move() = default;
   /// Each is from folders(), for commands with equal keys.
-  Move(ArrayRef<StringRef> From, ArrayRef<std::string> To);
+  Move(ArrayRef<std::string> From, ArrayRef<std::string> To);
 
   /// Empty if the compile would not simply read the files at their new places.
-  std::optional<FileFacts> facts(FileFacts Old) const;
+  std::optional<DependencyManifest> files(DependencyManifest Old) const;
   std::string messages(StringRef Old) const;
   std::string dependencyFile(StringRef Old) const;
 

@@ -1,8 +1,8 @@
 #include "driver/reuse/PartsLink.h"
-#include "driver/exec/process/Apart.h"
-#include "driver/exec/process/Child.h"
 #include "driver/steps/PartPlan.h"
+#include "support/process/Fork.h"
 #include "llvm/Support/FileSystem.h"
+#include <csignal>
 
 using namespace llvm;
 
@@ -10,27 +10,22 @@ namespace offload {
 
 /// Runs \p Work as the executor would. It has streams of its own, since the
 /// cache keeps all that is in them.
-static JobResult runAside(const Reuse &Policy, const Job &Work,
-                          const Supervisor &Executor) {
-  Descriptor Out = memoryFile(), Err = memoryFile();
-  Ending End = runApart([&] {
-    ::dup2(Out.get(), STDOUT_FILENO);
-    ::dup2(Err.get(), STDERR_FILENO);
-    return Policy(Work, Executor);
-  });
-  return {End, contentOf(Out.get()), contentOf(Err.get())};
+static Captured runAside(const Reuse &Policy, const Job &Work,
+                         const Supervisor &Executor) {
+  return captureFork([&] { return Policy(Work, Executor); });
 }
 
 /// The jobs from \p Parts to the link, as they are for the whole program.
-static std::vector<Job> wholeProgramJobs(const Run &Link, const Job &Parts) {
-  std::vector<Job> Jobs = {Parts};
-  Jobs.back().Command.emplace_back("--whole");
-  for (const Job &Each : Link.Policy.Plan.jobs())
+static std::vector<Job> wholeProgramJobs(const Run &Link, JobID Parts) {
+  const Graph &Plan = Link.Policy.Plan;
+  std::vector<Job> Jobs = {Plan.job(Parts)};
+  Jobs.back().Args.emplace_back("--whole");
+  for (auto [ID, Each] : enumerate(Plan.nodes()))
     if (is_contained({JobKind::Optimize, JobKind::Assemble}, Each.Kind) &&
         any_of(Each.Inputs, [&](const std::string &Path) {
           return is_contained(Jobs.back().Outputs, Path);
         }))
-      Jobs.push_back(Each);
+      Jobs.push_back(Plan.job(ID));
   Jobs.push_back(Link.Work);
   return Jobs;
 }
@@ -50,7 +45,7 @@ std::optional<int> linkParts(const Run &Link) {
   // the trial has none, and the caller then runs the link again.
   Reuse Unchecked = Link.Policy;
   Unchecked.Checks = false;
-  JobResult Trial = runAside(Unchecked, Link.Work, Link.Executor);
+  Captured Trial = runAside(Unchecked, Link.Work, Link.Executor);
   if (Trial.succeeded() && Trial.Out.empty() && Trial.Err.empty())
     return Link.Policy.Checks ? std::nullopt : std::optional(0);
   // Memory has run out, and the whole program would need more.
@@ -60,7 +55,7 @@ std::optional<int> linkParts(const Run &Link) {
                      (Trial.succeeded() ? "has a message" : "fails"));
   for (const Job &Each :
        wholeProgramJobs(Link, *Link.Policy.Plan.producer(*List))) {
-    JobResult Result = runAside(Link.Policy, Each, Link.Executor);
+    Captured Result = runAside(Link.Policy, Each, Link.Executor);
     outs() << Result.Out;
     errs() << Result.Err;
     if (!Result.succeeded())

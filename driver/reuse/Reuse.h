@@ -4,10 +4,10 @@
 #ifndef OFFLOAD_DRIVER_REUSE_REUSE_H
 #define OFFLOAD_DRIVER_REUSE_REUSE_H
 
+#include "driver/action/RemoteRunner.h"
+#include "driver/cache/Identity.h"
 #include "driver/cache/Settings.h"
-#include "driver/exec/process/Supervisor.h"
-#include "driver/launch/Launcher.h"
-#include "driver/reuse/Checkout.h"
+#include "driver/graph/Graph.h"
 
 namespace offload {
 
@@ -50,32 +50,38 @@ public:
   const Store *results() const {
     return Policy.KeepsResults ? Policy.Cache : nullptr;
   }
-  /// A key that also covers this program.
-  static Digest key(StringRef Kind, ArrayRef<std::string> Fields);
-  /// One that covers the current folder too.
-  static Digest localKey(StringRef Kind, ArrayRef<std::string> Fields);
+  RemoteExecutor remote() const { return {Policy.Cluster, &Executor}; }
+  StringRef workspace() const { return Policy.Plan.Workspace; }
   bool isTemporary(StringRef Path) const;
-  /// \p Text without the names of this command's temporary folders.
-  std::string portable(StringRef Text) const;
 
-  /// Keeps its outputs, and what it has printed.
-  void keepResult(const Digest &Key) const;
-  /// Writes and prints those again, if they are there.
-  bool restoreResult(const Digest &Key, const Move &Paths = {}) const;
-
-private:
-  /// This may replace the process.
-  int executeHere() const;
+  /// Runs \p Command in this process, which that may replace.
+  int start(const JobCommand &Command) const;
 };
+
+/// A key that also covers this program.
+template <class... Types> Digest keyOf(const Types &...Fields) {
+  return digestOfFields(ownIdentity(), Fields...);
+}
+/// One that covers the current folder too.
+template <class... Types> Digest localKeyOf(const Types &...Fields) {
+  return keyOf(currentFolder(), Fields...);
+}
 
 /// replaceFile(), for where a failure only rules a shortcut out.
 bool writeWhole(StringRef Path, StringRef Bytes);
 
+/// Writes the outputs of \p Result to the paths of \p Work's, and prints its
+/// messages. If it cannot, it prints nothing and returns false.
+bool deliver(const JobOutline &Work, const ActionResult &Result);
+
 /// The first difference between two commands, for a person, or empty.
-std::string changedArgument(ArrayRef<StringRef> Old, ArrayRef<std::string> New);
+std::string changedArgument(ArrayRef<std::string> Old,
+                            ArrayRef<std::string> New);
 
 int runCompile(const Run &Job); // CompileJob.cpp
 int runTool(const Run &Job);    // ToolJob.cpp
+/// The same without the cache.
+int runToolAfresh(const Run &Job);
 int runBothWays(const Run &Job,
                 llvm::function_ref<int()> WithShortcuts); // Check.cpp
 

@@ -1,17 +1,19 @@
-// Keeps the results of ptxas and of the device linkers. What these read cannot
-// be watched, so a result is kept only if we understand the command in full,
-// and its inputs are proved to lead to no other file.
+// Runs an assembler or a device linker as an action. What these read cannot be
+// watched, so a result is kept only if the planner understands the command in
+// full, and its inputs are proved to lead to no other file.
 
-#include "bundler/files/Arguments.h"
-#include "bundler/files/FileBytes.h"
-#include "driver/cache/FileFacts.h"
-#include "driver/cache/Identity.h"
+#include "driver/action/CachingRunner.h"
+#include "driver/action/LocalRunner.h"
+#include "driver/cache/DependencyManifest.h"
+#include "driver/graph/TemporaryPaths.h"
 #include "driver/reuse/Reuse.h"
-#include "driver/toolchain/Installation.h"
 #include "driver/toolchain/ToolOptions.h"
+#include "support/files/Arguments.h"
+#include "support/process/Program.h"
 #include "wrapper/compile/SelfContained.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Regex.h"
+#include "wrapper/select/Manifest.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -19,179 +21,193 @@ namespace offload {
 
 namespace {
 
-/// What a tool's result rests on.
-struct ToolKey {
-  Strings Args;
-  /// Each program and input: its name, and its content's digest.
-  Strings Files;
+/// What a tool's key was made of when it last ran.
+struct LastRun {
+  Strings Arguments;
+  std::vector<ActionInput> Inputs;
+
+  friend auto fieldsOf(LastRun &R) { return std::tie(R.Arguments, R.Inputs); }
+};
+
+class ToolJob {
+public:
+  explicit ToolJob(const Run &Job);
+
+  int runCached();
+  int runAfresh() { return conclude(Remote.run(Work)); }
+
+private:
+  Refusal makeKey();
+  Refusal addFile(const Argument &File);
+  Refusal addProgram(StringRef Name);
+  Refusal addSources();
+  void add(StringRef Path, const Digest &Content) {
+    Work.Inputs.push_back({portable(Job.workspace(), Path), Content});
+  }
+  Refusal proveKeyComplete() const;
+  std::string whatChanged(const std::optional<LastRun> &Last) const;
+  int conclude(ActionResults Results);
+
+  const Run &Job;
+  Action Work;
   /// The paths of the inputs that hold code.
   Strings Code;
+  LocalRunner Local;
+  RemoteRunner Remote;
 };
 
 } // namespace
 
-/// The manifest and the lists of inputs name other files in the temporary
-/// folder.
-static Error addInput(const Run &Job, StringRef Path, ToolKey &Key) {
-  if (Path.ends_with("/manifest")) {
+ToolJob::ToolJob(const Run &Job)
+    : Job(Job), Work{.Tool = ProgramRun{Job.Work, Job.Work.Outputs}},
+      Local([&Job](const JobCommand &Command) { return Job.start(Command); }),
+      Remote(Job.remote(), &Local) {
+  if (const auto *Details = std::get_if<ToolDetails>(&Job.Work.Details))
+    Work.MayRunRemotely = Details->MayRunRemotely;
+}
+
+/// A file that is missing belongs to a target that was not selected.
+Refusal ToolJob::addFile(const Argument &File) {
+  const std::string &Path = File.Text;
+  if (!sys::fs::exists(Path)) {
+    add(Path, {});
+  } else if (File.Type == FileType::Manifest) {
+    Expected<LinkManifest> Manifest = LinkManifest::read(Path);
+    if (!Manifest)
+      return decline(Manifest.takeError());
+    for (ListedLink &Link : Manifest->Links)
+      Link.InputList = portable(Job.workspace(), Link.InputList);
+    add(Path, digestOf(Manifest->bytes()));
+  } else if (File.Type == FileType::List) {
+    Expected<Strings> Listed = expandResponseFiles("@" + Path);
+    if (!Listed)
+      return decline(Listed.takeError());
+    add(Path, digestOfFields(Listed->size()));
+    for (const std::string &Each : *Listed) {
+      if (!Job.isTemporary(Each))
+        return decline("it reads '" + Each + "'");
+      add(Each, digestOfFile(Each));
+      Code.push_back(Each);
+    }
+  } else {
+    add(Path, digestOfFile(Path));
+    Code.push_back(Path);
+  }
+  return std::nullopt;
+}
+
+Refusal ToolJob::addProgram(StringRef Name) {
+  Digest Program =
+      Name == ownPath() ? ownIdentity() : programIdentity(*Job.results(), Name);
+  if (Program.empty())
+    return decline("'" + Name + "' cannot be read");
+  add(Name, Program);
+  return std::nullopt;
+}
+
+/// What an assembler depends on, besides its input.
+Refusal ToolJob::addSources() {
+  const TargetRules &Rules = *Job.Work.Target.rules();
+  // A script in its place may run the one on PATH.
+  add(Rules.Traits.Assembler,
+      programIdentity(*Job.results(), Rules.Traits.Assembler));
+  for (const std::string &Assembly : Job.Work.Inputs) {
     FileBytes Memory;
-    Expected<StringRef> Text = Memory.read(Path);
-    if (Text)
-      append_values(Key.Files, Job.portable(Path),
-                    digestOf(Job.portable(*Text)));
-    return Text.takeError();
-  }
-  if (!Path.ends_with(".rsp") || !sys::fs::exists(Path)) {
-    append_values(Key.Files, Job.portable(Path), digestOfFile(Path));
-    if (sys::fs::exists(Path))
-      Key.Code.emplace_back(Path);
-    return Error::success();
-  }
-  Expected<Strings> Listed = expandResponseFiles(("@" + Path).str());
-  if (!Listed)
-    return Listed.takeError();
-  append_values(Key.Files, Job.portable(Path), utostr(Listed->size()));
-  for (const std::string &Each : *Listed) {
-    if (!Job.isTemporary(Each))
-      return createStringError("it reads '" + Each + "'");
-    append_values(Key.Files, Job.portable(Each), digestOfFile(Each));
-    Key.Code.push_back(Each);
-  }
-  return Error::success();
-}
-
-/// PTX cannot include a file. But for debug information, ptxas records the size
-/// and time of each source.
-static Error addSourceStamps(StringRef Ptx, ToolKey &Key) {
-  FileBytes Memory;
-  StringRef Text = expectedToOptional(Memory.read(Ptx)).value_or("");
-  static const Regex Directive("^[ \t]+[0-9]+[ \t]+\"(.*)\"$");
-  for (StringRef Rest : drop_begin(split(Text, ".file"))) {
-    SmallVector<StringRef> Match;
-    if (!Directive.match(Rest.split('\n').first, &Match))
-      return createStringError("a source is named in an unusual way");
-    std::string Path;
-    for (Rest = Match[1]; !Rest.empty(); Rest = Rest.drop_front()) {
-      // Bytes outside ASCII are written in octal.
-      unsigned Byte = 0;
-      if (Rest.starts_with("\\") && Rest.size() >= 4 &&
-          to_integer(Rest.substr(1, 3), Byte, 8)) {
-        Path += static_cast<char>(Byte);
-        Rest = Rest.drop_front(3);
-      } else if (Rest.starts_with("\\") || Rest.starts_with("\"")) {
-        return createStringError("a source has an unusual name");
-      } else {
-        Path += Rest.front();
-      }
+    Attempt<Strings> Sources = Rules.sourcesNamedIn(
+        expectedToOptional(Memory.read(Assembly)).value_or(""));
+    if (!Sources)
+      return Sources.declined();
+    for (const std::string &Path : *Sources) {
+      FileStamp Stamp = FileStamp::of(Path);
+      add(Path, digestOfFields(Stamp.Size, Stamp.Modified));
     }
-    FileStamp Stamp = FileStamp::of(Path);
-    append_values(Key.Files, Path,
-                  utostr(Stamp.Size) + " " + itostr(Stamp.Modified));
   }
-  return Error::success();
+  return std::nullopt;
 }
 
-static bool namesOutput(StringRef Flag) {
-  return is_contained({"o", "output-file"}, Flag.ltrim('-'));
-}
-
-static Expected<ToolKey> toolKey(const Run &Job) {
+Refusal ToolJob::makeKey() {
   if (StringRef Name = variableThatWritesFile(); !Name.empty())
-    return createStringError(Name + " is set");
-  ToolKey Key;
-  const Strings &Command = Job.Work.Command;
-  StringRef Folder = Job.Policy.Plan.Workspace;
-  bool NamesProgram = true;
-  for (StringRef Arg : Command) {
-    Key.Args.push_back(Job.portable(Arg));
-    size_t At = Folder.empty() ? StringRef::npos : Arg.find(Folder);
-    StringRef Path = At == StringRef::npos ? Arg : Arg.substr(At).rtrim('"');
-    // The name of a staged output may contain the temporary folder's.
-    if (is_contained(Job.Work.Outputs, Arg) ||
-        is_contained(Job.Work.Outputs, Path))
-      continue;
-    if (At != StringRef::npos) {
-      if (Error E = addInput(Job, Path, Key))
-        return E;
-    } else if (NamesProgram) {
-      Digest Program = Arg == ownPath() ? ownIdentity()
-                                        : programIdentity(*Job.results(), Arg);
-      if (Program.empty())
-        return createStringError("'" + Arg + "' cannot be read");
-      append_values(Key.Files, Arg.str(), Program);
-      NamesProgram = false;
-    } else if (!touchesNoFile(Arg) || namesOutput(Key.Args.end()[-2]) ||
-               (!Arg.starts_with("-") && sys::fs::is_regular_file(Arg))) {
-      return createStringError("'" + Arg + "' may read or write another file");
-    } else {
-      NamesProgram = Arg == "--";
-    }
+    return decline(Name + " is set");
+  if (const std::string &Why =
+          std::get_if<ToolDetails>(&Job.Work.Details)->WhyUncacheable;
+      !Why.empty())
+    return decline(Why);
+  if (Refusal Refused = addProgram(Job.Work.Args.front().Text))
+    return Refused;
+  for (const Argument &Each : Job.Work.Args) {
+    for (const std::string &Path : Each.Conditions)
+      add(Path, digestOfFields(sys::fs::exists(Path)));
+    if (Each.Is == Argument::Input)
+      if (Refusal Refused = addFile(Each))
+        return Refused;
   }
-  if (Job.Work.Kind != JobKind::Assemble)
-    return Key;
-  if (!is_contained(Command, "-arch") && !is_contained(Command, "--gpu-name"))
-    return createStringError("this assembler may include other files");
-  append_values(Key.Files, "ptxas", ptxasIdentity(*Job.results()));
-  for (const std::string &Ptx : Job.Work.Inputs)
-    if (Error E = addSourceStamps(Ptx, Key))
-      return E;
-  return Key;
+  for (const std::string &Word : Job.Work.command())
+    Work.Arguments.push_back(portable(Job.workspace(), Word));
+  return Job.Work.Kind == JobKind::Assemble ? addSources() : std::nullopt;
 }
 
 /// This loads the inputs, so it is left until the cache has missed. A key that
 /// is found has passed it.
-static Error proveKeyComplete(const Run &Job, const ToolKey &Key) {
+Refusal ToolJob::proveKeyComplete() const {
   if (Job.Work.Kind != JobKind::DeviceLink)
-    return Error::success();
-  for (const std::string &Path : Key.Code) {
+    return std::nullopt;
+  for (const std::string &Path : Code) {
     FileBytes Memory;
     Expected<StringRef> Bytes = Memory.read(Path);
-    if (Error E = Bytes ? proveSelfContained(*Bytes) : Bytes.takeError())
-      return createStringError("'" + sys::path::filename(Path) + "' has " +
-                               toString(std::move(E)));
+    if (Refusal Refused =
+            Bytes ? proveSelfContained(*Bytes) : decline(Bytes.takeError()))
+      return decline("it may read other files: '" + sys::path::filename(Path) +
+                     "' has " + Refused->Why);
   }
-  return Error::success();
+  return std::nullopt;
 }
 
-static std::string whatChanged(const std::optional<Record> &Last,
-                               const ToolKey &Now) {
+std::string ToolJob::whatChanged(const std::optional<LastRun> &Last) const {
   if (!Last)
     return "it has not run before";
-  if (std::string Why = changedArgument(unpack((*Last)[0]), Now.Args);
+  if (std::string Why = changedArgument(Last->Arguments, Work.Arguments);
       !Why.empty())
     return Why;
-  std::vector<StringRef> Old = unpack((*Last)[1]);
-  auto [OldAt, NewAt] =
-      std::mismatch(Old.begin(), Old.end(), Now.Files.begin(), Now.Files.end());
-  if (NewAt == Now.Files.end())
-    return OldAt == Old.end() ? "its result is not in the cache"
-                              : "it has fewer inputs";
-  StringRef Name = Now.Files[(NewAt - Now.Files.begin()) / 2 * 2];
-  return ("'" + sys::path::filename(Name) + "' changed").str();
+  auto [Old, New] = mismatch(Last->Inputs, Work.Inputs);
+  if (New != Work.Inputs.end())
+    return ("'" + sys::path::filename(New->Name) + "' changed").str();
+  return Old == Last->Inputs.end() ? "its result is not in the cache"
+                                   : "it has fewer inputs";
 }
 
-int runTool(const Run &Job) {
-  Expected<ToolKey> Parts = toolKey(Job);
-  if (!Parts)
-    return Job.plainly(toString(Parts.takeError()));
+int ToolJob::conclude(ActionResults Results) {
+  // If what has come from elsewhere cannot be written, the tool will say why.
+  if (!deliver(Job.Work, Results.front())) {
+    Results = Local.run(Work);
+    deliver(Job.Work, Results.front());
+  }
+  if (!Results.front().succeeded())
+    leaveLike(Results.front());
+  return 0;
+}
+
+int ToolJob::runCached() {
+  if (Refusal Refused = makeKey())
+    return Job.plainly(Refused->Why);
   StringRef Stage = kindName(Job.Work.Kind);
-  Strings Fields = {packStrings(Parts->Args), packStrings(Parts->Files)};
-  Digest Key = Run::key("tool", Fields);
-  if (Job.restoreResult(Key)) {
+  CachingRunner Cached(Job.results(), Job.workspace(), &Remote);
+  if (std::optional<ActionResult> Kept = Cached.find(Work.key());
+      Kept && deliver(Job.Work, *Kept)) {
     Job.reused(Stage);
     return 0;
   }
+  if (Refusal Refused = proveKeyComplete())
+    return Job.plainly(Refused->Why);
 
-  Digest LastKey =
-      Run::localKey("last", {Job.Work.Unit, Job.Work.Arch, Stage.str()});
-  if (Error E = proveKeyComplete(Job, *Parts))
-    return Job.plainly("it may read other files: " + toString(std::move(E)));
-  Job.ran(Stage, whatChanged(Job.results()->get(LastKey), *Parts));
-  if (int Status = Job.execute())
-    return Status;
-  Job.keepResult(Key);
-  Job.results()->put(LastKey, {Fields[0], Fields[1]});
-  return 0;
+  Digest LastKey = localKeyOf("last", Job.Work.Unit, Job.Work.Arch, Stage);
+  Job.ran(Stage, whatChanged(Job.results()->get<LastRun>(LastKey)));
+  int Status = conclude(Cached.runAndKeep(Work));
+  Job.results()->put(LastKey, LastRun{Work.Arguments, Work.Inputs});
+  return Status;
 }
+
+int runTool(const Run &Job) { return ToolJob(Job).runCached(); }
+
+int runToolAfresh(const Run &Job) { return ToolJob(Job).runAfresh(); }
 
 } // namespace offload

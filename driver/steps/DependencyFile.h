@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_STEPS_DEPENDENCYFILE_H
 #define OFFLOAD_DRIVER_STEPS_DEPENDENCYFILE_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 
 namespace offload {
 

@@ -1,8 +1,9 @@
 // The steps of an offloading link, as thin fronts on wrapper/.
 
-#include "bundler/files/Arguments.h"
 #include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
+#include "support/files/Arguments.h"
+#include "support/process/Program.h"
 #include "wrapper/compile/NvptxLto.h"
 #include "wrapper/output/HostObject.h"
 #include "wrapper/output/Sever.h"
@@ -25,6 +26,8 @@ Expected<CodeOptions> readCodeOptions(const StepArgs &Args) {
   std::optional<int> Level, CodegenLevel;
   if (Error E = DeviceTarget::consume(Rest).moveInto(Target))
     return E;
+  if (!Target.rules())
+    return createStringError("cannot link device code for " + Target.Triple);
   if (Error E = Args.number("level").moveInto(Level))
     return E;
   if (Error E = Args.number("codegen-level").moveInto(CodegenLevel))
@@ -124,7 +127,7 @@ Error ifSelectedStep(const StepArgs &Args) {
   bool Wanted = Args.has("always");
   std::optional<bool> Present;
   for (StringRef Arg : Args.command()) {
-    if (Arg.consume_front("--if=")) {
+    if (Arg.consume_front(ConditionFlag)) {
       Present = Present.value_or(false) || sys::fs::exists(Arg);
       continue;
     }

@@ -1,39 +1,19 @@
 #include "driver/steps/PartPlan.h"
-#include "bundler/files/FileBytes.h"
 #include "runtime-glue/DeviceNames.h"
+#include "support/files/FileBytes.h"
 
 using namespace llvm;
 
 namespace offload {
 
-std::optional<CompiledPart> findByCode(const Store &Cache, const Digest &Code) {
-  std::optional<Record> Kept = Cache.getShared(Code);
-  if (!Kept || Kept->Fields.empty())
-    return std::nullopt;
-  return CompiledPart{Kept->Fields.front().str(),
-                      {Kept->Fields.begin() + 1, Kept->Fields.end()}};
-}
-
-std::optional<CompiledPart> findByRecipe(const Store &Cache,
+std::optional<ActionResult> findByRecipe(const Store &Cache,
                                          const Digest &Recipe) {
-  std::optional<Record> Code = Cache.getShared(Recipe);
-  return Code ? findByCode(Cache, Digest::parse((*Code)[0])) : std::nullopt;
+  std::optional<Digest> Key = Cache.getShared<Digest>(Recipe);
+  return Key ? CachingRunner(&Cache, "", nullptr).find(*Key) : std::nullopt;
 }
 
-void keepByCode(const Store &Cache, const Digest &Code,
-                const CompiledPart &Result) {
-  std::vector<StringRef> Fields = {Result.Bytes};
-  append_range(Fields, Result.Messages);
-  Cache.putShared(Code, Fields);
-}
-
-void keepByRecipe(const Store &Cache, const Digest &Recipe,
-                  const Digest &Code) {
-  Cache.putShared(Recipe, {Code});
-}
-
-bool isUsable(const CompiledPart &Result) {
-  return !Result.Bytes.empty() && Result.Messages.empty();
+bool isUsable(const ActionResult &Result) {
+  return Result.isClean() && !Result.output(0).empty();
 }
 
 std::string whyUnusable(const Part &Recipe) {
@@ -43,8 +23,8 @@ std::string whyUnusable(const Part &Recipe) {
 
 std::string failureMark(StringRef Object) { return (Object + ".failed").str(); }
 
-Error writeResult(StringRef Object, const CompiledPart &Result) {
-  return isUsable(Result) ? writeFile(Object, Result.Bytes)
+Error writeResult(StringRef Object, const ActionResult &Result) {
+  return isUsable(Result) ? writeFile(Object, Result.output(0))
                           : writeFile(failureMark(Object), "");
 }
 

@@ -4,8 +4,7 @@
 #ifndef OFFLOAD_DRIVER_STEPS_PARTPLAN_H
 #define OFFLOAD_DRIVER_STEPS_PARTPLAN_H
 
-#include "driver/cache/Store.h"
-#include "driver/steps/PartBuilder.h"
+#include "driver/action/CachingRunner.h"
 #include "wrapper/partition/Part.h"
 
 namespace offload {
@@ -49,25 +48,21 @@ inline auto fieldsOf(PartPlan &P) {
                   P.WholeOutput);
 }
 
-/// A result is kept under the key of the part's code, which takes loading it to
+/// A result is kept under its action's key, which takes loading the part to
 /// know. The key of its recipe leads there without that.
-std::optional<CompiledPart> findByCode(const Store &Cache, const Digest &Code);
-std::optional<CompiledPart> findByRecipe(const Store &Cache,
+std::optional<ActionResult> findByRecipe(const Store &Cache,
                                          const Digest &Recipe);
-void keepByCode(const Store &Cache, const Digest &Code,
-                const CompiledPart &Result);
-void keepByRecipe(const Store &Cache, const Digest &Recipe, const Digest &Code);
 
 /// Whether it can go into the image. A part's messages are not the whole
 /// program's, in their words, their number or their order.
-bool isUsable(const CompiledPart &Result);
+bool isUsable(const ActionResult &Result);
 std::string whyUnusable(const Part &Recipe);
-/// The file that stands in place of a part's object if it cannot.
+/// The file that is written in place of a part's object if it cannot.
 std::string failureMark(StringRef Object);
 /// Writes one of those two files.
-Error writeResult(StringRef Object, const CompiledPart &Result);
+Error writeResult(StringRef Object, const ActionResult &Result);
 
-/// For --offload-shortcuts=check: the file that stands in place of a part's
+/// For --offload-shortcuts=check: the file that is written in place of a part's
 /// object if the cache has another result, and the error for that.
 std::string differenceMark(StringRef Object);
 Error cacheDiffers(const Twine &What);

@@ -2,14 +2,14 @@
 // whatever is left, and lists the linker's inputs. With --whole it lists the
 // whole program's.
 
-#include "bundler/files/Arguments.h"
-#include "bundler/files/Fields.h"
+#include "driver/action/LocalRunner.h"
 #include "driver/cache/Settings.h"
-#include "driver/exec/process/Apart.h"
-#include "driver/launch/Errands.h"
 #include "driver/steps/PartPlan.h"
 #include "driver/steps/Steps.h"
 #include "runtime-glue/DeviceNames.h"
+#include "support/Codec.h"
+#include "support/files/Arguments.h"
+#include "support/process/Fork.h"
 #include "wrapper/partition/PartModule.h"
 #include "llvm/Support/FileSystem.h"
 #include <csignal>
@@ -21,27 +21,39 @@ namespace {
 
 class PartMaker {
 public:
-  PartMaker(const PartPlan &Plan, const StepServices &Services)
-      : Plan(Plan), Services(Services), Builder(Plan.Tools) {}
+  PartMaker(const PartPlan &Plan, const StepServices &Services,
+            RemoteExecutor Cluster)
+      : Plan(Plan), Services(Services), Remote(Cluster, &Local),
+        Cached(Services.Cache, "", &Remote) {}
 
   /// Takes the part from the cache, or sets it aside for build().
   Error prepare(const PendingPart &Wanted);
-  /// Builds those parts, by way of \p Away unless that is null.
-  Error build(const Courier *Away);
+  /// Builds the parts that are set aside.
+  Error build();
 
 private:
   Error finish(const PendingPart &Wanted, const Digest &Key,
-               const CompiledPart &Result, bool IsReused) const;
+               const ActionResult &Result) const;
+  /// A part that cannot be loaded or written out has no result.
+  Error fail(const PendingPart &Wanted, Error Why) const;
 
   const PartPlan &Plan;
   const StepServices &Services;
-  PartBuilder Builder;
+  LocalRunner Local;
+  RemoteRunner Remote;
+  CachingRunner Cached;
   /// Of the parts that are set aside.
-  std::vector<std::pair<const PendingPart *, Digest>> Waiting;
-  Strings Bitcode;
+  std::vector<const PendingPart *> Waiting;
+  std::vector<Action> Actions;
 };
 
 } // namespace
+
+Error PartMaker::fail(const PendingPart &Wanted, Error Why) const {
+  return finish(
+      Wanted, {},
+      {{{.Status = 1}, "", toString(std::move(Why))}, {}, ActionResult::Local});
+}
 
 Error PartMaker::prepare(const PendingPart &Wanted) {
   FileBytes Memory;
@@ -50,70 +62,62 @@ Error PartMaker::prepare(const PendingPart &Wanted) {
         return Memory.read(Plan.Files[File]);
       });
   if (!Code)
-    return finish(Wanted, {}, {"", {toString(Code.takeError())}},
-                  /*IsReused=*/false);
-  Digest Key;
-  if (const Store *Cache = Services.Cache) {
-    Key = digestOfFields({"part", Plan.SettingsKey, Code->text()});
-    if (std::optional<CompiledPart> Kept =
-            Services.Checks ? std::nullopt : findByCode(*Cache, Key))
-      return finish(Wanted, Key, *Kept, /*IsReused=*/true);
+    return fail(Wanted, Code.takeError());
+  Action Work{.Tool = PartRun{Plan.Tools, "", Wanted.Object},
+              .MayRunRemotely = true};
+  if (Services.Cache) {
+    Work.Inputs = {{"settings", Plan.SettingsKey},
+                   {"code", digestOf(Code->text())}};
+    if (std::optional<ActionResult> Kept =
+            Services.Checks ? std::nullopt : Cached.find(Work.key()))
+      return finish(Wanted, Work.key(), *Kept);
   }
-  Expected<std::string> Bytes = Code->bitcode();
-  if (!Bytes)
-    return finish(Wanted, Key, {"", {toString(Bytes.takeError())}},
-                  /*IsReused=*/false);
-  Waiting.emplace_back(&Wanted, Key);
-  Bitcode.push_back(std::move(*Bytes));
+  if (Error E =
+          Code->bitcode().moveInto(std::get_if<PartRun>(&Work.Tool)->Bitcode))
+    return fail(Wanted, std::move(E));
+  Waiting.push_back(&Wanted);
+  Actions.push_back(std::move(Work));
   return Error::success();
 }
 
-Error PartMaker::build(const Courier *Away) {
-  std::vector<CompiledPart> Results;
-  if (Away)
-    Results = buildPartsAway(*Away, Plan.Tools, Bitcode);
-  for (auto [Number, Part] : enumerate(Waiting)) {
-    const auto &[Wanted, Key] = Part;
-    if (Number == Results.size())
-      if (Error E = Builder.build(Bitcode[Number], Wanted->Object)
-                        .moveInto(Results.emplace_back()))
-        return E;
-    if (Error E = finish(*Wanted, Key, Results[Number], /*IsReused=*/false))
+Error PartMaker::build() {
+  // A check keeps nothing before it has compared.
+  ActionResults Results =
+      Services.Checks ? Remote.run(Actions) : Cached.runAndKeep(Actions);
+  for (auto [Result, Wanted, Work] : zip_first(Results, Waiting, Actions))
+    if (Error E = finish(*Wanted, Work.key(), Result))
       return E;
-    // A builder repeats what LLVM has printed, so later results are not sound.
-    if (!isUsable(Results[Number]))
-      break;
-  }
   Waiting.clear();
-  Bitcode.clear();
+  Actions.clear();
   return Error::success();
 }
 
 /// Results that cannot be used all lead to the same link.
-static bool differ(const CompiledPart &A, const CompiledPart &B) {
-  return isUsable(A) != isUsable(B) || (isUsable(A) && A.Bytes != B.Bytes);
+static bool differ(const ActionResult &A, const ActionResult &B) {
+  return isUsable(A) != isUsable(B) ||
+         (isUsable(A) && A.output(0) != B.output(0));
 }
 
 Error PartMaker::finish(const PendingPart &Wanted, const Digest &Key,
-                        const CompiledPart &Result, bool IsReused) const {
+                        const ActionResult &Result) const {
   const Store *Cache = Services.Cache;
+  bool IsReused = Result.From == ActionResult::Cache;
   StringRef How = IsReused ? "reused"
                   : Cache  ? "ran: its code or options are new"
                            : "ran: the cache is off";
   if (Cache && Services.Checks) {
-    for (const std::optional<CompiledPart> &Kept :
-         {findByRecipe(*Cache, Wanted.Key), findByCode(*Cache, Key)}) {
+    for (const std::optional<ActionResult> &Kept :
+         {findByRecipe(*Cache, Wanted.Key), Cached.find(Key)}) {
       if (Kept && differ(*Kept, Result))
         return writeFile(differenceMark(Wanted.Object), "");
       if (Kept)
         How = "ran: to check the cache, which has the same";
     }
+    Cached.keep(Key, Result);
   }
   Services.Note("part " + quotedName(Wanted.Recipe.Name) + ": " + How);
-  if (Cache && !Result.Bytes.empty()) {
-    if (!IsReused)
-      keepByCode(*Cache, Key, Result);
-    keepByRecipe(*Cache, Wanted.Key, Key);
+  if (Cache && Result.succeeded()) {
+    Cache->putShared(Wanted.Key, Key);
     countStage(*Cache, "part", IsReused);
   }
   return writeResult(Wanted.Object, Result);
@@ -123,32 +127,36 @@ static bool isBuilt(const PendingPart &Wanted) {
   return sys::fs::exists(Wanted.Object);
 }
 
-/// Stops at the first that cannot be used, unless they go by way of \p Away.
+/// Stops at the first that cannot be used, unless they go to \p Cluster, which
+/// takes them all at once.
 static Error makeParts(const StepArgs &Args, const PartPlan &Plan,
                        ArrayRef<const PendingPart *> Parts,
-                       const Courier *Away) {
-  PartMaker Maker(Plan, Args.Services);
+                       RemoteExecutor Cluster) {
+  PartMaker Maker(Plan, Args.Services, Cluster);
+  bool SendsAll = bool(Cluster);
   for (const PendingPart *Each : Parts) {
     if (Error E = Maker.prepare(*Each))
       return E;
-    if (Away)
+    if (SendsAll)
       continue;
-    if (Error E = Maker.build(nullptr))
+    if (Error E = Maker.build())
       return E;
     if (!isBuilt(*Each))
       break;
   }
-  return Maker.build(Away);
+  return Maker.build();
 }
 
 /// Whatever goes wrong, a crash included, only leaves parts without objects. It
 /// may not go wrong in the whole program, and if it does, that link reports it.
 static void tryParts(const StepArgs &Args, const PartPlan &Plan,
-                     ArrayRef<const PendingPart *> Parts, const Courier *Away) {
+                     ArrayRef<const PendingPart *> Parts,
+                     RemoteExecutor Cluster) {
   if (Parts.empty())
     return;
-  Ending End = runApart(
-      [&] { return errorToBool(makeParts(Args, Plan, Parts, Away)) ? 1 : 0; });
+  Ending End = runInFork([&] {
+    return errorToBool(makeParts(Args, Plan, Parts, Cluster)) ? 1 : 0;
+  });
   // Memory has run out, and the whole program would need more.
   if (End.Signal == SIGKILL)
     leaveLike(End);
@@ -175,7 +183,7 @@ static Error writeLinkerInputs(const StepArgs &Args, const PartPlan &Plan,
 Error partsStep(const StepArgs &Args) {
   PartPlan Plan;
   std::optional<int> Batch;
-  if (Error E = readFields<PartPlan>(Args.last("plan")).moveInto(Plan))
+  if (Error E = decodeFile<PartPlan>(Args.last("plan")).moveInto(Plan))
     return E;
   if (Error E = Args.number("batch").moveInto(Batch))
     return E;
@@ -195,7 +203,7 @@ Error partsStep(const StepArgs &Args) {
   };
   auto Failed = FindMarked(failureMark);
   if (Failed == Left.end()) {
-    tryParts(Args, Plan, Left, Batch ? Args.Services.Away : nullptr);
+    tryParts(Args, Plan, Left, Batch ? Args.Services.Remote : RemoteExecutor());
     Failed =
         find_if(Left, [](const PendingPart *Each) { return !isBuilt(*Each); });
   }

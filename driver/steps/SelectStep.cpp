@@ -1,17 +1,17 @@
 // The first step of an offloading link: decides what is in it, and writes the
 // inputs of the device links and of the host link.
 
-#include "bundler/files/Arguments.h"
 #include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
 #include "runtime-glue/Runtime.h"
+#include "support/files/Arguments.h"
 #include "wrapper/edit/CodeObjectVersions.h"
 #include "wrapper/edit/Duplicates.h"
 #include "wrapper/edit/TableEdits.h"
 #include "wrapper/edit/UnusedVariables.h"
 #include "wrapper/inputs/CompilationIDs.h"
 #include "wrapper/select/DeviceInputs.h"
-#include "wrapper/select/StandIns.h"
+#include "wrapper/select/PatchedInputs.h"
 #include "wrapper/verify/Verification.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -27,7 +27,7 @@ Expected<LinkContext> readLink(const StepArgs &Args) {
   StringMap<std::string> Sources;
   for (StringRef Spec : Args.all("source"))
     Sources[Spec.split(',').first] = Spec.split(',').second;
-  for (Carrier &Object : Link->Inputs.Carriers)
+  for (FatObject &Object : Link->Inputs.FatObjects)
     Object.Source = Sources.lookup(utostr(Object.File));
   return Link;
 }
@@ -42,7 +42,7 @@ static Error editInputs(const StepArgs &Args, LinkContext &Link,
         return E;
   }
   if (Args.has("writable-table"))
-    for (const Carrier *Object : Chosen.Linked)
+    for (const FatObject *Object : Chosen.Linked)
       if (Object->HasReadOnlyTable)
         if (Error E =
                 Link.Inputs.rewrite(*Object, makeTableWritable(Object->Bytes)))
@@ -100,7 +100,7 @@ static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
                              const Selection &Chosen,
                              const LinkManifest &Manifest) {
   std::string Scratch = Args.last("scratch");
-  StandIns Copies(Link.Line, Link.Inputs.Carriers, Scratch);
+  PatchedInputs Copies(Link.Line, Link.Inputs.FatObjects, Scratch);
   for (StringRef Text : Args.all("stand-in")) {
     size_t File = 0;
     if (!to_integer(Text, File, 10) || File >= Link.Line.Files.size())
@@ -108,7 +108,7 @@ static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
     Copies.add(File);
   }
   // The planner cannot tell that an object which is yet to be made has a twin.
-  for (const Carrier *Object : Chosen.Linked)
+  for (const FatObject *Object : Chosen.Linked)
     if (Object->Rewritten && !Copies.files().contains(Object->File))
       return createStringError(
           "'" + Object->name() +
@@ -151,7 +151,7 @@ Error selectStep(const StepArgs &Args) {
     return E;
   if (Error E = writeHostInputs(Args, *Link, *Chosen, *Manifest))
     return E;
-  return Manifest->write(Args.last("manifest"));
+  return writeFile(Args.last("manifest"), Manifest->bytes());
 }
 
 } // namespace offload

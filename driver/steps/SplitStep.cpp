@@ -1,14 +1,14 @@
 // Splits the bitcode of a device link into parts, takes from the cache those
 // that it has, and deals the rest into batches.
 
-#include "bundler/files/Arguments.h"
-#include "bundler/files/Fields.h"
-#include "bundler/files/Text.h"
 #include "driver/cache/Identity.h"
 #include "driver/cache/Settings.h"
 #include "driver/steps/PartPlan.h"
 #include "driver/steps/Steps.h"
 #include "driver/toolchain/ToolOptions.h"
+#include "support/Codec.h"
+#include "support/files/Arguments.h"
+#include "support/files/Text.h"
 #include "wrapper/partition/PartModule.h"
 #include "wrapper/partition/Partition.h"
 #include "wrapper/select/DeviceInputs.h"
@@ -17,7 +17,6 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Threading.h"
-#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -33,7 +32,7 @@ public:
 private:
   Error planLink();
   Expected<Summary> summaryOf(const DeviceFile &File);
-  Expected<Partition> split(const StringSet<> &Registered);
+  Attempt<Partition> split(const StringSet<> &Registered);
   Digest recipeKey(const Part &Recipe) const;
   Error listFiles();
   Error planParts(Partition Parts);
@@ -55,35 +54,38 @@ private:
 Expected<Summary> Splitter::summaryOf(const DeviceFile &File) {
   if (!Cache)
     return summarize(File.Bytes);
-  Digest Key = digestOfFields(
-      {"summary", ownIdentity(), Digests.emplace_back(digestOf(File.Bytes))});
-  std::optional<Record> Kept = Cache->get(Key);
+  Digest Key = digestOfFields("summary", ownIdentity(),
+                              Digests.emplace_back(digestOf(File.Bytes)));
+  std::optional<Summary> Kept = Cache->get<Summary>(Key);
   if (Kept && !Args.Services.Checks)
-    return decodeFields<Summary>((*Kept)[0]);
+    return std::move(*Kept);
   Expected<Summary> Made = summarize(File.Bytes);
-  if (Kept && (!Made || encodeFields(*Made) != (*Kept)[0]))
+  if (Kept && (!Made || encode(*Made) != encode(*Kept)))
     Misdescribed = &File;
   if (Made && !Kept)
-    Cache->put(Key, {encodeFields(*Made)});
+    Cache->put(Key, *Made);
   return Made;
 }
 
-/// An error says why the link stays whole. If an input is at fault, its linker
+/// A refusal says why the link stays whole. If an input is at fault, its linker
 /// will report that.
-Expected<Partition> Splitter::split(const StringSet<> &Registered) {
+Attempt<Partition> Splitter::split(const StringSet<> &Registered) {
   if (Args.has("keep-whole"))
-    return createStringError("'" + Args.last("keep-whole") + "' is given");
+    return decline("'" + Args.last("keep-whole") + "' is given");
   if (StringRef Name = variableThatWritesFile(); !Name.empty())
-    return createStringError(Name + " is set");
+    return decline(Name + " is set");
   for (const DeviceFile &File : Files) {
     if (Error E = summaryOf(File).moveInto(Summaries.emplace_back()))
-      return createFileError(sys::path::filename(File.Name), std::move(E));
+      return decline(
+          createFileError(sys::path::filename(File.Name), std::move(E)));
     if (!Summaries.back().Obstacle.empty())
-      return createStringError("'" + sys::path::filename(File.Name) + "' has " +
-                               Summaries.back().Obstacle);
+      return decline("'" + sys::path::filename(File.Name) + "' has " +
+                     Summaries.back().Obstacle);
   }
-  if (Error E = mergeFlags(Summaries).moveInto(Plan.Flags))
-    return E;
+  Attempt<std::string> Flags = mergeFlags(Summaries);
+  if (!Flags)
+    return Flags.declined();
+  Plan.Flags = *Flags;
   // Without optimization, the whole program does not merge equal literals.
   if (Plan.Tools.Options.Level == 0)
     for (Summary &File : Summaries)
@@ -93,12 +95,11 @@ Expected<Partition> Splitter::split(const StringSet<> &Registered) {
 }
 
 Digest Splitter::recipeKey(const Part &Recipe) const {
-  Strings Fields = {"recipe", Plan.SettingsKey};
-  for (PartSource Source : Recipe.Sources) {
-    Fields.push_back(Digests[std::exchange(Source.File, 0)]);
-    Fields.push_back(encodeFields(Source));
-  }
-  return digestOf(packStrings(Fields));
+  std::vector<PartSource> Sources = Recipe.Sources;
+  std::vector<Digest> Contents;
+  for (PartSource &Source : Sources)
+    Contents.push_back(Digests[std::exchange(Source.File, 0)]);
+  return digestOfFields("recipe", Plan.SettingsKey, Sources, Contents);
 }
 
 /// The largest parts go first, and batches shrink as the work runs out, so that
@@ -143,14 +144,16 @@ Error Splitter::listFiles() {
 }
 
 Error Splitter::planParts(Partition Split) {
+  const TargetTraits &Target = Plan.Tools.Options.rules().Traits;
   Plan.Tools.Assembler = Args.command();
   if (Cache) {
-    Strings Fields = {ownIdentity(), encodeFields(Plan)};
+    // A script in the assembler's place may run the one on PATH.
+    std::vector<Digest> Programs = {ownIdentity()};
     if (!Plan.Tools.Assembler.empty())
-      append_values(Fields,
+      append_values(Programs,
                     programIdentity(*Cache, Plan.Tools.Assembler.front()),
-                    ptxasIdentity(*Cache));
-    Plan.SettingsKey = digestOf(packStrings(Fields));
+                    programIdentity(*Cache, Target.Assembler));
+    Plan.SettingsKey = digestOfFields(Programs, Plan);
   }
   if (Error E = listFiles())
     return E;
@@ -158,14 +161,13 @@ Error Splitter::planParts(Partition Split) {
   std::vector<PendingPart> Pending;
   for (auto [Number, Recipe] : enumerate(Split.Parts)) {
     Plan.Objects.push_back(
-        formatv("{0}-{1}.{2}", Stem, Number,
-                Plan.Tools.Assembler.empty() ? "o" : "cubin"));
+        formatv("{0}-{1}{2}", Stem, Number, Target.ObjectExtension));
     // A printed plan that was cut short leaves its files for the next run.
     for (const std::string &Stale :
          {Plan.Objects.back(), failureMark(Plan.Objects.back())})
       std::ignore = sys::fs::remove(Stale);
     Digest Key = Cache ? recipeKey(Recipe) : Digest();
-    std::optional<CompiledPart> Kept = Cache && !Args.Services.Checks
+    std::optional<ActionResult> Kept = Cache && !Args.Services.Checks
                                            ? findByRecipe(*Cache, Key)
                                            : std::nullopt;
     if (Kept && !isUsable(*Kept)) {
@@ -190,7 +192,7 @@ Error Splitter::planParts(Partition Split) {
   constexpr unsigned CoresOfCluster = 32;
   Plan.Batches =
       makeBatches(std::move(Pending),
-                  std::max(Args.Services.Away ? CoresOfCluster : 1,
+                  std::max(Args.Services.Remote ? CoresOfCluster : 1,
                            hardware_concurrency().compute_thread_count()));
   return Error::success();
 }
@@ -200,18 +202,17 @@ Error Splitter::planLink() {
   StringSet<> Registered;
   if (Error E = readCodeOptions(Args).moveInto(Plan.Tools.Options))
     return E;
-  // Only lld is known to keep LTO's warnings back for it.
-  Plan.Tools.Options.Warns =
-      !Args.has("no-warnings") || !Triple(Plan.Tools.Options.Triple).isAMDGPU();
+  Plan.Tools.Options.Warns = !Args.has("no-warnings") ||
+                             !Plan.Tools.Options.rules().Traits.CanHideWarnings;
   if (Error E = readInputPaths(Args).moveInto(Paths))
     return E;
   if (Error E = readRegistered(Args).moveInto(Registered))
     return E;
   if (Error E = readDeviceFiles(Paths, Memory).moveInto(Files))
     return E;
-  Expected<Partition> Parts = split(Registered);
+  Attempt<Partition> Parts = split(Registered);
   if (!Parts)
-    Args.Services.Note("split: kept whole: " + toString(Parts.takeError()));
+    Args.Services.Note("split: kept whole: " + Parts.declined().Why);
   else if (Error E = planParts(std::move(*Parts)))
     return E;
   if (Misdescribed)
@@ -233,7 +234,7 @@ Error Splitter::run() {
     Batches.push_back("--batch=" + utostr(Number));
   if (Error E = writeResponseFile(Args.last("batches"), Batches))
     return E;
-  return Args.write(encodeFields(Plan));
+  return Args.write(encode(Plan));
 }
 
 Error splitStep(const StepArgs &Args) {

@@ -5,14 +5,14 @@
 #define OFFLOAD_DRIVER_STEPS_STEPARGS_H
 
 #include "bundler/DeviceTarget.h"
-#include "bundler/files/FileBytes.h"
+#include "driver/action/RemoteRunner.h"
+#include "support/files/FileBytes.h"
 #include "wrapper/compile/CodeOptions.h"
 #include "llvm/ADT/StringSet.h"
 #include <functional>
 
 namespace offload {
 
-class Courier;
 struct LinkContext;
 struct LinkManifest;
 class Store;
@@ -22,8 +22,9 @@ struct StepServices {
   const Store *Cache = nullptr;
   /// Adds a line for --offload-explain.
   std::function<void(const Twine &)> Note = [](const Twine &) {};
-  /// Null unless work is sent to other machines.
-  const Courier *Away = nullptr;
+  /// For the trace. It may be null.
+  std::function<void()> BeginBackend;
+  RemoteExecutor Remote;
   /// Whether to make afresh what the cache holds, and fail if the two differ.
   bool Checks = false;
 };
@@ -84,9 +85,6 @@ Error reportProblems(const StepArgs &Args, Strings Problems);
 // SplitStep.cpp, PartsStep.cpp
 Error splitStep(const StepArgs &Args);
 Error partsStep(const StepArgs &Args);
-
-// launch/Errands.cpp
-Error errandStep(const StepArgs &Args);
 
 // LinkSteps.cpp
 /// Reads --manifest. Empty if there is none.

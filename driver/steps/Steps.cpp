@@ -15,6 +15,10 @@ struct Step {
 
 } // namespace
 
+static Error remoteActionsStep(const StepArgs &Args) {
+  return serveRemoteActions(Args.last("input"));
+}
+
 static constexpr Step Steps[] = {
     {"package", "!output image", packageStep},
     {"bundle", "!output entry align comment compress level take-host-id",
@@ -34,7 +38,7 @@ static constexpr Step Steps[] = {
      "level codegen-level mllvm whole-list whole-output keep-whole no-warnings",
      splitStep},
     {"parts", "!output !plan batch whole", partsStep},
-    {"errand", "!input", errandStep},
+    {"remote-actions", "!input", remoteActionsStep},
     {"optimize", "!output !inputs !target manifest library feature level mllvm",
      optimizeStep},
     {"wrap", "!output !host image manifest relocatable emit-llvm", wrapStep},
@@ -66,7 +70,7 @@ Error runStep(ArrayRef<std::string> Command, const StepServices &Services) {
 int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await,
               const StepServices &Services) {
   if (!Command[1].starts_with(StepFlag))
-    return runFrontend(Command.drop_front(2), Await);
+    return runFrontend(Command.drop_front(2), Await, Services.BeginBackend);
   if (Error E = runStep(Command, Services)) {
     handleAllErrors(std::move(E), [](const ErrorInfoBase &Problem) {
       WithColor::error(errs(), "offload-clang") << Problem.message() << '\n';

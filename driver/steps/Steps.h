@@ -4,13 +4,10 @@
 #ifndef OFFLOAD_DRIVER_STEPS_STEPS_H
 #define OFFLOAD_DRIVER_STEPS_STEPS_H
 
-#include "driver/exec/process/Child.h"
 #include "driver/frontend/Frontend.h"
 #include "driver/steps/StepArgs.h"
 
 namespace offload {
-
-inline constexpr llvm::StringLiteral StepFlag = "--offload-step=";
 
 /// Whether \p Command, which starts with a program name, is such a job.
 bool isOwnJob(ArrayRef<std::string> Command);

@@ -84,7 +84,7 @@ static bool targetsAMDGPU(const CommandLine &Line) {
   Strings Names = Line.Args.getAllArgValues(opt::OPT_offload_targets_EQ);
   append_range(Names, Line.Archs);
   return any_of(Names, [](StringRef Name) {
-    return Name.starts_with("gfx") || Name.starts_with("amdgcn") ||
+    return amdRules().hasArch(Name) || Name.starts_with("amdgcn") ||
            Name == "native";
   });
 }
@@ -125,11 +125,10 @@ Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed) {
   appendQuietly(Args, *Defaults);
 
   bool Quiet = false;
-  for (const Arg *Option : Line.Args) {
+  for (const Arg *Option : Line.ForClang) {
     unsigned ID = Option->getOption().getID();
     Strings Words = Line.words(*Option);
-    if (Line.isOurs(*Option) ||
-        (ID == opt::OPT_MJ && Line.Print != PlanFormat::None))
+    if (ID == opt::OPT_MJ && Line.Print != PlanFormat::None)
       continue;
     if (ID == opt::OPT_offload_arch_EQ || ID == opt::OPT_no_offload_arch_EQ) {
       // One spelling gives one -cuid, and so the same bytes.
@@ -159,13 +158,14 @@ Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed) {
 }
 
 static unsigned wavefrontSize(const ClangCommand &Pass) {
-  AMDGPU::GPUKind Gpu = AMDGPU::parseArchAMDGCN(processorOf(Pass.Target.Arch));
+  AMDGPU::GPUKind Gpu =
+      AMDGPU::parseArchAMDGCN(processorOf(Pass.Work.Target.Arch));
   bool HasWave32 = AMDGPU::getArchAttrAMDGCN(Gpu) & AMDGPU::FEATURE_WAVE32;
   return HasWave32 && !Pass.has("+wavefrontsize64") ? 32 : 64;
 }
 
 static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
-  Strings &Command = Pass.Work.Command;
+  Strings &Command = Pass.Command;
   // Clang no longer links this library, which older HIP needs for its fences,
   // and so for __syncthreads.
   std::string Fences = Rocm.DeviceLibraryDir + "/hip.bc";
@@ -190,7 +190,7 @@ static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
 
 /// CUDA 13 moved Thrust, CUB and libcu++ into a folder that only nvcc knows.
 static void adaptCudaPass(ClangCommand &Pass, const CudaSdk &Cuda) {
-  Strings &Command = Pass.Work.Command;
+  Strings &Command = Pass.Command;
   std::string Cccl = Cuda.IncludeDir + "/cccl";
   if (Pass.has("__clang_cuda_runtime_wrapper.h") && sys::fs::is_directory(Cccl))
     Command.insert(find(Command, "-internal-isystem"),
@@ -206,8 +206,8 @@ void adaptPtxVersion(Strings &Command, StringRef Arch, const CudaSdk &Cuda) {
 }
 
 void adaptPass(ClangCommand &Pass, Sdks &Installed) {
-  if (Pass.Target.isNVPTX())
-    adaptPtxVersion(Pass.Work.Command, Pass.Target.Arch, Installed.cuda());
+  if (Pass.Work.Target.isNVPTX())
+    adaptPtxVersion(Pass.Command, Pass.Work.Target.Arch, Installed.cuda());
   if (Pass.OffloadKinds & object::OFK_HIP)
     adaptHipPass(Pass, Installed.rocm());
   if (Pass.OffloadKinds & object::OFK_Cuda)

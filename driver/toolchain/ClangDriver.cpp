@@ -1,7 +1,6 @@
 #include "driver/toolchain/ClangDriver.h"
-#include "bundler/files/Arguments.h"
-#include "driver/exec/report/JobLog.h"
 #include "driver/toolchain/Installation.h"
+#include "support/files/Arguments.h"
 #include "clang/Basic/DiagnosticDriver.h"
 #include "clang/Driver/Compilation.h"
 #include "clang/Driver/Driver.h"
@@ -47,21 +46,21 @@ std::error_code AlreadyReported::convertToErrorCode() const {
 }
 
 bool ClangCommand::runs(StringRef Tool) const {
-  return sys::path::filename(Work.Command[0]).starts_with(Tool);
+  return sys::path::filename(Command[0]).starts_with(Tool);
 }
 
 bool ClangCommand::has(StringRef Arg) const {
-  return is_contained(Work.Command, Arg);
+  return is_contained(Command, Arg);
 }
 
 std::string *ClangCommand::valueOf(StringRef Flag) {
-  auto At = find(Work.Command, Flag);
-  return Work.Command.end() - At >= 2 ? &At[1] : nullptr;
+  auto At = find(Command, Flag);
+  return Command.end() - At >= 2 ? &At[1] : nullptr;
 }
 
 Strings ClangCommand::valuesJoinedTo(StringRef Prefix) const {
   Strings Values;
-  for (StringRef Arg : Work.Command)
+  for (StringRef Arg : Command)
     if (Arg.consume_front(Prefix))
       Values.push_back(Arg.str());
   return Values;
@@ -187,7 +186,7 @@ static OffloadKind toObjectKind(unsigned Kind) {
 }
 
 static JobKind kindOf(const ClangCommand &Value, const Action &Source) {
-  if (Value.Work.Command.size() > 1 && Value.Work.Command[1] == "-cc1")
+  if (Value.Command.size() > 1 && Value.Command[1] == "-cc1")
     return JobKind::Compile;
   if (Value.runs("clang-offload-bundler"))
     return Value.has("-unbundle") ? JobKind::Unbundle : JobKind::Bundle;
@@ -213,9 +212,9 @@ static JobKind kindOf(const ClangCommand &Value, const Action &Source) {
 static ClangCommand toValue(Command &Original) {
   const Action &Source = Original.getSource();
   ClangCommand Value;
-  Job &Work = Value.Work;
-  Work.Command.emplace_back(Original.getExecutable());
-  append_range(Work.Command, Original.getArguments());
+  JobOutline &Work = Value.Work;
+  Value.Command.emplace_back(Original.getExecutable());
+  append_range(Value.Command, Original.getArguments());
   for (const InputInfo &Input : Original.getInputInfos()) {
     Work.Inputs.emplace_back(Input.getFilename());
     if (Value.Source.empty() && Input.getBaseInput())
@@ -225,14 +224,14 @@ static ClangCommand toValue(Command &Original) {
   if (Work.Inputs.empty() && Value.runs("clang-offload-bundler"))
     Work.Inputs = Value.valuesJoinedTo("-input=");
   Work.Outputs = Original.getOutputFilenames();
-  Work.TakesResponseFile = Original.getResponseFileSupport().ResponseKind ==
-                           ResponseFileSupport::RF_Full;
+  Value.TakesResponseFile = Original.getResponseFileSupport().ResponseKind ==
+                            ResponseFileSupport::RF_Full;
 
-  Value.Target.Kind = toObjectKind(Source.getOffloadingDeviceKind());
-  Value.Target.Triple = Original.getCreator().getToolChain().getTripleString();
+  Work.Target.Kind = toObjectKind(Source.getOffloadingDeviceKind());
+  Work.Target.Triple = Original.getCreator().getToolChain().getTripleString();
   if (Value.onDevice() && Source.getOffloadingArch())
-    Value.Target.Arch = Source.getOffloadingArch();
-  Value.OffloadKinds = Value.Target.Kind;
+    Work.Target.Arch = Source.getOffloadingArch();
+  Value.OffloadKinds = Work.Target.Kind;
   for (Action::OffloadKind Kind :
        {Action::OFK_Cuda, Action::OFK_HIP, Action::OFK_OpenMP})
     if (Source.isHostOffloading(Kind))
@@ -251,9 +250,9 @@ std::vector<ClangCommand> ClangDriver::commands() const {
 
 const Strings &ClangDriver::arguments() const { return Held->Args; }
 
-JobLog ClangDriver::jobLog() const {
+LogRequest ClangDriver::logRequest() const {
   const Driver &Clang = *Held->Clang;
-  JobLog Log;
+  LogRequest Log;
   if (Clang.CCPrintOptions)
     Log.Commands = Clang.CCPrintOptionsFilename;
   if (Clang.CCPrintProcessStats)

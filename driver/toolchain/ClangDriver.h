@@ -4,29 +4,36 @@
 #ifndef OFFLOAD_DRIVER_TOOLCHAIN_CLANGDRIVER_H
 #define OFFLOAD_DRIVER_TOOLCHAIN_CLANGDRIVER_H
 
-#include "bundler/DeviceTarget.h"
-#include "driver/graph/Graph.h"
+#include "driver/graph/Job.h"
 
 namespace offload {
 
-struct JobLog;
+/// What the options and variables ask to have logged of each process. Each is
+/// absent, or names a file, or is empty for a standard stream.
+struct LogRequest {
+  std::optional<std::string> Commands, Usage;
+};
 
 struct ClangCommand {
-  /// The job as Clang would run it. Its unit is not set.
-  Job Work;
+  /// Its unit is not set.
+  JobOutline Work;
+  /// As Clang would run it.
+  Strings Command;
+  bool TakesResponseFile = false;
   /// The user's file that it descends from.
   std::string Source;
-  /// Of a host job, only the triple is set.
-  DeviceTarget Target;
   /// The kinds of offloading that a host or device pass takes part in.
   unsigned OffloadKinds = 0;
   bool WritesBitcode = false;
 
-  bool onDevice() const { return Target.Kind != OffloadKind::OFK_None; }
+  bool onDevice() const { return Work.Target.Kind != OffloadKind::OFK_None; }
   bool runs(StringRef Tool) const;
   bool has(StringRef Arg) const;
   /// The argument after \p Flag, or null.
   std::string *valueOf(StringRef Flag);
+  const std::string *valueOf(StringRef Flag) const {
+    return const_cast<ClangCommand *>(this)->valueOf(Flag);
+  }
   /// What follows \p Prefix in each argument that starts with it.
   Strings valuesJoinedTo(StringRef Prefix) const;
 };
@@ -57,8 +64,7 @@ public:
   std::vector<ClangCommand> commands() const;
   Strings temporaryFiles() const;
   const Strings &arguments() const;
-  /// What the options and variables ask to have logged of each process.
-  JobLog jobLog() const;
+  LogRequest logRequest() const;
 
   /// Runs or prints Clang's own plan, as clang would, and returns the status.
   /// \p Frontend takes the arguments after -cc1.

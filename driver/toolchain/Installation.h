@@ -3,6 +3,7 @@
 #ifndef OFFLOAD_DRIVER_TOOLCHAIN_INSTALLATION_H
 #define OFFLOAD_DRIVER_TOOLCHAIN_INSTALLATION_H
 
+#include "support/process/Program.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -13,12 +14,6 @@ inline constexpr char ClangProgram[] = OFFLOAD_LLVM_BIN_DIR "/clang";
 inline constexpr llvm::StringLiteral ClangPath = ClangProgram;
 inline constexpr llvm::StringLiteral LldPath = OFFLOAD_LLVM_BIN_DIR "/lld";
 inline constexpr llvm::StringLiteral LlvmLibraryDir = OFFLOAD_LLVM_LIB_DIR;
-
-inline const std::string &ownPath() {
-  static const std::string Path =
-      llvm::sys::fs::getMainExecutable("offload-clang", nullptr);
-  return Path;
-}
 
 /// A header from runtime-glue/include.
 inline std::string ownHeader(llvm::StringRef Name) {

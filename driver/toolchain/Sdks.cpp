@@ -1,6 +1,6 @@
 #include "driver/toolchain/Sdks.h"
-#include "bundler/files/FileBytes.h"
 #include "driver/toolchain/Installation.h"
+#include "support/files/FileBytes.h"
 #include "clang/Driver/CudaInstallationDetector.h"
 #include "clang/Driver/RocmInstallationDetector.h"
 #include "llvm/Support/Process.h"

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_TOOLCHAIN_TOOLOPTIONS_H
 #define OFFLOAD_DRIVER_TOOLCHAIN_TOOLOPTIONS_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 
 namespace offload {
 

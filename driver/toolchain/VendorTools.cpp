@@ -8,10 +8,6 @@ std::string cudaTool(const CudaSdk &Cuda, StringRef Name) {
   return (Cuda.Found ? Cuda.BinDir + "/" + Name : Name).str();
 }
 
-std::string quoteForNvidia(StringRef Path) {
-  return Path.contains(',') ? ("\"" + Path + "\"").str() : Path.str();
-}
-
 Error checkCudaArch(StringRef Arch, const CudaSdk &Cuda) {
   StringRef Digits = Arch.substr(StringRef("sm_").size());
   unsigned Number = 0;

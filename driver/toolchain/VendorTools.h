@@ -9,9 +9,6 @@ namespace offload {
 
 std::string cudaTool(const CudaSdk &Cuda, StringRef Name);
 
-/// NVIDIA's tools split some options at commas, unless those are in quotes.
-std::string quoteForNvidia(StringRef Path);
-
 Error checkCudaArch(StringRef Arch, const CudaSdk &Cuda);
 Error checkNoEntryPoint(ArrayRef<std::string> LinkerArgs);
 

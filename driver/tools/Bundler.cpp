@@ -1,7 +1,7 @@
 // offload-bundler: takes the command line of clang-offload-bundler.
 
-#include "bundler/files/Archives.h"
 #include "driver/tools/Tool.h"
+#include "support/files/Archives.h"
 #include "wrapper/output/BundleForms.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -71,8 +71,7 @@ private:
 static std::string canonicalID(StringRef ID) {
   SmallVector<StringRef> Parts;
   ID.split(Parts, '-', 4);
-  if (Parts.size() == 5 &&
-      (Parts[4].starts_with("gfx") || Parts[4].starts_with("sm_")))
+  if (Parts.size() == 5 && TargetRules::ofArch(Parts[4]))
     Parts.insert(Parts.begin() + 4, "");
   return normalizeBundleID(join(Parts, "-"));
 }
@@ -205,12 +204,11 @@ Error Bundler::unbundle(StringRef Bytes) {
 /// The name that clang-offload-bundler gives it.
 static std::string memberName(StringRef Object, const std::string &ID) {
   StringRef Stem = sys::path::stem(Object);
-  std::string Arch = bundleTarget(ID).Arch;
-  std::string Name = (sys::path::stem(Stem) + "-" + ID + sys::path::stem(Stem) +
-                      (Arch.starts_with("gfx")   ? ".bc"
-                       : Arch.starts_with("sm_") ? ".cubin"
-                                                 : sys::path::extension(Stem)))
-                         .str();
+  const TargetRules *Rules = TargetRules::ofArch(bundleTarget(ID).Arch);
+  std::string Name =
+      (sys::path::stem(Stem) + "-" + ID + sys::path::stem(Stem) +
+       (Rules ? Rules->Traits.MemberExtension : sys::path::extension(Stem)))
+          .str();
   replace(Name, ':', '_');
   return Name;
 }

@@ -1,8 +1,8 @@
 // offload-packager: takes the command line of llvm-offload-binary.
 
-#include "bundler/files/Archives.h"
-#include "bundler/files/Bitcode.h"
 #include "driver/tools/Tool.h"
+#include "support/files/Archives.h"
+#include "support/files/Bitcode.h"
 #include "wrapper/inspect/Containers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/OffloadBinary.h"

@@ -1,9 +1,9 @@
-// What the stand-ins for LLVM's offloading tools have in common.
+// What our compatible versions of LLVM's offloading tools have in common.
 
 #ifndef OFFLOAD_DRIVER_TOOLS_TOOL_H
 #define OFFLOAD_DRIVER_TOOLS_TOOL_H
 
-#include "bundler/files/FileBytes.h"
+#include "support/files/FileBytes.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 

@@ -1,7 +1,7 @@
 #include "runtime-glue/recorder/LoadedImage.h"
 #include "bundler/ClangBundle.h"
 #include "bundler/CudaFatBinary.h"
-#include "bundler/files/Symbols.h"
+#include "support/files/Symbols.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_RUNTIME_GLUE_RECORDER_LOADEDIMAGE_H
 #define OFFLOAD_RUNTIME_GLUE_RECORDER_LOADEDIMAGE_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace offload {

@@ -5,7 +5,7 @@
 #ifndef OFFLOAD_RUNTIME_GLUE_RECORDER_REALHIP_H
 #define OFFLOAD_RUNTIME_GLUE_RECORDER_REALHIP_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 
 namespace offload {
 

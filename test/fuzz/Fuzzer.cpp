@@ -1,8 +1,8 @@
 // libFuzzer's entry to our parsers. The program's name chooses one of them.
 
 #include "bundler/ClangBundle.h"
-#include "bundler/files/Symbols.h"
 #include "runtime-glue/HostEntries.h"
+#include "support/files/Symbols.h"
 #include "wrapper/inspect/Containers.h"
 #include "wrapper/inspect/LoadCheck.h"
 #include "wrapper/inspect/Prune.h"

@@ -1,4 +1,4 @@
-#include "driver/exec/process/Child.h"
+#include "driver/exec/Child.h"
 #include <gmock/gmock.h>
 
 using namespace offload;

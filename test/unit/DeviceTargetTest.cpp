@@ -47,3 +47,13 @@ TEST(DeviceTarget, IncludesOnlySpecialCases) {
   EXPECT_FALSE(target("sm_80").includes(target("sm_86")));
   EXPECT_FALSE(target("gfx90a").includes(target("gfx90a")));
 }
+
+TEST(DeviceTarget, AnUnknownTargetIsNoVendors) {
+  EXPECT_FALSE(serves("xe2", "xe2:xnack+"));
+  EXPECT_EQ(TargetRules::ofArch("xe2"), nullptr);
+  for (const char *Triple : {"spirv64-intel", "gpu", ""})
+    EXPECT_EQ((DeviceTarget{.Triple = Triple}.rules()), nullptr) << Triple;
+  EXPECT_EQ(DeviceTarget{.Triple = AmdTriple}.rules(), &amdRules());
+  EXPECT_EQ(DeviceTarget{.Triple = NvidiaTriple}.rules(), &nvidiaRules());
+  EXPECT_EQ(DeviceTarget{.Triple = "aarch64"}.rules(), &cpuRules());
+}

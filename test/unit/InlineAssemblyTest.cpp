@@ -13,9 +13,9 @@ using testing::Optional;
 static std::optional<Strings> namesIn(StringRef Target, StringRef Text) {
   LLVMContext Context;
   auto *Type = FunctionType::get(Type::getVoidTy(Context), /*isVarArg=*/false);
-  return expectedToOptional(
-      proveInert(*InlineAsm::get(Type, Text, "", /*hasSideEffects=*/true),
-                 Triple(Target)));
+  Attempt<Strings> Names = proveInert(
+      *InlineAsm::get(Type, Text, "", /*hasSideEffects=*/true), Triple(Target));
+  return Names ? std::optional(*Names) : std::nullopt;
 }
 
 static void expect(StringRef Target, bool IsInert, ArrayRef<StringRef> Texts) {

@@ -1,5 +1,5 @@
 #include "wrapper/inputs/LinkLine.h"
-#include "bundler/files/FileBytes.h"
+#include "support/files/FileBytes.h"
 #include "llvm/Support/FileSystem.h"
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
-#include "bundler/files/FileBytes.h"
-#include "driver/exec/process/Child.h"
-#include "driver/exec/slots/FreeMemory.h"
 #include "driver/exec/slots/JobSlots.h"
+#include "support/files/FileBytes.h"
+#include "support/process/FreeMemory.h"
+#include "support/process/MemoryFile.h"
 #include "llvm/Support/FileSystem.h"
 #include <gtest/gtest.h>
 #include <sys/wait.h>

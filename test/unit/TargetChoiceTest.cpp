@@ -11,10 +11,10 @@ TEST(TargetChoice, EverySelectionFitsThePlan) {
   std::mt19937 Random(1);
   auto Coin = [&] { return Random() % 2 == 0; };
   for (int Case = 0; Case < 2000; ++Case) {
-    std::vector<Carrier> Objects(1 + Random() % 4);
-    std::vector<const Carrier *> All, Linked;
-    std::set<const Carrier *> Called;
-    for (Carrier &Object : Objects) {
+    std::vector<FatObject> Objects(1 + Random() % 4);
+    std::vector<const FatObject *> All, Linked;
+    std::set<const FatObject *> Called;
+    for (FatObject &Object : Objects) {
       Object.Lazy = Coin();
       Object.HasEntries = Coin();
       OffloadKind Kind =

@@ -1,11 +1,16 @@
 #include "wrapper/compile/CodeOptions.h"
-#include "bundler/files/Arguments.h"
+#include "support/files/Arguments.h"
 #include "llvm/CodeGen/CommandFlags.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
 namespace offload {
+
+const TargetRules &CodeOptions::rules() const {
+  return *TargetRules::ofTriple(llvm::Triple(Triple));
+}
 
 Error applyTuning(const CodeOptions &Options) {
   // Linkers take these too.

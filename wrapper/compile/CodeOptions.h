@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_WRAPPER_COMPILE_CODEOPTIONS_H
 #define OFFLOAD_WRAPPER_COMPILE_CODEOPTIONS_H
 
-#include "bundler/LLVM.h"
+#include "bundler/targets/TargetRules.h"
 #include <tuple>
 
 namespace offload {
@@ -15,6 +15,9 @@ struct CodeOptions {
   Strings Tuning;
   unsigned Level = 2, CodegenLevel = 2;
   bool Warns = true;
+
+  /// The triple must be one that we know.
+  const TargetRules &rules() const;
 };
 
 inline auto fieldsOf(CodeOptions &Options) {

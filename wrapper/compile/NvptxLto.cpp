@@ -1,6 +1,6 @@
 #include "wrapper/compile/NvptxLto.h"
-#include "bundler/files/Bitcode.h"
-#include "bundler/files/Symbols.h"
+#include "support/files/Bitcode.h"
+#include "support/files/Symbols.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"

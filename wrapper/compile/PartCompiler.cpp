@@ -54,8 +54,8 @@ struct HideCopies : PassInfoMixin<HideCopies> {
 
 /// The inliner takes a function of almost any size into its only caller. While
 /// it runs, a table stands for the callers in other parts.
-static void standInForOtherCallers(PassInstrumentationCallbacks &Hooks,
-                                   Module &M) {
+static void simulateOtherCallers(PassInstrumentationCallbacks &Hooks,
+                                 Module &M) {
   Hooks.registerBeforeNonSkippedPassCallback([&](StringRef Pass, const Any &) {
     if (Pass != ModuleInlinerWrapperPass::name())
       return;
@@ -112,7 +112,7 @@ static void optimize(Module &M, TargetMachine &Machine, unsigned Level) {
   PassInstrumentationCallbacks Hooks;
   OptNoneInstrumentation SkipsOptNone(/*DebugLogging=*/false);
   SkipsOptNone.registerCallbacks(Hooks);
-  standInForOtherCallers(Hooks, M);
+  simulateOtherCallers(Hooks, M);
   keepAddressesUnique(Hooks, M);
 
   PipelineTuningOptions Tuning;
@@ -149,6 +149,7 @@ Expected<PartCompiler> PartCompiler::create(const CodeOptions &Options) {
   TargetOptions Settings = codegen::InitTargetOptionsFromCodeGenFlags(Triple());
   Settings.FunctionSections = Settings.DataSections = true;
   PartCompiler Made;
+  Made.WritesAssembly = !Options.rules().Traits.Assembler.empty();
   Made.Level = Options.Level;
   Made.Warns = Options.Warns;
   Made.Machine.reset(Backend->createTargetMachine(
@@ -178,7 +179,7 @@ Expected<CompiledPart> PartCompiler::compile(StringRef Bitcode) {
   legacy::PassManager Passes;
   Passes.add(new TargetLibraryInfoWrapperPass(Device));
   if (Machine->addPassesToEmitFile(Passes, Out, nullptr,
-                                   Device.isNVPTX()
+                                   WritesAssembly
                                        ? CodeGenFileType::AssemblyFile
                                        : CodeGenFileType::ObjectFile))
     return createStringError("cannot generate code for " + Device.str());

@@ -1,4 +1,6 @@
 // Optimizes and compiles parts, with the passes and options of a linker's LTO.
+// It builds LLVM's own LTO pipeline, but does not go through lto::backend(),
+// which sets up a target for each module and has no hooks around single passes.
 
 #ifndef OFFLOAD_WRAPPER_COMPILE_PARTCOMPILER_H
 #define OFFLOAD_WRAPPER_COMPILE_PARTCOMPILER_H
@@ -35,7 +37,7 @@ private:
 
   std::unique_ptr<llvm::TargetMachine> Machine;
   unsigned Level = 0;
-  bool Warns = true;
+  bool Warns = true, WritesAssembly = false;
 };
 
 } // namespace offload

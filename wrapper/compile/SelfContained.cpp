@@ -1,6 +1,6 @@
 #include "wrapper/compile/SelfContained.h"
-#include "bundler/files/Bitcode.h"
-#include "bundler/files/ElfFile.h"
+#include "support/files/Bitcode.h"
+#include "support/files/ElfFile.h"
 #include "wrapper/partition/InlineAssembly.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/InlineAsm.h"
@@ -14,12 +14,12 @@ namespace offload {
 
 static constexpr StringLiteral NeedsLibraries = "a list of libraries";
 
-static Error checkModule(const Module &M) {
+static Refusal checkModule(const Module &M) {
   if (!M.getModuleInlineAsm().empty())
-    return createStringError("assembly outside any function");
+    return decline("assembly outside any function");
   if (const NamedMDNode *List = M.getNamedMetadata("llvm.dependent-libraries");
       List && List->getNumOperands())
-    return createStringError(NeedsLibraries);
+    return decline(NeedsLibraries);
   DenseSet<const InlineAsm *> Seen;
   for (const Function &F : M) {
     for (const Instruction &Each : instructions(F)) {
@@ -27,36 +27,36 @@ static Error checkModule(const Module &M) {
       const auto *Assembly =
           Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
       if (Assembly && Seen.insert(Assembly).second)
-        if (Error E = proveInert(*Assembly, M.getTargetTriple()).takeError())
-          return E;
+        if (auto Words = proveInert(*Assembly, M.getTargetTriple()); !Words)
+          return Words.declined();
     }
   }
-  return Error::success();
+  return std::nullopt;
 }
 
-static Error checkBitcode(StringRef Bytes) {
+static Refusal checkBitcode(StringRef Bytes) {
   auto Modules = getBitcodeModuleList({Bytes, ""});
   if (!Modules)
-    return Modules.takeError();
+    return decline(Modules.takeError());
   for (BitcodeModule &Each : *Modules) {
     LLVMContext Context;
     Expected<std::unique_ptr<Module>> M = Each.parseModule(Context);
-    if (Error E = M ? checkModule(**M) : M.takeError())
-      return E;
+    if (Refusal Why = M ? checkModule(**M) : decline(M.takeError()))
+      return Why;
   }
-  return Error::success();
+  return std::nullopt;
 }
 
-Error proveSelfContained(StringRef Bytes) {
+Refusal proveSelfContained(StringRef Bytes) {
   if (isBitcode(Bytes))
     return checkBitcode(Bytes);
   Expected<ElfFile> Object = ElfFile::open(Bytes);
   if (errorToBool(Object.takeError()) || !Object->isRelocatable())
-    return createStringError("neither bitcode nor an object");
+    return decline("neither bitcode nor an object");
   for (const ElfFile::Section &Each : Object->sections())
     if (Each.sh_type == ELF::SHT_LLVM_DEPENDENT_LIBRARIES && Each.sh_size)
-      return createStringError(NeedsLibraries);
-  return Error::success();
+      return decline(NeedsLibraries);
+  return std::nullopt;
 }
 
 } // namespace offload

@@ -4,12 +4,12 @@
 #ifndef OFFLOAD_WRAPPER_COMPILE_SELFCONTAINED_H
 #define OFFLOAD_WRAPPER_COMPILE_SELFCONTAINED_H
 
-#include "bundler/LLVM.h"
+#include "support/Attempt.h"
 
 namespace offload {
 
-/// An error names what \p Bytes have that stands in the way.
-Error proveSelfContained(StringRef Bytes);
+/// A refusal names what \p Bytes have that stands in the way.
+Refusal proveSelfContained(StringRef Bytes);
 
 } // namespace offload
 

@@ -1,5 +1,5 @@
 #include "wrapper/edit/CodeObjectVersions.h"
-#include "bundler/files/Bitcode.h"
+#include "support/files/Bitcode.h"
 #include "llvm/Bitcode/LLVMBitCodes.h"
 #include "llvm/Bitstream/BitstreamReader.h"
 #include "llvm/IR/Constants.h"

@@ -1,6 +1,6 @@
 #include "wrapper/edit/Duplicates.h"
-#include "bundler/files/Bitcode.h"
-#include "bundler/files/ElfFile.h"
+#include "support/files/Bitcode.h"
+#include "support/files/ElfFile.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/IR/Module.h"
 

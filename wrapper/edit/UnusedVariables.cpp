@@ -1,5 +1,5 @@
 #include "wrapper/edit/UnusedVariables.h"
-#include "bundler/files/Bitcode.h"
+#include "support/files/Bitcode.h"
 #include "wrapper/edit/TableEdits.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Module.h"
@@ -8,7 +8,7 @@ using namespace llvm;
 
 namespace offload {
 
-bool mayHaveUnusedVariables(const Carrier &Object) {
+bool mayHaveUnusedVariables(const FatObject &Object) {
   return Object.HasEntries && !Object.RegistersItself &&
          Object.has(object::OFK_HIP);
 }
@@ -36,7 +36,7 @@ static Error keepUsedOnHost(LinkContext &Link, const Selection &Chosen,
         Unused.erase(Sym.Name);
   };
   for_each(Link.Inputs.Others, KeepUndefined);
-  for (const Carrier *Object : Chosen.Linked) {
+  for (const FatObject *Object : Chosen.Linked) {
     KeepUndefined(*Object);
     if (!mayHaveUnusedVariables(*Object))
       continue;
@@ -69,7 +69,8 @@ bool hostMayUse(LinkContext &Link, const HostEntry &Variable) {
         expectedToOptional(variablesInUse(Object.Bytes));
     return !Used || is_contained(*Used, Shadow);
   };
-  return any_of(Link.Inputs.Carriers, Uses) || any_of(Link.Inputs.Others, Uses);
+  return any_of(Link.Inputs.FatObjects, Uses) ||
+         any_of(Link.Inputs.Others, Uses);
 }
 
 static Error dropFromImage(LinkContext &Link, DeviceLinkInput &Input,
@@ -88,8 +89,8 @@ static Error dropFromImage(LinkContext &Link, DeviceLinkInput &Input,
 
 Error dropUnusedVariables(LinkContext &Link, Selection &Chosen) {
   StringSet<> Unused;
-  std::vector<std::pair<const Carrier *, Strings>> Definers;
-  for (const Carrier *Object : Chosen.Linked) {
+  std::vector<std::pair<const FatObject *, Strings>> Definers;
+  for (const FatObject *Object : Chosen.Linked) {
     if (!mayHaveUnusedVariables(*Object))
       continue;
     Expected<std::vector<HostEntry>> Entries = Object->entries();

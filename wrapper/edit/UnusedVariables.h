@@ -10,13 +10,13 @@
 namespace offload {
 
 /// Whether it may have such variables.
-bool mayHaveUnusedVariables(const Carrier &Object);
+bool mayHaveUnusedVariables(const FatObject &Object);
 
 /// Whether host code in any input, or in a later link, may refer to the
 /// variable.
 bool hostMayUse(LinkContext &Link, const HostEntry &Variable);
 
-/// Edits the inputs of the device links, and rewrites the carriers.
+/// Edits the inputs of the device links, and rewrites the fat objects.
 Error dropUnusedVariables(LinkContext &Link, Selection &Chosen);
 
 } // namespace offload

@@ -1,7 +1,7 @@
 #include "wrapper/inputs/CompilationIDs.h"
-#include "bundler/files/ElfFile.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
+#include "support/files/ElfFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/xxhash.h"
@@ -73,7 +73,7 @@ Error giveDeviceHostID(MutableArrayRef<BundleEntry> Entries,
   return Error::success();
 }
 
-static void replaceID(Carrier &Object, StringRef Old, size_t Copy,
+static void replaceID(FatObject &Object, StringRef Old, size_t Copy,
                       FileBytes &Memory) {
   std::string New = utohexstr(xxh3_64bits((Old + Twine(Copy)).str()),
                               /*LowerCase=*/true, /*Width=*/Old.size());
@@ -92,9 +92,9 @@ void separateCopies(ScannedInputs &Inputs) {
   // reading the rest.
   constexpr size_t Sample = 2048;
   DenseMap<StringRef, unsigned> Ends, Copies;
-  for (const Carrier &Object : Inputs.Carriers)
+  for (const FatObject &Object : Inputs.FatObjects)
     ++Ends[Object.Bytes.take_back(Sample)];
-  for (Carrier &Object : Inputs.Carriers) {
+  for (FatObject &Object : Inputs.FatObjects) {
     if (Object.Rewritten || !ElfFile::recognizes(Object.Bytes) ||
         Ends[Object.Bytes.take_back(Sample)] == 1)
       continue;
@@ -104,15 +104,15 @@ void separateCopies(ScannedInputs &Inputs) {
   }
 }
 
-Strings findIDCollisions(ArrayRef<const Carrier *> Linked,
+Strings findIDCollisions(ArrayRef<const FatObject *> Linked,
                          const LinkManifest &Manifest, SymbolCache &Symbols,
                          bool AllowsDuplicates) {
   Strings Problems;
-  StringMap<const Carrier *> Owners;
+  StringMap<const FatObject *> Owners;
   for (auto [Object, Listed] : zip(Linked, Manifest.Objects)) {
     bool Reported = false;
     auto Claim = [&](StringRef Name, const Twine &Effect) {
-      const Carrier *Owner = Owners.try_emplace(Name, Object).first->second;
+      const FatObject *Owner = Owners.try_emplace(Name, Object).first->second;
       // Of two equal objects, host and device alike then use only the first.
       if (Owner == Object || Reported ||
           (AllowsDuplicates && Owner->Bytes == Object->Bytes))

@@ -6,7 +6,7 @@
 #define OFFLOAD_WRAPPER_INPUTS_COMPILATIONIDS_H
 
 #include "bundler/ClangBundle.h"
-#include "bundler/files/Symbols.h"
+#include "support/files/Symbols.h"
 #include "wrapper/select/Manifest.h"
 
 namespace offload {
@@ -25,7 +25,7 @@ Error giveDeviceHostID(llvm::MutableArrayRef<BundleEntry> Entries,
 
 /// Describes each pair of the \p Linked objects that clash. \p Manifest has
 /// their entries.
-Strings findIDCollisions(ArrayRef<const Carrier *> Linked,
+Strings findIDCollisions(ArrayRef<const FatObject *> Linked,
                          const LinkManifest &Manifest, SymbolCache &Symbols,
                          bool AllowsDuplicates);
 

@@ -1,7 +1,7 @@
 #include "wrapper/inputs/InputScan.h"
 #include "bundler/OffloadPackage.h"
-#include "bundler/files/Archives.h"
 #include "runtime-glue/Runtime.h"
+#include "support/files/Archives.h"
 #include "wrapper/inputs/CompilationIDs.h"
 #include "wrapper/inputs/ObjectSections.h"
 #include "llvm/ADT/StringMap.h"
@@ -19,7 +19,7 @@ std::string InputObject::name() const {
 }
 
 std::vector<const DeviceImage *>
-Carrier::imagesFor(const DeviceTarget &Target) const {
+FatObject::imagesFor(const DeviceTarget &Target) const {
   auto IsBetter = [&](const DeviceTarget &New, const DeviceTarget &Old) {
     return New.Kind == Old.Kind ? Old.serves(New) : New.Kind == Target.Kind;
   };
@@ -41,13 +41,13 @@ Carrier::imagesFor(const DeviceTarget &Target) const {
   return Best;
 }
 
-bool Carrier::has(OffloadKind Kind) const {
+bool FatObject::has(OffloadKind Kind) const {
   return any_of(Images, [&](const DeviceImage &Image) {
     return Image.Target.Kind == Kind;
   });
 }
 
-Expected<std::vector<HostEntry>> Carrier::entries() const {
+Expected<std::vector<HostEntry>> FatObject::entries() const {
   if (!HasEntries)
     return std::vector<HostEntry>();
   auto Entries =
@@ -57,17 +57,17 @@ Expected<std::vector<HostEntry>> Carrier::entries() const {
   return Entries;
 }
 
-Error ScannedInputs::rewrite(const Carrier &Object,
+Error ScannedInputs::rewrite(const FatObject &Object,
                              Expected<std::string> Bytes) {
   if (!Bytes)
     return createFileError(Object.name(), Bytes.takeError());
-  Carrier &Ours = Carriers[&Object - Carriers.data()];
+  FatObject &Ours = FatObjects[&Object - FatObjects.data()];
   Ours.Bytes = Memory.keep(*Bytes);
   Ours.Rewritten = true;
   return Error::success();
 }
 
-Error ScannedInputs::rewrite(const Carrier &Object, DeviceImage &Image,
+Error ScannedInputs::rewrite(const FatObject &Object, DeviceImage &Image,
                              Expected<std::string> Bytes) {
   if (!Bytes)
     return createFileError(Object.name(), Bytes.takeError());
@@ -77,7 +77,7 @@ Error ScannedInputs::rewrite(const Carrier &Object, DeviceImage &Image,
 
 /// With -flto or without a host pass, Clang's older driver writes a bare bundle
 /// in place of an object. This leaves the host's part in \p Object.
-static Error openBundleFile(Carrier &Object, ObjectSections &Sections,
+static Error openBundleFile(FatObject &Object, ObjectSections &Sections,
                             FileBytes &Memory) {
   Expected<std::vector<BundleEntry>> Entries = readBundle(Object.Bytes, Memory);
   if (!Entries)
@@ -97,7 +97,7 @@ static Error openBundleFile(Carrier &Object, ObjectSections &Sections,
   return Error::success();
 }
 
-static Error readImages(Carrier &Object, const ObjectSections &Sections) {
+static Error readImages(FatObject &Object, const ObjectSections &Sections) {
   for (StringRef Package : Sections.Packages) {
     Expected<std::vector<DeviceImage>> Images = readPackage(Package);
     if (!Images)
@@ -130,14 +130,14 @@ static Error readImages(Carrier &Object, const ObjectSections &Sections) {
 }
 
 /// A bundle can hold an archive of device code for each target. Each of their
-/// members becomes a carrier of its own.
-static Error addDeviceArchives(const Carrier &Bundle, ScannedInputs &Found) {
+/// members becomes a fat object of its own.
+static Error addDeviceArchives(const FatObject &Bundle, ScannedInputs &Found) {
   for (const DeviceImage &Image : Bundle.Images) {
     auto Members = readArchive(Bundle.Path, Image.Bytes, Found.Memory);
     if (!Members)
       return Members.takeError();
     for (const ArchiveMember &Member : *Members) {
-      Carrier &Object = Found.Carriers.emplace_back(Bundle);
+      FatObject &Object = Found.FatObjects.emplace_back(Bundle);
       Object.Member = Member.Name;
       Object.Lazy = true;
       Object.Images = {{Image.Target, Member.Bytes}};
@@ -146,8 +146,8 @@ static Error addDeviceArchives(const Carrier &Bundle, ScannedInputs &Found) {
   return Error::success();
 }
 
-static Error addCarrier(Carrier Object, ObjectSections Sections,
-                        ScannedInputs &Found) {
+static Error addFatObject(FatObject Object, ObjectSections Sections,
+                          ScannedInputs &Found) {
   Error Failure = isBundle(Object.Bytes)
                       ? openBundleFile(Object, Sections, Found.Memory)
                       : Error::success();
@@ -164,7 +164,7 @@ static Error addCarrier(Carrier Object, ObjectSections Sections,
     Found.Runtimes.insert(Image.Target.Kind);
   if (!Object.Images.empty() && isArchive(Object.Images.front().Bytes))
     return addDeviceArchives(Object, Found);
-  Found.Carriers.push_back(std::move(Object));
+  Found.FatObjects.push_back(std::move(Object));
   return Error::success();
 }
 
@@ -179,7 +179,7 @@ static Error scanObject(InputObject Object, ScannedInputs &Found) {
   Found.HasOwnWrapper |=
       !HasCode && Sections.HasEntries && !Sections.Registers.empty();
   if (HasCode || (Sections.HasEntries && Sections.Registers.empty()))
-    return addCarrier({std::move(Object)}, std::move(Sections), Found);
+    return addFatObject({std::move(Object)}, std::move(Sections), Found);
 
   OtherInput &Other = Found.Others.emplace_back(OtherInput{std::move(Object)});
   if (Sections.HasNvccCode)
@@ -195,7 +195,7 @@ static Error scanArchive(const InputObject &Library, ScannedInputs &Found) {
   auto Members = readArchive(Library.Path, Library.Bytes, Found.Memory);
   if (!Members)
     return Members.takeError();
-  size_t Before = Found.Carriers.size();
+  size_t Before = Found.FatObjects.size();
   for (const auto &[Index, Member] : enumerate(*Members)) {
     if (Error E =
             scanObject({Library.Path, Member.Name, Member.Path, Library.File,
@@ -203,12 +203,12 @@ static Error scanArchive(const InputObject &Library, ScannedInputs &Found) {
                        Found))
       return E;
   }
-  if (Found.Carriers.size() == Before)
+  if (Found.FatObjects.size() == Before)
     return Error::success();
   StringMap<unsigned> Uses;
   for (const ArchiveMember &Member : *Members)
     ++Uses[Member.Name];
-  for (Carrier &Object : drop_begin(Found.Carriers, Before))
+  for (FatObject &Object : drop_begin(Found.FatObjects, Before))
     Object.HasNamesake = Uses[Object.Member] > 1;
   return Error::success();
 }

@@ -3,8 +3,8 @@
 #ifndef OFFLOAD_WRAPPER_INPUTS_INPUTSCAN_H
 #define OFFLOAD_WRAPPER_INPUTS_INPUTSCAN_H
 
-#include "bundler/files/FileBytes.h"
 #include "runtime-glue/HostEntries.h"
+#include "support/files/FileBytes.h"
 #include "wrapper/inputs/LinkLine.h"
 #include <set>
 
@@ -36,7 +36,7 @@ struct InputObject {
 };
 
 /// An object with relocatable device code, or with entries that need some.
-struct Carrier : InputObject {
+struct FatObject : InputObject {
   /// Whether its archive has another member of the same name.
   bool HasNamesake = false;
   /// Whether it has kernels or variables to register.
@@ -70,7 +70,7 @@ struct OtherInput : InputObject {
 
 struct ScannedInputs {
   /// In the order of the link line.
-  std::vector<Carrier> Carriers;
+  std::vector<FatObject> FatObjects;
   std::vector<OtherInput> Others;
   /// The runtimes that the inputs' code needs, finished or relocatable.
   std::set<OffloadKind> Runtimes;
@@ -82,10 +82,10 @@ struct ScannedInputs {
   bool HasOwnWrapper = false;
   FileBytes Memory;
 
-  /// Gives \p Object, one of the carriers, new bytes for the host linker.
-  Error rewrite(const Carrier &Object, Expected<std::string> Bytes);
+  /// Gives \p Object, one of the fat objects, new bytes for the host linker.
+  Error rewrite(const FatObject &Object, Expected<std::string> Bytes);
   /// The same for one of its images, or a copy of that.
-  Error rewrite(const Carrier &Object, DeviceImage &Image,
+  Error rewrite(const FatObject &Object, DeviceImage &Image,
                 Expected<std::string> Bytes);
 };
 

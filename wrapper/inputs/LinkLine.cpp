@@ -1,6 +1,6 @@
 #include "wrapper/inputs/LinkLine.h"
-#include "bundler/files/Arguments.h"
-#include "bundler/files/FileBytes.h"
+#include "support/files/Arguments.h"
+#include "support/files/FileBytes.h"
 #include "wrapper/inputs/LinkerScript.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"

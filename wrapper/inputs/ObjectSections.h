@@ -4,7 +4,7 @@
 #define OFFLOAD_WRAPPER_INPUTS_OBJECTSECTIONS_H
 
 #include "bundler/ClangBundle.h"
-#include "bundler/files/FileBytes.h"
+#include "support/files/FileBytes.h"
 #include <set>
 
 namespace offload {

@@ -4,7 +4,7 @@
 #define OFFLOAD_WRAPPER_INSPECT_CONTAINERS_H
 
 #include "bundler/ImageContents.h"
-#include "bundler/files/Compression.h"
+#include "support/files/Compression.h"
 #include "wrapper/inspect/Recovery.h"
 
 namespace offload {

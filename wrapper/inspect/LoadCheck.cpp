@@ -1,8 +1,8 @@
 #include "wrapper/inspect/LoadCheck.h"
-#include "bundler/files/ElfFile.h"
-#include "bundler/files/Text.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
+#include "support/files/ElfFile.h"
+#include "support/files/Text.h"
 #include "wrapper/inspect/Containers.h"
 #include "wrapper/verify/Verification.h"
 #include "llvm/ADT/MapVector.h"
@@ -197,16 +197,15 @@ void Checker::checkVariables(ArrayRef<DeviceImage> Images) {
     checkEverywhere("variable", Name, Targets, All);
 }
 
-/// A GPU that is named without a setting may have it either way.
 static bool hasCodeFor(const Container &Each, const std::string &Gpu) {
   if (any_of(Each.Images,
              [&](const FoundImage &Image) { return Image.Target.runsOn(Gpu); }))
     return true;
-  for (std::string Setting : {":sramecc", ":xnack"})
-    if (Gpu.starts_with("gfx") && !StringRef(Gpu).contains(Setting))
-      return hasCodeFor(Each, Gpu + Setting + "+") &&
-             hasCodeFor(Each, Gpu + Setting + "-");
-  return false;
+  const TargetRules *Rules = TargetRules::ofArch(Gpu);
+  Strings Variants = Rules ? Rules->variantsOf(Gpu) : Strings();
+  return !Variants.empty() && all_of(Variants, [&](const std::string &Variant) {
+    return hasCodeFor(Each, Variant);
+  });
 }
 
 void Checker::checkGpus(const Container &Each, ArrayRef<std::string> Kernels) {
@@ -214,9 +213,7 @@ void Checker::checkGpus(const Container &Each, ArrayRef<std::string> Kernels) {
     bool Runs = hasCodeFor(Each, Gpu);
     // A program for several vendors needs only one vendor's code.
     if (!Runs && none_of(Each.Images, [&](const FoundImage &Image) {
-          return Gpu.starts_with("sm_")
-                     ? Image.Target.isNVPTX()
-                     : Gpu.starts_with("gfx") && Image.Target.isAMDGPU();
+          return Image.Target.hasVendorOf(Gpu);
         }))
       continue;
     Lack.HasVendor = true;

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_WRAPPER_INSPECT_PRUNE_H
 #define OFFLOAD_WRAPPER_INSPECT_PRUNE_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 
 namespace offload {
 

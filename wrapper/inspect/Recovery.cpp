@@ -1,5 +1,5 @@
 #include "wrapper/inspect/Recovery.h"
-#include "bundler/files/Bitcode.h"
+#include "support/files/Bitcode.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/MemoryBuffer.h"

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_WRAPPER_INSPECT_RECOVERY_H
 #define OFFLOAD_WRAPPER_INSPECT_RECOVERY_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 
 namespace offload {
 

@@ -5,7 +5,7 @@
 #define OFFLOAD_WRAPPER_OUTPUT_BUNDLEFORMS_H
 
 #include "bundler/ClangBundle.h"
-#include "bundler/files/FileBytes.h"
+#include "support/files/FileBytes.h"
 
 namespace offload {
 

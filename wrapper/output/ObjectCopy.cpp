@@ -1,5 +1,5 @@
 #include "wrapper/output/ObjectCopy.h"
-#include "bundler/files/ElfFile.h"
+#include "support/files/ElfFile.h"
 #include "llvm/ObjCopy/ConfigManager.h"
 #include "llvm/ObjCopy/ObjCopy.h"
 #include "llvm/Object/ObjectFile.h"

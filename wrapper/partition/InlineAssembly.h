@@ -5,7 +5,7 @@
 #ifndef OFFLOAD_WRAPPER_PARTITION_INLINEASSEMBLY_H
 #define OFFLOAD_WRAPPER_PARTITION_INLINEASSEMBLY_H
 
-#include "bundler/LLVM.h"
+#include "support/Attempt.h"
 
 namespace llvm {
 class InlineAsm;
@@ -14,12 +14,12 @@ class Triple;
 
 namespace offload {
 
-/// Only known instructions on operands, registers and numbers pass, and an
-/// error quotes the first thing that is not one. The result lists the words
+/// Only known instructions on operands, registers and numbers pass, and a
+/// refusal quotes the first thing that is not one. The result lists the words
 /// that are registers or modifiers unless the program has a symbol of that
 /// name.
-Expected<Strings> proveInert(const llvm::InlineAsm &Assembly,
-                             const llvm::Triple &Target);
+Attempt<Strings> proveInert(const llvm::InlineAsm &Assembly,
+                            const llvm::Triple &Target);
 
 } // namespace offload
 

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_WRAPPER_PARTITION_PART_H
 #define OFFLOAD_WRAPPER_PARTITION_PART_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 #include <tuple>
 
 namespace offload {

@@ -25,7 +25,7 @@ static Expected<std::unique_ptr<Module>> parseFlags(StringRef Text,
   return Flags;
 }
 
-Expected<std::string> mergeFlags(ArrayRef<Summary> Files) {
+Attempt<std::string> mergeFlags(ArrayRef<Summary> Files) {
   SetVector<StringRef> Distinct;
   for (const Summary &File : Files)
     if (File.IsBitcode)
@@ -42,9 +42,9 @@ Expected<std::string> mergeFlags(ArrayRef<Summary> Files) {
   for (StringRef Text : Distinct) {
     Expected<std::unique_ptr<Module>> Flags = parseFlags(Text, Context);
     if (!Flags)
-      return Flags.takeError();
+      return decline(Flags.takeError());
     if (errorToBool(Mover.move(std::move(*Flags), {}, nullptr, false)) || Warns)
-      return createStringError("the inputs' module flags conflict");
+      return decline("the inputs' module flags conflict");
   }
   std::string Text;
   raw_string_ostream(Text) << Merged;

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_WRAPPER_PARTITION_PARTMODULE_H
 #define OFFLOAD_WRAPPER_PARTITION_PARTMODULE_H
 
+#include "support/Attempt.h"
 #include "wrapper/partition/Part.h"
 #include "wrapper/partition/Summary.h"
 
@@ -14,9 +15,9 @@ inline constexpr llvm::StringLiteral CopiesList = "offload.copies";
 /// The attribute of the members that have other callers.
 inline constexpr llvm::StringLiteral HasOtherCallers = "offload-other-callers";
 
-/// The module flags that the whole program would have, as text. An error says
-/// which ones conflict.
-Expected<std::string> mergeFlags(ArrayRef<Summary> Files);
+/// The module flags that the whole program would have, as text. It declines if
+/// they conflict.
+Attempt<std::string> mergeFlags(ArrayRef<Summary> Files);
 
 class PartModule {
 public:

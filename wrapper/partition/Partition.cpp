@@ -1,6 +1,6 @@
 #include "wrapper/partition/Partition.h"
-#include "bundler/files/Text.h"
 #include "runtime-glue/DeviceNames.h"
+#include "support/files/Text.h"
 #include "wrapper/partition/Reach.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/SetVector.h"
@@ -17,18 +17,17 @@ namespace {
 class Partitioner {
 public:
   Partitioner(ArrayRef<Summary> Files, ArrayRef<Definition> Program,
-              bool IsAMDGPU)
-      : Files(Files), Program(Program), IsAMDGPU(IsAMDGPU),
-        Graph(Program, IsAMDGPU), Anchors(Graph.anchors()),
-        Classes(Program.size()), Callers(Program.size()),
-        IsMentioned(Program.size()) {}
+              const TargetTraits &Target)
+      : Files(Files), Program(Program), Target(Target), Graph(Program, Target),
+        Anchors(Graph.anchors()), Classes(Program.size()),
+        Callers(Program.size()), IsMentioned(Program.size()) {}
 
-  Expected<Partition> run();
+  Attempt<Partition> run();
 
 private:
   using Group = std::vector<DefinitionID>;
 
-  Error countUses();
+  Refusal countUses();
   void join(DefinitionID A, DefinitionID B, function_ref<std::string()> Why);
   void joinIndirect(DefinitionID Anchor, DefinitionID Cause, StringRef Why);
   void joinUsers(DefinitionID Anchor);
@@ -40,7 +39,7 @@ private:
 
   ArrayRef<Summary> Files;
   ArrayRef<Definition> Program;
-  bool IsAMDGPU;
+  const TargetTraits &Target;
   Reach Graph;
   std::vector<DefinitionID> Anchors;
   IntEqClasses Classes;
@@ -59,7 +58,7 @@ private:
 
 } // namespace
 
-Error Partitioner::countUses() {
+Refusal Partitioner::countUses() {
   std::vector<DefinitionID> Live = Anchors;
   Graph.walk(Anchors, [&](DefinitionID To, Way How) {
     if (isCopy(How))
@@ -67,15 +66,14 @@ Error Partitioner::countUses() {
   });
   for (DefinitionID ID : Live) {
     const Definition &Each = Program[ID];
-    // Other targets link with libraries that we do not see.
-    if (IsAMDGPU && !Each.Lacks.empty())
-      return createStringError(quotedName(Each.Lacks) + " is undefined");
+    if (Target.LinksOnlyOurInputs && !Each.Lacks.empty())
+      return decline(quotedName(Each.Lacks) + " is undefined");
     for (DefinitionID Callee : Each.Calls)
       ++Callers[Callee];
     for (DefinitionID Other : Each.Mentions)
       IsMentioned[Other] = true;
   }
-  return Error::success();
+  return std::nullopt;
 }
 
 void Partitioner::join(DefinitionID A, DefinitionID B,
@@ -247,9 +245,9 @@ void Partitioner::explain(const std::map<DefinitionID, Group> &Groups,
   }
 }
 
-Expected<Partition> Partitioner::run() {
-  if (Error E = countUses())
-    return E;
+Attempt<Partition> Partitioner::run() {
+  if (Refusal Why = countUses())
+    return *Why;
   for (DefinitionID Anchor : Anchors)
     joinUsers(Anchor);
   joinUnits();
@@ -260,25 +258,25 @@ Expected<Partition> Partitioner::run() {
     Result.Parts.push_back(makePart(Owned));
   explain(Groups, Result);
   if (Result.Parts.empty())
-    return createStringError("no bitcode is exported");
+    return decline("no bitcode is exported");
   return Result;
 }
 
-Expected<Partition> partition(ArrayRef<Summary> Files,
-                              const CodeOptions &Options,
-                              StringSet<> Registered) {
-  Triple Target(Options.Triple);
-  // An object's header follows its first function, and lld wants all alike.
+Attempt<Partition> partition(ArrayRef<Summary> Files,
+                             const CodeOptions &Options,
+                             StringSet<> Registered) {
+  const TargetTraits &Target = Options.rules().Traits;
   for (const Summary &File : Files)
     for (const std::string &Processor : File.Processors)
-      if (Target.isAMDGPU() && Processor != Options.Processor)
-        return createStringError("some of the code is for " + Processor);
+      if (Target.NeedsOneProcessor && Processor != Options.Processor)
+        return decline("some of the code is for " + Processor);
   // The code generator may add calls of these.
-  Registered.insert_range(lto::LTO::getRuntimeLibcallSymbols(Target));
-  Expected<std::vector<Definition>> Program = resolve(Files, Registered);
+  Registered.insert_range(
+      lto::LTO::getRuntimeLibcallSymbols(Triple(Options.Triple)));
+  Attempt<std::vector<Definition>> Program = resolve(Files, Registered);
   if (!Program)
-    return Program.takeError();
-  return Partitioner(Files, *Program, Target.isAMDGPU()).run();
+    return Program.declined();
+  return Partitioner(Files, *Program, Target).run();
 }
 
 } // namespace offload

@@ -17,10 +17,10 @@ struct Partition {
   Strings Reasons;
 };
 
-/// An error says why the link has to stay whole.
-Expected<Partition> partition(ArrayRef<Summary> Files,
-                              const CodeOptions &Options,
-                              llvm::StringSet<> Registered);
+/// A refusal says why the link has to stay whole.
+Attempt<Partition> partition(ArrayRef<Summary> Files,
+                             const CodeOptions &Options,
+                             llvm::StringSet<> Registered);
 
 } // namespace offload
 

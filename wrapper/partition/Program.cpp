@@ -21,13 +21,13 @@ struct Resolution {
 class Resolver {
 public:
   explicit Resolver(ArrayRef<Summary> Files) : Files(Files) {}
-  Expected<std::vector<Definition>> run(const StringSet<> &Kept);
+  Attempt<std::vector<Definition>> run(const StringSet<> &Kept);
 
 private:
-  Error findPrevailing();
+  Refusal findPrevailing();
   void define(uint32_t File, const StringSet<> &Kept);
-  Error connect(Definition &From) const;
-  Error checkAssembly() const;
+  Refusal connect(Definition &From) const;
+  Refusal checkAssembly() const;
 
   ArrayRef<Summary> Files;
   DenseMap<StringRef, Resolution> Names;
@@ -37,7 +37,7 @@ private:
 
 } // namespace
 
-Error Resolver::findPrevailing() {
+Refusal Resolver::findPrevailing() {
   for (const Summary &File : Files) {
     for (const Global &Each : File.Globals) {
       if (Each.Traits & Local)
@@ -51,11 +51,11 @@ Error Resolver::findPrevailing() {
       if (Name.Prevailing && (Each.Traits & Weak))
         continue;
       if (Name.Prevailing && !(Name.Prevailing->Traits & Weak))
-        return createStringError(quotedName(Each.Name) + " is defined twice");
+        return decline(quotedName(Each.Name) + " is defined twice");
       Name.Prevailing = &Each;
     }
   }
-  return Error::success();
+  return std::nullopt;
 }
 
 void Resolver::define(uint32_t File, const StringSet<> &Kept) {
@@ -78,7 +78,7 @@ void Resolver::define(uint32_t File, const StringSet<> &Kept) {
   }
 }
 
-Error Resolver::connect(Definition &From) const {
+Refusal Resolver::connect(Definition &From) const {
   ArrayRef<Global> Globals = Files[From.File].Globals;
   const Global &Own = Globals[From.Index];
   for (bool IsCall : {true, false}) {
@@ -87,8 +87,8 @@ Error Resolver::connect(Definition &From) const {
       Resolution Name = To.Traits & Local ? Resolution{&To, Locals.at(&To)}
                                           : Names.at(To.Name);
       if (From.is(Alias) && Name.Prevailing != &To)
-        return createStringError(quotedName(From.Name) +
-                                 " is an alias of a replaced definition");
+        return decline(quotedName(From.Name) +
+                       " is an alias of a replaced definition");
       if (Name.ID)
         (IsCall ? From.Calls : From.Mentions).push_back(*Name.ID);
       else if (Name.Prevailing && IsCall)
@@ -98,41 +98,40 @@ Error Resolver::connect(Definition &From) const {
     }
   }
   if (From.is(PerLaunch) && From.HasForeignUser)
-    return createStringError("compiled code uses the shared variable " +
-                             quotedName(From.Name));
-  return Error::success();
+    return decline("compiled code uses the shared variable " +
+                   quotedName(From.Name));
+  return std::nullopt;
 }
 
 /// Text that names a symbol uses it behind the optimizer's back. Once the files
 /// are one module, it can name another file's locals too.
-Error Resolver::checkAssembly() const {
+Refusal Resolver::checkAssembly() const {
   DenseSet<StringRef> Words;
   for (const Summary &File : Files)
     Words.insert_range(File.AssemblyWords);
   for (const Summary &File : Files)
     for (const Global &Each : File.Globals)
       if (Words.contains(Each.Name))
-        return createStringError("inline assembly names " +
-                                 quotedName(Each.Name));
-  return Error::success();
+        return decline("inline assembly names " + quotedName(Each.Name));
+  return std::nullopt;
 }
 
-Expected<std::vector<Definition>> Resolver::run(const StringSet<> &Kept) {
-  if (Error E = checkAssembly())
-    return E;
-  if (Error E = findPrevailing())
-    return E;
+Attempt<std::vector<Definition>> Resolver::run(const StringSet<> &Kept) {
+  if (Refusal Why = checkAssembly())
+    return *Why;
+  if (Refusal Why = findPrevailing())
+    return *Why;
   for (uint32_t File = 0; File < Files.size(); ++File)
     if (Files[File].IsBitcode)
       define(File, Kept);
   for (Definition &Each : Program)
-    if (Error E = connect(Each))
-      return E;
+    if (Refusal Why = connect(Each))
+      return *Why;
   return std::move(Program);
 }
 
-Expected<std::vector<Definition>> resolve(ArrayRef<Summary> Files,
-                                          const StringSet<> &Kept) {
+Attempt<std::vector<Definition>> resolve(ArrayRef<Summary> Files,
+                                         const StringSet<> &Kept) {
   return Resolver(Files).run(Kept);
 }
 

@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_WRAPPER_PARTITION_PROGRAM_H
 #define OFFLOAD_WRAPPER_PARTITION_PROGRAM_H
 
+#include "support/Attempt.h"
 #include "wrapper/partition/Summary.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -30,10 +31,10 @@ struct Definition {
 };
 
 /// The definitions, in the order of \p Files, which must outlive them. Those
-/// named in \p Kept are exported even if they are hidden. An error says why the
-/// link cannot be split.
-Expected<std::vector<Definition>> resolve(ArrayRef<Summary> Files,
-                                          const llvm::StringSet<> &Kept);
+/// named in \p Kept are exported even if they are hidden. A refusal says why
+/// the link cannot be split.
+Attempt<std::vector<Definition>> resolve(ArrayRef<Summary> Files,
+                                         const llvm::StringSet<> &Kept);
 
 } // namespace offload
 

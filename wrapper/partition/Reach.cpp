@@ -16,12 +16,12 @@ bool isRoot(const Definition &Each) {
   return (Each.IsExported || Each.is(Used | Startup)) && !Each.is(PerLaunch);
 }
 
-Reach::Reach(ArrayRef<Definition> Program, bool IsAMDGPU)
+Reach::Reach(ArrayRef<Definition> Program, const TargetTraits &Target)
     : Program(Program), Ways(Program.size(), Way::Copied),
       InlinedWeights(Program.size()), Entered(Program.size()) {
   for (DefinitionID ID = 0; ID < Program.size(); ++ID)
     inlinedWeight(ID);
-  if (IsAMDGPU)
+  if (Target.KernelsPlaceSharedMemory)
     keepLdsWithKernels();
   limitCopies();
 }

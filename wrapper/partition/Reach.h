@@ -3,6 +3,7 @@
 #ifndef OFFLOAD_WRAPPER_PARTITION_REACH_H
 #define OFFLOAD_WRAPPER_PARTITION_REACH_H
 
+#include "bundler/targets/TargetRules.h"
 #include "wrapper/partition/Program.h"
 
 namespace offload {
@@ -27,7 +28,7 @@ inline bool isTie(Way How) { return How > Way::Named; }
 
 class Reach {
 public:
-  Reach(ArrayRef<Definition> Program, bool IsAMDGPU);
+  Reach(ArrayRef<Definition> Program, const TargetTraits &Target);
 
   using Visitor = llvm::function_ref<void(DefinitionID, Way)>;
 

@@ -1,7 +1,7 @@
 #include "wrapper/partition/Summary.h"
 #include "bundler/ImageContents.h"
-#include "bundler/files/Bitcode.h"
-#include "bundler/files/Symbols.h"
+#include "support/files/Bitcode.h"
+#include "support/files/Symbols.h"
 #include "wrapper/partition/InlineAssembly.h"
 #include "wrapper/partition/Literals.h"
 #include "llvm/ADT/SetVector.h"
@@ -75,6 +75,7 @@ private:
   ArrayRef<GlobalValue *> Globals;
   DenseMap<const Value *, uint32_t> Indices;
   Summary Result{.IsBitcode = true};
+  const TargetRules *Rules = nullptr;
   DenseSet<const InlineAsm *> SeenAssembly;
 
   // Of the current global.
@@ -104,9 +105,9 @@ void Summarizer::refer(const Value *To, bool IsCall) {
 void Summarizer::readAssembly(const InlineAsm &Assembly) {
   if (!SeenAssembly.insert(&Assembly).second)
     return;
-  Expected<Strings> Words = proveInert(Assembly, M.getTargetTriple());
+  Attempt<Strings> Words = proveInert(Assembly, M.getTargetTriple());
   if (!Words) {
-    Result.Obstacle = toString(Words.takeError());
+    Result.Obstacle = Words.declined().Why;
     return;
   }
   for (const std::string &Word : *Words)
@@ -132,7 +133,7 @@ void Summarizer::readCall(const CallBase &Call, Global &Into) {
   } else if (Callee->getName().starts_with("llvm.returnaddress") ||
              Callee->getName() == "llvm.amdgcn.s.getpc") {
     Result.Obstacle = "code that reads its own address";
-  } else if (Callee->getName() == "printf" && M.getTargetTriple().isAMDGPU() &&
+  } else if (Callee->getName() == "printf" && Rules->Traits.BindsPrintf &&
              cast<GlobalValue>(Callee)->isDeclaration()) {
     Result.Obstacle = "a printf that the backend binds to a table of formats";
   }
@@ -165,9 +166,8 @@ void Summarizer::readFunction(const Function &F, Global &Into) {
 void Summarizer::readVariable(const GlobalVariable &Variable, Global &Into) {
   const Triple &Target = M.getTargetTriple();
   bool IsJustRead = isCompilersTable(Variable) || isJustRead(Variable);
-  // Copies would add up in NVIDIA's 64 KiB of constant memory.
-  bool IsScarce =
-      Target.isNVPTX() && Variable.getAddressSpace() == ConstantSpace;
+  bool IsScarce = Rules->Traits.HasScarceConstantMemory &&
+                  Variable.getAddressSpace() == ConstantSpace;
   Into.Traits |=
       traitIf(Target.isGPU() && Variable.getAddressSpace() == SharedSpace,
               PerLaunch) |
@@ -245,9 +245,10 @@ void Summarizer::readModule() {
       Result.Obstacle = ("the metadata '" + List.getName() + "'").str();
   if (M.getNamedMetadata("llvm.printf.fmts"))
     Result.Obstacle = "a buffered printf, whose table of formats must be one";
-  // The sources' sizes and times would be in what ptxas makes of a part.
-  if (Result.HasDebugInfo && M.getTargetTriple().isNVPTX())
-    Result.Obstacle = "debug information for ptxas";
+  // The sources' sizes and times would be in what an assembler makes of a part.
+  if (Result.HasDebugInfo && !Rules->Traits.Assembler.empty())
+    Result.Obstacle =
+        ("debug information for " + Rules->Traits.Assembler).str();
 
   Module Flags("", M.getContext());
   if (NamedMDNode *Listed = M.getModuleFlagsMetadata())
@@ -257,6 +258,9 @@ void Summarizer::readModule() {
 }
 
 Summary Summarizer::run() {
+  Rules = TargetRules::ofTriple(M.getTargetTriple());
+  if (!Rules)
+    return {.Obstacle = "code for '" + M.getTargetTriple().str() + "'"};
   readModule();
   for (GlobalValue *Each : Globals)
     Result.Globals.push_back(read(*Each));

@@ -5,7 +5,7 @@
 #ifndef OFFLOAD_WRAPPER_PARTITION_SUMMARY_H
 #define OFFLOAD_WRAPPER_PARTITION_SUMMARY_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 #include <tuple>
 
 namespace llvm {

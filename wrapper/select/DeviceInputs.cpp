@@ -1,7 +1,7 @@
 #include "wrapper/select/DeviceInputs.h"
-#include "bundler/files/Archives.h"
-#include "bundler/files/Arguments.h"
-#include "bundler/files/Bitcode.h"
+#include "support/files/Archives.h"
+#include "support/files/Arguments.h"
+#include "support/files/Bitcode.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -15,27 +15,33 @@ std::string optimizerListFile(StringRef Stem) {
   return (Stem + ".lto.rsp").str();
 }
 
+static TargetTraits traitsOf(const DeviceTarget &Target) {
+  return Target.rules() ? Target.rules()->Traits : TargetTraits();
+}
+
 std::string inputListFile(const DeviceTarget &Target, StringRef Stem) {
-  return Target.isNVPTX() ? optimizerListFile(Stem) : linkerListFile(Stem);
+  return traitsOf(Target).Assembler.empty() ? linkerListFile(Stem)
+                                            : optimizerListFile(Stem);
 }
 
 Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem) {
-  bool IsNVPTX = Link.Target.isNVPTX();
+  TargetTraits Traits = traitsOf(Link.Target);
+  bool ReadsBitcode = Traits.Assembler.empty();
   Strings All, ForLinker;
   for (const auto &[From, Image] : Link.Inputs) {
-    // The device linker's errors name these files. nvlink goes by extension.
+    // The device linker's errors name these files.
     StringRef Object = From->Member.empty() ? From->Path : From->Member;
-    StringRef Extension = Image.isBitcode() ? ".bc" : IsNVPTX ? ".cubin" : ".o";
+    StringRef Extension = Image.isBitcode() ? ".bc" : Traits.ObjectExtension;
     std::string Path = (Stem + "-" + Twine(All.size()) + "-" +
                         plainFileName(sys::path::stem(Object)) + Extension)
                            .str();
     if (Error E = writeFile(Path, Image.Bytes))
       return E;
     All.push_back(Path);
-    if (!IsNVPTX || !Image.isBitcode())
+    if (ReadsBitcode || !Image.isBitcode())
       ForLinker.push_back(Path);
   }
-  if (IsNVPTX)
+  if (!ReadsBitcode)
     if (Error E = writeResponseFile(optimizerListFile(Stem), All))
       return E;
   return writeResponseFile(linkerListFile(Stem), ForLinker);

@@ -11,7 +11,7 @@ namespace offload {
 /// device linker.
 std::string linkerListFile(StringRef Stem);
 
-/// nvlink cannot read bitcode, so NVPTX has a second list, of all inputs, for
+/// Where that linker cannot read bitcode, a second list has all the inputs, for
 /// the optimizer.
 std::string optimizerListFile(StringRef Stem);
 

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_WRAPPER_SELECT_LINKERPROBE_H
 #define OFFLOAD_WRAPPER_SELECT_LINKERPROBE_H
 
-#include "bundler/files/Symbols.h"
+#include "support/files/Symbols.h"
 #include "wrapper/inputs/InputScan.h"
 
 namespace offload {

@@ -1,6 +1,6 @@
 #include "wrapper/select/Manifest.h"
-#include "bundler/files/Fields.h"
 #include "runtime-glue/Runtime.h"
+#include "support/Codec.h"
 #include "wrapper/edit/HostReferences.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
@@ -12,7 +12,7 @@ namespace offload {
 /// The \p Wanted host symbols of CUDA and HIP kernels and variables, or none if
 /// no variable is among them.
 static Strings shadowsWithVariable(LinkContext &Link,
-                                   ArrayRef<const Carrier *> Linked,
+                                   ArrayRef<const FatObject *> Linked,
                                    const LinkManifest &Manifest,
                                    function_ref<bool(const Symbol &)> Wanted) {
   std::set<std::string> Found;
@@ -39,7 +39,7 @@ static Strings shadowsWithVariable(LinkContext &Link,
 /// address, and HIP aborts when that registers again. The kernel templates of
 /// such a library stay its own too, since they use its copies.
 static Strings findSymbolsToProtect(LinkContext &Link,
-                                    ArrayRef<const Carrier *> Linked,
+                                    ArrayRef<const FatObject *> Linked,
                                     const LinkManifest &Manifest) {
   return shadowsWithVariable(Link, Linked, Manifest,
                              [](const Symbol &Sym) { return Sym.Weak; });
@@ -48,7 +48,7 @@ static Strings findSymbolsToProtect(LinkContext &Link,
 /// The same befalls an ordinary variable whose object is linked into both. The
 /// library cannot know that, so this link keeps its own copies to itself.
 static Strings findSymbolsToHide(LinkContext &Link,
-                                 ArrayRef<const Carrier *> Linked,
+                                 ArrayRef<const FatObject *> Linked,
                                  const LinkManifest &Manifest) {
   DenseSet<StringRef> Theirs;
   for (const OtherInput &Input : Link.Inputs.Others)
@@ -64,10 +64,10 @@ static Strings findSymbolsToHide(LinkContext &Link,
 }
 
 Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
-                                        ArrayRef<const Carrier *> Linked) {
+                                        ArrayRef<const FatObject *> Linked) {
   LinkManifest Manifest{.HasOwnWrapper = Link.Inputs.HasOwnWrapper};
   std::set<std::string> Shared;
-  for (const Carrier *Object : Linked) {
+  for (const FatObject *Object : Linked) {
     LinkedObject &Listed = Manifest.Objects.emplace_back();
     Listed.Name = Object->name();
     Listed.RegistersItself = Object->RegistersItself;
@@ -87,10 +87,6 @@ Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
     Manifest.ProtectedSymbols = findSymbolsToProtect(Link, Linked, Manifest);
   Manifest.HiddenSymbols = findSymbolsToHide(Link, Linked, Manifest);
   return Manifest;
-}
-
-static auto fieldsOf(DeviceTarget &Target) {
-  return std::tie(Target.Kind, Target.Triple, Target.Arch);
 }
 
 static auto fieldsOf(HostEntry &Entry) {
@@ -114,11 +110,9 @@ static auto fieldsOf(LinkManifest &Manifest) {
 }
 
 Expected<LinkManifest> LinkManifest::read(StringRef Path) {
-  return readFields<LinkManifest>(Path);
+  return decodeFile<LinkManifest>(Path);
 }
 
-Error LinkManifest::write(StringRef Path) const {
-  return writeFile(Path, encodeFields(*this));
-}
+std::string LinkManifest::bytes() const { return encode(*this); }
 
 } // namespace offload

@@ -39,9 +39,9 @@ struct LinkManifest {
 
   /// Without the links, which have yet to be written.
   static Expected<LinkManifest> of(LinkContext &Link,
-                                   ArrayRef<const Carrier *> Linked);
+                                   ArrayRef<const FatObject *> Linked);
   static Expected<LinkManifest> read(StringRef Path);
-  Error write(StringRef Path) const;
+  std::string bytes() const;
 };
 
 } // namespace offload

@@ -3,7 +3,7 @@
 #include "wrapper/edit/HostReferences.h"
 #include "wrapper/select/LinkerProbe.h"
 #include "wrapper/select/ObviousMembers.h"
-#include "wrapper/select/StandIns.h"
+#include "wrapper/select/PatchedInputs.h"
 #include "wrapper/select/TargetChoice.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Path.h"
@@ -12,7 +12,7 @@ using namespace llvm;
 
 namespace offload {
 
-using CarrierSet = SetVector<const Carrier *>;
+using FatObjectSet = SetVector<const FatObject *>;
 
 namespace {
 
@@ -20,30 +20,30 @@ class Selector {
 public:
   Selector(LinkContext &Link, ArrayRef<std::string> RequestedArchs,
            StringRef Scratch)
-      : Link(Link), All(Link.Inputs.Carriers), RequestedArchs(RequestedArchs),
+      : Link(Link), All(Link.Inputs.FatObjects), RequestedArchs(RequestedArchs),
         Scratch(Scratch), Copies(Link.Line, All, Scratch + "-trial"),
         Outside(Link) {}
 
   Expected<Selection> run();
 
 private:
-  bool mattersToHost(const Carrier &Object) const;
+  bool mattersToHost(const FatObject &Object) const;
   Error askHostLinker();
   Expected<std::vector<size_t>> runTrial(ArrayRef<InputObject> Places,
                                          size_t ForcedPlace);
   Expected<DeviceLink> gatherInputs(const DeviceTarget &Target);
 
   LinkContext &Link;
-  ArrayRef<Carrier> All;
+  ArrayRef<FatObject> All;
   ArrayRef<std::string> RequestedArchs;
   StringRef Scratch;
-  StandIns Copies;
+  PatchedInputs Copies;
   bool CopiesAreWritten = false;
   HostReferences Outside;
-  CarrierSet Linked, Forced;
+  FatObjectSet Linked, Forced;
   /// Those that device code needs for a target which they have only a special
   /// case of.
-  std::set<const Carrier *> Called;
+  std::set<const FatObject *> Called;
 };
 
 } // namespace
@@ -59,15 +59,15 @@ Expected<LinkContext> LinkContext::read(ArrayRef<std::string> Command) {
   return Link;
 }
 
-std::optional<size_t> forcedMembersPlace(ArrayRef<Carrier> Carriers) {
+std::optional<size_t> forcedMembersPlace(ArrayRef<FatObject> FatObjects) {
   std::optional<size_t> First;
-  for (const Carrier &Object : Carriers)
+  for (const FatObject &Object : FatObjects)
     if (Object.Lazy)
       First = std::min(Object.File, First.value_or(Object.File));
   return First;
 }
 
-std::string forcedMemberPath(const Carrier &Object, StringRef Scratch) {
+std::string forcedMemberPath(const FatObject &Object, StringRef Scratch) {
   return (Scratch + "-" + Twine(Object.File) + "-" + Twine(Object.Index) + "-" +
           plainFileName(sys::path::stem(
               Object.Member.empty() ? Object.Path : Object.Member)) +
@@ -75,10 +75,10 @@ std::string forcedMemberPath(const Carrier &Object, StringRef Scratch) {
       .str();
 }
 
-Expected<Strings> writeForcedMembers(ArrayRef<const Carrier *> Forced,
+Expected<Strings> writeForcedMembers(ArrayRef<const FatObject *> Forced,
                                      StringRef Scratch) {
   Strings Paths;
-  for (const Carrier *Object : Forced)
+  for (const FatObject *Object : Forced)
     if (!Object->Bytes.empty())
       if (Error E =
               writeFile(Paths.emplace_back(forcedMemberPath(*Object, Scratch)),
@@ -89,7 +89,7 @@ Expected<Strings> writeForcedMembers(ArrayRef<const Carrier *> Forced,
 
 /// An object with nothing but device functions is never taken by the host
 /// linker, and does not change what else is.
-bool Selector::mattersToHost(const Carrier &Object) const {
+bool Selector::mattersToHost(const FatObject &Object) const {
   return Object.HasEntries ||
          any_of(Link.Symbols.of(Object.Bytes), [](const Symbol &Sym) {
            return Sym.Global && !Sym.Name.starts_with(HipIDPrefix);
@@ -98,12 +98,12 @@ bool Selector::mattersToHost(const Carrier &Object) const {
 
 Error Selector::askHostLinker() {
   size_t Place = forcedMembersPlace(All).value_or(0);
-  std::vector<const Carrier *> Candidates;
+  std::vector<const FatObject *> Candidates;
   std::vector<InputObject> Places;
   bool Uncertain = false, Inserted = false;
-  for (const Carrier &Object : All) {
+  for (const FatObject &Object : All) {
     if (Object.File == Place && !std::exchange(Inserted, true)) {
-      for (const Carrier *Member : Forced) {
+      for (const FatObject *Member : Forced) {
         Candidates.push_back(Member);
         Places.push_back({.Path = forcedMemberPath(*Member, Scratch),
                           .File = Place,
@@ -152,7 +152,7 @@ Expected<std::vector<size_t>> Selector::runTrial(ArrayRef<InputObject> Places,
 /// what these need. That covers calls between programming models too.
 Expected<DeviceLink> Selector::gatherInputs(const DeviceTarget &Target) {
   std::vector<DeviceLinkInput> Inputs;
-  for (const Carrier *Object : Linked)
+  for (const FatObject *Object : Linked)
     for (const DeviceImage *Image : Object->imagesFor(Target))
       if (Image->Target.Kind == Target.Kind)
         Inputs.push_back({Object, *Image});
@@ -160,13 +160,13 @@ Expected<DeviceLink> Selector::gatherInputs(const DeviceTarget &Target) {
     return E;
 
   std::vector<bool> Taken(Inputs.size(), true);
-  for (const Carrier &Object : All)
+  for (const FatObject &Object : All)
     for (const DeviceImage *Image : Object.imagesFor(Target))
       if (Image->Target.Kind != Target.Kind || !Linked.contains(&Object))
         Inputs.push_back({&Object, *Image});
   // These cannot go into this image, but they can narrow the choice of images.
   size_t Usable = Inputs.size();
-  for (const Carrier &Object : All)
+  for (const FatObject &Object : All)
     for (const DeviceImage &Image : Object.Images)
       if (Target.includes(Image.Target) && Object.imagesFor(Target).empty())
         Inputs.push_back({&Object, Image});
@@ -195,7 +195,7 @@ Expected<DeviceLink> Selector::gatherInputs(const DeviceTarget &Target) {
 
 Expected<Selection> Selector::run() {
   // A linker's trace does not tell namesakes apart, so the copy renames them.
-  for (const Carrier &Object : All)
+  for (const FatObject &Object : All)
     if (Object.Rewritten || Object.HasNamesake)
       Copies.add(Object.File);
 
@@ -204,7 +204,7 @@ Expected<Selection> Selector::run() {
     if (AskAgain)
       if (Error E = askHostLinker())
         return E;
-    for (const Carrier *Object : Linked)
+    for (const FatObject *Object : Linked)
       if (!Object->Problem.empty())
         return createStringError(Twine(Object->Problem));
 
@@ -219,7 +219,7 @@ Expected<Selection> Selector::run() {
                        std::move(Links)};
 
     AskAgain = false;
-    for (const Carrier *Object : drop_begin(Forced, WereForced)) {
+    for (const FatObject *Object : drop_begin(Forced, WereForced)) {
       AskAgain |= mattersToHost(*Object);
       Linked.insert(Object);
     }

@@ -4,13 +4,13 @@
 #ifndef OFFLOAD_WRAPPER_SELECT_MEMBERSELECTION_H
 #define OFFLOAD_WRAPPER_SELECT_MEMBERSELECTION_H
 
-#include "bundler/files/Symbols.h"
+#include "support/files/Symbols.h"
 #include "wrapper/inputs/InputScan.h"
 
 namespace offload {
 
 struct DeviceLinkInput {
-  const Carrier *From;
+  const FatObject *From;
   DeviceImage Image;
 };
 
@@ -21,10 +21,10 @@ struct DeviceLink {
 };
 
 struct Selection {
-  std::vector<const Carrier *> Linked;
+  std::vector<const FatObject *> Linked;
   /// Those among them that only device code refers to. The host link has to
   /// take these too, or their variables would not register.
-  std::vector<const Carrier *> Forced;
+  std::vector<const FatObject *> Forced;
   std::vector<DeviceLink> Links;
 };
 
@@ -46,13 +46,13 @@ Expected<Selection> selectMembers(LinkContext &Link,
 
 /// The index of the file before which forced members go: the first library.
 /// There they resolve as if they had been taken from it.
-std::optional<size_t> forcedMembersPlace(ArrayRef<Carrier> Carriers);
+std::optional<size_t> forcedMembersPlace(ArrayRef<FatObject> FatObjects);
 
 /// The file in which the host linker finds the forced member \p Object.
-std::string forcedMemberPath(const Carrier &Object, StringRef Scratch);
+std::string forcedMemberPath(const FatObject &Object, StringRef Scratch);
 
 /// Writes those files, and lists them.
-Expected<Strings> writeForcedMembers(ArrayRef<const Carrier *> Forced,
+Expected<Strings> writeForcedMembers(ArrayRef<const FatObject *> Forced,
                                      StringRef Scratch);
 
 } // namespace offload

@@ -1,6 +1,6 @@
 #include "wrapper/select/ObviousMembers.h"
-#include "bundler/files/ElfFile.h"
 #include "runtime-glue/Runtime.h"
+#include "support/files/ElfFile.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/BinaryFormat/Magic.h"
 

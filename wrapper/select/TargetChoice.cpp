@@ -5,20 +5,21 @@ using namespace llvm;
 
 namespace offload {
 
-using Carriers = std::vector<const Carrier *>;
+using FatObjects = std::vector<const FatObject *>;
 using Targets = std::vector<DeviceTarget>;
 
-static Carriers filter(ArrayRef<const Carrier *> All,
-                       function_ref<bool(const Carrier &)> Keep) {
-  Carriers Kept;
+static FatObjects filter(ArrayRef<const FatObject *> All,
+                         function_ref<bool(const FatObject &)> Keep) {
+  FatObjects Kept;
   copy_if(All, std::back_inserter(Kept),
-          [&](const Carrier *Each) { return Keep(*Each); });
+          [&](const FatObject *Each) { return Keep(*Each); });
   return Kept;
 }
 
-static Targets targetsOf(ArrayRef<const Carrier *> Objects, OffloadKind Kind) {
+static Targets targetsOf(ArrayRef<const FatObject *> Objects,
+                         OffloadKind Kind) {
   Targets All;
-  for (const Carrier *Object : Objects)
+  for (const FatObject *Object : Objects)
     for (const DeviceImage &Image : Object->Images)
       if (Image.Target.Kind == Kind && !is_contained(All, Image.Target))
         All.push_back(Image.Target);
@@ -33,27 +34,28 @@ static Targets dictatedTargets(OffloadKind Kind,
                                ArrayRef<std::string> Requested) {
   Targets Dictated;
   for (const std::string &Arch : Requested)
-    if (Kind == object::OFK_HIP && StringRef(Arch).starts_with("gfx"))
+    if (Kind == object::OFK_HIP && amdRules().hasArch(Arch))
       Dictated.push_back({Kind, AmdTriple, Arch});
   return Dictated;
 }
 
-std::vector<PossibleTarget> possibleTargets(ArrayRef<const Carrier *> All,
+std::vector<PossibleTarget> possibleTargets(ArrayRef<const FatObject *> All,
                                             ArrayRef<std::string> Requested) {
   std::vector<PossibleTarget> Possible;
   for (const Runtime &Each : runtimes()) {
-    Carriers Ours =
-        filter(All, [&](const Carrier &C) { return C.has(Each.Kind); });
+    FatObjects Ours =
+        filter(All, [&](const FatObject &C) { return C.has(Each.Kind); });
     if (Ours.empty())
       continue;
-    Carriers Direct = filter(Ours, [](const Carrier &C) { return !C.Lazy; });
+    FatObjects Direct =
+        filter(Ours, [](const FatObject &C) { return !C.Lazy; });
     Targets Dictated = dictatedTargets(Each.Kind, Requested);
     for (const DeviceTarget &Target : Dictated)
       Possible.push_back({Target, !Direct.empty()});
     if (!Dictated.empty())
       continue;
     for (const DeviceTarget &Target : targetsOf(Ours, Each.Kind)) {
-      bool Everywhere = all_of(Ours, [&](const Carrier *C) {
+      bool Everywhere = all_of(Ours, [&](const FatObject *C) {
         return is_contained(targetsOf(C, Each.Kind), Target);
       });
       Possible.push_back({Target, Everywhere && !Direct.empty()});
@@ -62,22 +64,22 @@ std::vector<PossibleTarget> possibleTargets(ArrayRef<const Carrier *> All,
   return Possible;
 }
 
-static Targets chooseForKind(const Carriers &Linked, OffloadKind Kind,
-                             const std::set<const Carrier *> &Called,
+static Targets chooseForKind(const FatObjects &Linked, OffloadKind Kind,
+                             const std::set<const FatObject *> &Called,
                              ArrayRef<std::string> Requested) {
   if (Targets Dictated = dictatedTargets(Kind, Requested); !Dictated.empty())
     return Dictated;
 
   // A library may be built for more architectures than the program, and an
   // object without kernels for any.
-  Carriers WithEntries =
-      filter(Linked, [](const Carrier &C) { return C.HasEntries; });
-  Carriers Deciding =
-      filter(WithEntries, [](const Carrier &C) { return !C.Lazy; });
+  FatObjects WithEntries =
+      filter(Linked, [](const FatObject &C) { return C.HasEntries; });
+  FatObjects Deciding =
+      filter(WithEntries, [](const FatObject &C) { return !C.Lazy; });
   if (Deciding.empty())
     Deciding = WithEntries.empty() ? Linked : WithEntries;
   auto IsComplete = [&](const DeviceTarget &Target) {
-    return all_of(Linked, [&](const Carrier *C) {
+    return all_of(Linked, [&](const FatObject *C) {
       return (!C->HasEntries && !Called.contains(C)) ||
              !C->imagesFor(Target).empty();
     });
@@ -111,13 +113,13 @@ static Targets chooseForKind(const Carriers &Linked, OffloadKind Kind,
   return All;
 }
 
-Targets chooseTargets(ArrayRef<const Carrier *> Linked,
-                      const std::set<const Carrier *> &Called,
+Targets chooseTargets(ArrayRef<const FatObject *> Linked,
+                      const std::set<const FatObject *> &Called,
                       ArrayRef<std::string> Requested) {
   Targets Chosen;
   for (const Runtime &Each : runtimes()) {
-    Carriers Ours =
-        filter(Linked, [&](const Carrier &C) { return C.has(Each.Kind); });
+    FatObjects Ours =
+        filter(Linked, [&](const FatObject &C) { return C.has(Each.Kind); });
     if (!Ours.empty())
       append_range(Chosen, chooseForKind(Ours, Each.Kind, Called, Requested));
   }

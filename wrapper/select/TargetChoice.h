@@ -13,16 +13,18 @@ struct PossibleTarget {
   bool Certain = false;
 };
 
-/// What chooseTargets may return for some selection among \p Carriers.
+/// What chooseTargets may return for some selection among \p FatObjects.
 /// \p Requested holds the architectures that the command line names.
-std::vector<PossibleTarget> possibleTargets(ArrayRef<const Carrier *> Carriers,
-                                            ArrayRef<std::string> Requested);
+std::vector<PossibleTarget>
+possibleTargets(ArrayRef<const FatObject *> FatObjects,
+                ArrayRef<std::string> Requested);
 
 /// The images to make of the objects that are \p Linked. Each needs the code of
 /// those with entries, and of the \p Called ones.
-std::vector<DeviceTarget> chooseTargets(ArrayRef<const Carrier *> Linked,
-                                        const std::set<const Carrier *> &Called,
-                                        ArrayRef<std::string> Requested);
+std::vector<DeviceTarget>
+chooseTargets(ArrayRef<const FatObject *> Linked,
+              const std::set<const FatObject *> &Called,
+              ArrayRef<std::string> Requested);
 
 } // namespace offload
 

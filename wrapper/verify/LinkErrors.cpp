@@ -1,9 +1,9 @@
 #include "wrapper/verify/LinkErrors.h"
-#include "bundler/files/Arguments.h"
-#include "bundler/files/ElfFile.h"
-#include "bundler/files/Text.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
+#include "support/files/Arguments.h"
+#include "support/files/ElfFile.h"
+#include "support/files/Text.h"
 #include "wrapper/edit/HostReferences.h"
 #include "wrapper/inputs/CompilationIDs.h"
 #include "llvm/ADT/DenseSet.h"
@@ -107,7 +107,7 @@ static bool isFromGpuSource(StringRef Object) {
 
 static std::string cureForUndefined(LinkContext &Link, StringRef Name,
                                     const Suspect &Missing) {
-  for (const Carrier &Object : Link.Inputs.Carriers) {
+  for (const FatObject &Object : Link.Inputs.FatObjects) {
     std::vector<DeviceTarget> Defining;
     for (const DeviceImage &Image : Object.Images)
       if (any_of(Link.Symbols.of(Image.Bytes), [&](const Symbol &Sym) {
@@ -153,7 +153,7 @@ static std::string cureForUndefined(LinkContext &Link, StringRef Name,
   for (const OtherInput *Input : ArrayRef(Closed).take_front(Shown))
     Cure += "\n  if it is in '" + Input->name() + "': that " +
             whyNotLinkable(*Input);
-  for (const Carrier &Object : Link.Inputs.Carriers)
+  for (const FatObject &Object : Link.Inputs.FatObjects)
     if (!Object.Problem.empty())
       return Cure + "\n  if it is in '" + Object.name() +
              "': " + Object.Problem;

@@ -3,9 +3,9 @@
 // both linkers keep the first without a word. Our compiles give each source its
 // own names, so this is for other objects.
 
-#include "bundler/files/Bitcode.h"
-#include "bundler/files/ElfFile.h"
 #include "runtime-glue/DeviceNames.h"
+#include "support/files/Bitcode.h"
+#include "support/files/ElfFile.h"
 #include "wrapper/verify/Verification.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -78,7 +78,7 @@ static void hashRegions(Definitions &Own) {
 }
 
 static Definitions readDefinitions(const Selection &Chosen,
-                                   const Carrier &Object) {
+                                   const FatObject &Object) {
   Definitions Own{sourceOf(Object.Bytes)};
   for (const DeviceLink &Link : Chosen.Links)
     if (Link.Target.Kind == object::OFK_OpenMP && Own.Image.empty())
@@ -103,8 +103,8 @@ static bool isStatic(StringRef Function) {
 
 Mismatches findRegionCollisions(const Selection &Chosen,
                                 const LinkManifest &Manifest) {
-  std::map<const Carrier *, Definitions> Known;
-  auto DefinitionsOf = [&](const Carrier *Object) -> const Definitions & {
+  std::map<const FatObject *, Definitions> Known;
+  auto DefinitionsOf = [&](const FatObject *Object) -> const Definitions & {
     auto [At, IsNew] = Known.try_emplace(Object);
     if (IsNew)
       At->second = readDefinitions(Chosen, *Object);
@@ -112,13 +112,13 @@ Mismatches findRegionCollisions(const Selection &Chosen,
   };
 
   Mismatches Found;
-  StringMap<const Carrier *> Owners;
+  StringMap<const FatObject *> Owners;
   for (auto [Object, Listed] : zip(Chosen.Linked, Manifest.Objects)) {
     for (const HostEntry &Entry : Listed.Entries) {
       std::optional<RegionName> Region = RegionName::parse(Entry.Name);
       if (!Region || Entry.Size)
         continue;
-      const Carrier *Owner =
+      const FatObject *Owner =
           Owners.try_emplace(Entry.Name, Object).first->second;
       // C++ lets a linker choose among the copies of an inline function.
       if (Owner == Object || !isStatic(Region->Function))

@@ -1,7 +1,7 @@
 // The verification that follows the host link.
 
-#include "bundler/files/ElfFile.h"
 #include "runtime-glue/Runtime.h"
+#include "support/files/ElfFile.h"
 #include "wrapper/verify/Verification.h"
 #include "llvm/ADT/DenseSet.h"
 

@@ -1,8 +1,8 @@
 #include "wrapper/verify/Verification.h"
-#include "bundler/files/Text.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/Runtime.h"
+#include "support/files/Text.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -41,8 +41,7 @@ const Symbol *ImageSymbols::find(const HostEntry &Entry) const {
   const Symbol *Sym = ByName.lookup(Entry.Name);
   if (!Sym)
     return nullptr;
-  // NVIDIA's driver binds surfaces and textures, and sees local symbols.
-  if (Target.isNVPTX())
+  if (Target.rules() && Target.rules()->Traits.RuntimeSeesLocals)
     return Sym->Defined || isReference(Entry) ? Sym : nullptr;
   // Clang also registers a static variable that is merely marked "used". That
   // stays local, and no host code can name it.
@@ -175,9 +174,7 @@ Strings findUnservedArchitectures(ArrayRef<DeviceLink> Links,
   for (const std::string &Arch : Requested) {
     Targets Made;
     for (const DeviceLink &Link : Links)
-      if (Arch.starts_with("sm_")
-              ? Link.Target.isNVPTX()
-              : Arch.starts_with("gfx") && Link.Target.isAMDGPU())
+      if (Link.Target.hasVendorOf(Arch))
         Made.push_back(Link.Target);
     if (!Made.empty() && none_of(Made, [&](const DeviceTarget &Target) {
           return Target.serves({Target.Kind, Target.Triple, Arch});

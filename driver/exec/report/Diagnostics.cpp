@@ -1,6 +1,6 @@
 #include "driver/exec/report/Diagnostics.h"
-#include "bundler/files/FileBytes.h"
-#include "bundler/files/Text.h"
+#include "support/files/FileBytes.h"
+#include "support/files/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Regex.h"

@@ -1,5 +1,5 @@
 #include "driver/exec/report/DiskSpace.h"
-#include "bundler/files/Text.h"
+#include "support/files/Text.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -7,7 +7,7 @@ using namespace llvm;
 
 namespace offload {
 
-std::string findFullDisk(const Job &Work, StringRef Workspace) {
+std::string findFullDisk(const JobOutline &Work, StringRef Workspace) {
   // A tool may have taken back what it wrote, so some room proves nothing.
   uint64_t Wanted = 16 << 20;
   for (const std::string &Path : Work.Inputs)

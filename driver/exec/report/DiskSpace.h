@@ -10,7 +10,7 @@ namespace offload {
 
 /// A note on \p Workspace, or on the folder of an output of \p Work, if that
 /// has too little room left. Call it as soon as the job has failed.
-std::string findFullDisk(const Job &Work, StringRef Workspace);
+std::string findFullDisk(const JobOutline &Work, StringRef Workspace);
 
 } // namespace offload
 

@@ -1,5 +1,5 @@
 #include "driver/exec/report/JobLog.h"
-#include "driver/exec/process/Child.h"
+#include "driver/exec/Child.h"
 #include "driver/graph/Print.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -34,7 +34,7 @@ Error JobLog::check() const {
 static void logCommand(StringRef Path, const Job &Work) {
   std::string Text = "[Logging clang options]\n";
   raw_string_ostream Out(Text);
-  printCommand(Out, Work.Command, /*Quote=*/true);
+  printCommand(Out, Work.command(), /*Quote=*/true);
   if (Path.empty())
     errs() << Text;
   else
@@ -42,7 +42,8 @@ static void logCommand(StringRef Path, const Job &Work) {
 }
 
 static void logUsage(StringRef Path, const Job &Work, const JobResult &Result) {
-  StringRef Program = sys::path::filename(Work.Command.front()),
+  Strings Command = Work.command();
+  StringRef Program = sys::path::filename(Command.front()),
             Output = Work.Outputs.empty() ? Work.Unit : Work.Outputs.front();
   int64_t User = Result.UserTime.count(),
           Total = User + Result.SystemTime.count();

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_EXEC_REPORT_JOBLOG_H
 #define OFFLOAD_DRIVER_EXEC_REPORT_JOBLOG_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 
 namespace offload {
 

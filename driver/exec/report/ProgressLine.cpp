@@ -1,6 +1,6 @@
 #include "driver/exec/report/ProgressLine.h"
-#include "bundler/files/Text.h"
 #include "driver/graph/Print.h"
+#include "support/files/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 #include <unistd.h>
@@ -19,15 +19,15 @@ ProgressLine::ProgressLine()
               !sys::Process::GetEnv("MAKELEVEL")) {}
 
 int ProgressLine::update(const Graph &Plan, const Timeline &Times,
-                         size_t Finished) {
+                         function_ref<size_t()> Finished) {
   if (!Enabled)
     return -1;
   auto Age = duration_cast<milliseconds>(Times.age());
   if (std::optional<JobID> Running = Times.oldestRunning();
       Running && Age >= 1s) {
     std::string Text = formatv(
-        "[{0}/{1}, {2} s] {3}", Finished, Plan.jobs().size(),
-        duration_cast<seconds>(Age).count(), title(Plan.jobs()[*Running]));
+        "[{0}/{1}, {2} s] {3}", Finished(), Plan.nodes().size(),
+        duration_cast<seconds>(Age).count(), title(Plan.nodes()[*Running]));
     // Line wrap is off meanwhile, so that one line is all there is to erase.
     errs()
         << (EraseLine + "\033[?7l" + withoutControls(Text) + "\033[?7h").str();

@@ -13,7 +13,8 @@ public:
   ~ProgressLine() { erase(); }
 
   /// Returns the milliseconds until it wants to be called again, or -1.
-  int update(const Graph &Plan, const Timeline &Times, size_t Finished);
+  int update(const Graph &Plan, const Timeline &Times,
+             llvm::function_ref<size_t()> Finished);
   /// Call this before printing anything else.
   void erase();
 

@@ -1,7 +1,6 @@
 #include "driver/exec/report/Report.h"
 #include "driver/exec/report/Diagnostics.h"
 #include "driver/graph/Print.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 #include <set>
@@ -14,7 +13,7 @@ static void explainFailure(const FinishedJob &Failed, StringRef Program) {
   const auto &[Work, Result] = Failed;
   std::string What = ("the " + kindName(Work.Kind) + " job of '" + Work.Unit +
                       "'" + (Work.Arch.empty() ? "" : " for " + Work.Arch) +
-                      " (" + sys::path::filename(Work.Command[0]) + ")")
+                      " (" + sys::path::filename(Work.command()[0]) + ")")
                          .str();
   // A tool that has given its own error needs no second one.
   if (Result.Signal || !containsError(Result.Err))
@@ -29,10 +28,9 @@ static void explainFailure(const FinishedJob &Failed, StringRef Program) {
 
 static void printNotes(const FinishedJob &Finished) {
   const auto &[Work, Result] = Finished;
-  for (StringRef Line : split(Result.Notes, '\n'))
-    if (!Line.empty())
-      errs() << Work.Unit << (Work.Arch.empty() ? "" : " (" + Work.Arch + ")")
-             << ": " << Line << '\n';
+  for (const std::string &Line : Result.Notes)
+    errs() << Work.Unit << (Work.Arch.empty() ? "" : " (" + Work.Arch + ")")
+           << ": " << Line << '\n';
 }
 
 void Reporter::report(ArrayRef<FinishedJob> Unit) const {
@@ -47,7 +45,7 @@ void Reporter::report(ArrayRef<FinishedJob> Unit) const {
                     StringRef(Result.Err).contains("\nStack dump:"));
     if (Verbose) {
       if (!Log.Commands)
-        printCommand(errs(), Work.Command, /*Quote=*/false);
+        printCommand(errs(), Work.command(), /*Quote=*/false);
       errs() << Result.Err;
     } else if (!IsNoise) {
       Passes.push_back({Work.Arch, Result.Err});

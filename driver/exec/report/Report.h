@@ -3,13 +3,13 @@
 #ifndef OFFLOAD_DRIVER_EXEC_REPORT_REPORT_H
 #define OFFLOAD_DRIVER_EXEC_REPORT_REPORT_H
 
-#include "driver/exec/process/Child.h"
+#include "driver/exec/Child.h"
 #include "driver/exec/report/JobLog.h"
 
 namespace offload {
 
 struct FinishedJob {
-  const Job &Work;
+  Job Work;
   const JobResult &Result;
 };
 

@@ -1,6 +1,6 @@
 #include "driver/exec/report/Timeline.h"
-#include "bundler/files/Text.h"
 #include "driver/graph/Print.h"
+#include "support/files/Text.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Process.h"
@@ -23,6 +23,11 @@ void Timeline::stop(JobID Job) {
       Open.reset();
     }
   }
+}
+
+void Timeline::divide(JobID Job, std::vector<StageMark> Marks) {
+  if (!Marks.empty())
+    Stages[Job] = std::move(Marks);
 }
 
 std::optional<JobID> Timeline::oldestRunning() const {
@@ -56,9 +61,28 @@ std::string Timeline::toJson(const Graph &Plan) const {
   };
   if (!Spans.empty())
     Add("plan", "plan", {0, 0, Created, Spans.front().Start}, {});
-  for (const Span &Each : Spans) {
-    const Job &Work = Plan.jobs()[Each.Job];
-    Add(title(Work), kindName(Work.Kind), Each, json::Object{{"id", Each.Job}});
+  for (Span Each : Spans) {
+    const JobOutline &Work = Plan.nodes()[Each.Job];
+    CompileStage Stage = CompileStage::FrontEnd;
+    auto AddPiece = [&](const Span &Piece) {
+      json::Object Details{{"id", Piece.Job}};
+      if (Work.Kind == JobKind::Compile)
+        Details["stage"] =
+            Stage == CompileStage::Backend ? "backend" : "front end";
+      Add(title(Work), kindName(Work.Kind), Piece, std::move(Details));
+    };
+    auto Marks = Stages.find(Each.Job);
+    for (const StageMark &Mark : Marks == Stages.end()
+                                     ? ArrayRef<StageMark>()
+                                     : ArrayRef(Marks->second)) {
+      Clock::time_point At{Clock::duration(Mark.Time)};
+      if (Mark.Stage == Stage || (Each.End && At >= *Each.End))
+        continue;
+      if (At > Each.Start)
+        AddPiece({Each.Job, Each.Lane, std::exchange(Each.Start, At), At});
+      Stage = Mark.Stage;
+    }
+    AddPiece(Each);
   }
   return formatv("{0}\n",
                  json::Value(json::Object{{"traceEvents", std::move(Events)}}));

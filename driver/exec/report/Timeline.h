@@ -3,8 +3,10 @@
 #ifndef OFFLOAD_DRIVER_EXEC_REPORT_TIMELINE_H
 #define OFFLOAD_DRIVER_EXEC_REPORT_TIMELINE_H
 
+#include "driver/exec/Supervisor.h"
 #include "driver/graph/Graph.h"
 #include <chrono>
+#include <map>
 
 namespace offload {
 
@@ -24,6 +26,8 @@ public:
 
   void start(JobID Job);
   void stop(JobID Job);
+  /// Has the trace show a compile's stages as spans of their own.
+  void divide(JobID Job, std::vector<StageMark> Marks);
   /// The job that has been running for the longest, if any is.
   std::optional<JobID> oldestRunning() const;
   Clock::duration age() const { return Clock::now() - Created; }
@@ -34,6 +38,7 @@ public:
 private:
   Clock::time_point Created = Clock::now();
   std::vector<Span> Spans;
+  std::map<JobID, std::vector<StageMark>> Stages;
   /// For each lane, its open span.
   std::vector<std::optional<size_t>> Lanes;
 };

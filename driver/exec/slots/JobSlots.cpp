@@ -1,5 +1,5 @@
 #include "driver/exec/slots/JobSlots.h"
-#include "driver/exec/slots/FreeMemory.h"
+#include "support/process/FreeMemory.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Threading.h"
 

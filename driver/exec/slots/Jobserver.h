@@ -6,8 +6,8 @@
 #ifndef OFFLOAD_DRIVER_EXEC_SLOTS_JOBSERVER_H
 #define OFFLOAD_DRIVER_EXEC_SLOTS_JOBSERVER_H
 
-#include "bundler/LLVM.h"
-#include "driver/exec/process/Descriptor.h"
+#include "support/LLVM.h"
+#include "support/process/Descriptor.h"
 
 namespace offload {
 

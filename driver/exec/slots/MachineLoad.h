@@ -7,7 +7,7 @@
 #ifndef OFFLOAD_DRIVER_EXEC_SLOTS_MACHINELOAD_H
 #define OFFLOAD_DRIVER_EXEC_SLOTS_MACHINELOAD_H
 
-#include "driver/exec/process/Descriptor.h"
+#include "support/process/Descriptor.h"
 
 namespace offload {
 

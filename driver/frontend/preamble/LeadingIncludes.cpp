@@ -64,7 +64,7 @@ LeadingIncludes leadingIncludes(StringRef Source, const LangOptions *Language) {
     Found.Directives.push_back(Line);
     Current = {Found.Directives.size(), Offset(Next) + Next.getLength(),
                Current.LooksBeside || Name != "include" || !Line.ends_with(">"),
-               digestOfFields({Current.Name, Line})};
+               digestOfFields(Current.Name, Line)};
     Raw.LexFromRawLexer(Next);
     // An #endif that ends the file may close a guard, which Clang then checks.
     if (Depth == 0 &&

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_PREAMBLE_LEADINGINCLUDES_H
 #define OFFLOAD_DRIVER_FRONTEND_PREAMBLE_LEADINGINCLUDES_H
 
-#include "driver/cache/Record.h"
+#include "support/Digest.h"
 
 namespace clang {
 class LangOptions;

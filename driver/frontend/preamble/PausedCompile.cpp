@@ -4,11 +4,12 @@
 // what the compiler knew of the source before it had one.
 
 #include "driver/cache/FileWatch.h"
-#include "driver/exec/process/Apart.h"
 #include "driver/frontend/ObservedCompile.h"
-#include "driver/frontend/preamble/DebugFileSwap.h"
-#include "driver/frontend/preamble/MainFileSwap.h"
-#include "driver/frontend/sharing/PeerPreprocessor.h"
+#include "driver/frontend/internals/DebugFileSwap.h"
+#include "driver/frontend/internals/MainFileSwap.h"
+#include "driver/frontend/internals/PrivateAccess.h"
+#include "driver/frontend/sharing/OtherPreprocessor.h"
+#include "support/process/Fork.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/IR/Module.h"
@@ -22,39 +23,39 @@ namespace {
 class PausedCompile : public ObservedCompile {
 public:
   PausedCompile(CompilerInstance &Compiler, ArrayRef<std::string> Args,
-                ArrayRef<Peer> Peers, CompileObserver &Observer,
+                ArrayRef<OtherPass> OtherPasses, CompileObserver &Observer,
                 const PreambleText &Start, MainFileSwap &Main,
                 llvm::function_ref<Strings()> Pause)
       : ObservedCompile(
-            Compiler, Args, Peers, Observer,
-            [this](CompilerInstance &Theirs) { return preparePeer(Theirs); }),
+            Compiler, Args, OtherPasses, Observer,
+            [this](CompilerInstance &Theirs) { return prepareOther(Theirs); }),
         Start(Start), Main(Main), Pause(Pause) {}
 
 private:
-  std::function<void()> preparePeer(CompilerInstance &Theirs);
+  std::function<void()> prepareOther(CompilerInstance &Theirs);
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef Name) override;
   void pause();
-  Error resume(ArrayRef<std::string> Args);
+  Refusal resume(ArrayRef<std::string> Args);
   void endParse(ASTContext &Context) override;
 
   const PreambleText &Start;
   MainFileSwap &Main;
   llvm::function_ref<Strings()> Pause;
-  /// Those of the peers, and those that have come as far as the pause.
-  std::list<MainFileSwap> PeerFiles;
+  /// Those of the other passes, and those that have come as far as the pause.
+  std::list<MainFileSwap> OtherFiles;
   std::vector<MainFileSwap *> Waiting;
   bool HasResumed = false;
 };
 
 } // namespace
 
-std::function<void()> PausedCompile::preparePeer(CompilerInstance &Theirs) {
-  MainFileSwap &File = PeerFiles.emplace_back(Theirs, Start);
+std::function<void()> PausedCompile::prepareOther(CompilerInstance &Theirs) {
+  MainFileSwap &File = OtherFiles.emplace_back(Theirs, Start);
   return [this, &File, &Theirs] {
     File.begin([this, &File, &Theirs] {
       Waiting.push_back(&File);
-      PeerPreprocessor::pause(Theirs.getPreprocessor());
+      OtherPreprocessor::pause(Theirs.getPreprocessor());
     });
   };
 }
@@ -69,28 +70,29 @@ void PausedCompile::pause() {
   FileWatch Own(nullptr);
   if (bytesPrinted())
     Observer.giveUp("its headers have diagnostics");
-  if (!Compiler.getASTContext().CUIDHash.empty())
+  if (hasUsedCompilationID(Compiler.getASTContext()))
     Observer.giveUp("its headers name a symbol after the source");
   Others.compare();
-  for (const MainFileSwap &Each : PeerFiles)
+  for (const MainFileSwap &Each : OtherFiles)
     if (!Each.Obstacle.empty())
       Observer.giveUp(Each.Obstacle);
-  for (const std::string &Why : {Main.Obstacle, Observer.Found.Files.Doubt})
+  for (const std::string &Why :
+       {Main.Obstacle, Observer.Found.Files.WhyUncacheable})
     if (!Why.empty())
       Observer.giveUp(Why);
 
-  if (Error E = resume(Pause()))
-    Observer.giveUp(toString(std::move(E)));
+  if (Refusal Refused = resume(Pause()))
+    Observer.giveUp(Refused->Why);
   HasResumed = true;
 }
 
-Error PausedCompile::resume(ArrayRef<std::string> Args) {
+Refusal PausedCompile::resume(ArrayRef<std::string> Args) {
   // These are the options that a preamble's key leaves out.
   IgnoringDiagConsumer Silence;
   std::unique_ptr<CompilerInstance> Given =
       makeCompiler(Args, Observer.Files, &Silence);
   if (!Given)
-    return createStringError("its options are wrong");
+    return decline("its options are wrong");
   Compiler.getLangOpts().CUID = Given->getLangOpts().CUID;
   Compiler.getFrontendOpts().OutputFile = Given->getFrontendOpts().OutputFile;
   Compiler.getDependencyOutputOpts().Targets =
@@ -107,11 +109,11 @@ Error PausedCompile::resume(ArrayRef<std::string> Args) {
   llvm::Module &M = *generator().GetModule();
   M.setModuleIdentifier(Source);
   M.setSourceFileName(Source);
-  if (Error E = Main.swapIn(Source))
-    return E;
+  if (Refusal Why = Main.swapIn(Source))
+    return Why;
   for (MainFileSwap *Each : Waiting)
-    if (Error E = Each->swapIn(Source))
-      return E;
+    if (Refusal Why = Each->swapIn(Source))
+      return Why;
   return swapDebugFile(Compiler, generator());
 }
 
@@ -126,7 +128,7 @@ void PausedCompile::endParse(ASTContext &Context) {
   ObservedCompile::endParse(Context);
 }
 
-void compilePaused(ArrayRef<std::string> Args, ArrayRef<Peer> Peers,
+void compilePaused(ArrayRef<std::string> Args, ArrayRef<OtherPass> OtherPasses,
                    const PreambleText &Start, CompileObserver &Observer,
                    llvm::function_ref<Strings()> Pause) {
   std::unique_ptr<CompilerInstance> Compiler =
@@ -134,7 +136,8 @@ void compilePaused(ArrayRef<std::string> Args, ArrayRef<Peer> Peers,
   if (!Compiler)
     Observer.fail();
   MainFileSwap Main(*Compiler, Start);
-  PausedCompile(*Compiler, Args, Peers, Observer, Start, Main, Pause).run();
+  PausedCompile(*Compiler, Args, OtherPasses, Observer, Start, Main, Pause)
+      .run();
 }
 
 } // namespace offload

@@ -8,7 +8,7 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_REPAIRS_UNIQUENAMES_H
 #define OFFLOAD_DRIVER_FRONTEND_REPAIRS_UNIQUENAMES_H
 
-#include "bundler/LLVM.h"
+#include "support/LLVM.h"
 
 namespace clang {
 class CompilerInstance;

@@ -5,6 +5,7 @@
 #include "driver/cache/FileWatch.h"
 #include "driver/frontend/BackendWatch.h"
 #include "driver/frontend/ModuleBytes.h"
+#include "driver/frontend/internals/PrivateAccess.h"
 #include "clang/Basic/TargetInfo.h"
 #include "clang/CodeGen/BackendUtil.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -13,16 +14,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Transforms/IPO/Internalize.h"
-
-namespace clang::CodeGen {
-// libclang-cpp exports this, but its header is not installed.
-// NOLINTNEXTLINE(misc-use-internal-linkage)
-void mergeDefaultFunctionDefinitionAttributes(llvm::Function &,
-                                              const CodeGenOptions &,
-                                              const LangOptions &,
-                                              const TargetOptions &,
-                                              bool WillInternalize);
-} // namespace clang::CodeGen
 
 using namespace clang;
 
@@ -63,9 +54,7 @@ static bool linkLibrary(CompilerInstance &Compiler, llvm::Module &Into,
     return false;
   for (llvm::Function &F : *Library)
     if (How.PropagateAttrs && !F.isIntrinsic())
-      CodeGen::mergeDefaultFunctionDefinitionAttributes(
-          F, Compiler.getCodeGenOpts(), Compiler.getLangOpts(),
-          Compiler.getTargetOpts(), How.Internalize);
+      adoptLibraryFunction(F, Compiler, How.Internalize);
   std::function<void(llvm::Module &, const llvm::StringSet<> &)> Hide;
   if (How.Internalize)
     Hide = [](llvm::Module &M, const llvm::StringSet<> &Linked) {
@@ -77,7 +66,7 @@ static bool linkLibrary(CompilerInstance &Compiler, llvm::Module &Into,
                                     Hide);
 }
 
-void compileSharedParse(ArrayRef<std::string> Args, StringRef Parse,
+void compileSharedParse(ArrayRef<std::string> Args, const SharedModule &Shared,
                         CompileObserver &Observer) {
   // The other compile has printed what there was to say of the options.
   struct Counter : DiagnosticConsumer {
@@ -87,10 +76,9 @@ void compileSharedParse(ArrayRef<std::string> Args, StringRef Parse,
       makeCompiler(Args, Observer.Files, &Said);
   if (!Compiler || !Compiler->createTarget())
     Observer.giveUp("its options are wrong");
-  Record Parts{nullptr, unpack(Parse)};
-  unsigned Warnings = 0;
-  llvm::to_integer(Parts[1], Warnings);
-  Said.setWarnings(Warnings);
+  Said.setWarnings(Shared.Warnings);
+  if (Shared.HasLibraries)
+    Compiler->getCodeGenOpts().LinkBitcodeFiles.clear();
   Compiler->setVerboseOutputStream(llvm::errs());
   BackendWatch Backend(*Compiler, Observer);
 
@@ -105,7 +93,8 @@ void compileSharedParse(ArrayRef<std::string> Args, StringRef Parse,
       Libraries.push_back(openLibrary(*Compiler, How.Filename, Context));
     Context.setDiscardValueNames(true);
     std::unique_ptr<llvm::Module> M =
-        llvm::expectedToOptional(loadModule(Parts[0], Args.back(), Context))
+        llvm::expectedToOptional(
+            loadModule(Shared.Module, Args.back(), Context))
             .value_or(nullptr);
     for (auto [How, Library] : llvm::zip(Code.LinkBitcodeFiles, Libraries))
       if (!M || !linkLibrary(*Compiler, *M, How, std::move(Library)))
@@ -123,7 +112,7 @@ void compileSharedParse(ArrayRef<std::string> Args, StringRef Parse,
                       Observer.Files, Compiler->createDefaultOutputFile());
     Compiler->clearOutputFiles(/*EraseFiles=*/false);
     Backend.end();
-    return !Said.getNumErrors() && Said.getNumWarnings() == Warnings;
+    return !Said.getNumErrors() && Said.getNumWarnings() == Shared.Warnings;
   });
   if (!Succeeded)
     Observer.giveUp("the backend failed");

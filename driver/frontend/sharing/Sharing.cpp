@@ -1,17 +1,17 @@
 #include "driver/frontend/sharing/Sharing.h"
 #include "driver/frontend/DependencyList.h"
 #include "driver/frontend/ModuleBytes.h"
-#include "driver/frontend/sharing/PeerPreprocessor.h"
+#include "driver/frontend/sharing/OtherPreprocessor.h"
 #include "llvm/IR/Module.h"
 
 using namespace clang;
 
 namespace offload {
 
-Sharing::Sharing(ArrayRef<std::string> Args, ArrayRef<Peer> Peers,
-                 CompileObserver &Observer, PeerSetup Prepare)
+Sharing::Sharing(ArrayRef<std::string> Args, ArrayRef<OtherPass> OtherPasses,
+                 CompileObserver &Observer, OtherPassSetup Prepare)
     : Args(Args), Observer(Observer), Prepare(std::move(Prepare)) {
-  for (auto [Number, Each] : llvm::enumerate(Peers))
+  for (auto [Number, Each] : llvm::enumerate(OtherPasses))
     Candidates.push_back({Number, Each});
 }
 
@@ -29,7 +29,7 @@ std::string Sharing::obstacleTo(Candidate &Other) {
   // It lives as long as the process, which ends without tidying up.
   if (IsNew)
     Other.Reader =
-        PeerPreprocessor::start(Other.Who.Args, Observer, Prepare).release();
+        OtherPreprocessor::start(Other.Who.Args, Observer, Prepare).release();
   if (!Other.Reader)
     return "its compile does not start";
   const CompilerInstance &Theirs = Other.Reader->compiler();
@@ -72,9 +72,11 @@ void Sharing::compare() {
 
 bool Sharing::dropHindered() {
   llvm::erase_if(Candidates, [&](const Candidate &Each) {
-    if (!Each.Obstacle.empty())
-      Observer.share(Each.Number, createStringError(Each.Obstacle));
-    return !Each.Obstacle.empty();
+    if (Each.Obstacle.empty())
+      return false;
+    Attempt<SharedModule> Nothing = decline(Each.Obstacle);
+    Observer.share(Each.Number, Nothing);
+    return true;
   });
   return !Candidates.empty();
 }
@@ -115,7 +117,8 @@ void Sharing::handOver(llvm::Module &M, unsigned Warnings) {
           F->addFnAttr(Name, Value);
       }
     }
-    Observer.share(Each.Number, pack({saveModule(M), llvm::utostr(Warnings)}));
+    Attempt<SharedModule> Shared = SharedModule{saveModule(M), Warnings};
+    Observer.share(Each.Number, Shared);
   }
 }
 

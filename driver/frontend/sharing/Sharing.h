@@ -10,28 +10,28 @@
 namespace offload {
 
 class DependencyList;
-class PeerPreprocessor;
+class OtherPreprocessor;
 class TokenTrace;
 
-/// Changes a peer's compiler before it starts. Its result is called once that
-/// has a preprocessor.
-using PeerSetup =
+/// Changes another pass's compiler before it starts. Its result is called once
+/// that has a preprocessor.
+using OtherPassSetup =
     std::function<std::function<void()>(clang::CompilerInstance &)>;
 
 class Sharing {
 public:
-  Sharing(ArrayRef<std::string> Args, ArrayRef<Peer> Peers,
-          CompileObserver &Observer, PeerSetup Prepare);
+  Sharing(ArrayRef<std::string> Args, ArrayRef<OtherPass> OtherPasses,
+          CompileObserver &Observer, OtherPassSetup Prepare);
   ~Sharing();
 
   /// Call this before the parse. \p Dependencies may be null.
   void watch(clang::CompilerInstance &Own, const DependencyList *Dependencies);
-  /// Runs each peer's preprocessor as far as this compile has come, and drops
-  /// those that have seen anything else.
+  /// Runs each other pass's preprocessor as far as this compile has come, and
+  /// drops those that have seen anything else.
   void compare();
 
-  // These follow the parse, in this order. Each says whether any peer is left.
-  /// Asks the observer which peers still have use for it.
+  // These follow the parse, in this order. Each says whether any pass is left.
+  /// Asks the observer which passes still have use for it.
   bool isWanted();
   bool prove();
   /// Gives each \p M as its own front end would have made it.
@@ -40,11 +40,11 @@ public:
 private:
   struct Candidate {
     size_t Number;
-    Peer Who;
+    OtherPass Who;
     /// Why it needs a parse of its own, or empty.
     std::string Obstacle;
     /// Null until it is first needed.
-    PeerPreprocessor *Reader = nullptr;
+    OtherPreprocessor *Reader = nullptr;
     TrialCode Trial;
   };
   std::string obstacleTo(Candidate &Other);
@@ -52,7 +52,7 @@ private:
 
   Strings Args;
   CompileObserver &Observer;
-  PeerSetup Prepare;
+  OtherPassSetup Prepare;
   std::vector<Candidate> Candidates;
   clang::CompilerInstance *Own = nullptr;
   const DependencyList *Dependencies = nullptr;

@@ -3,6 +3,7 @@
 #ifndef OFFLOAD_DRIVER_PLAN_LINK_DEVICELINK_H
 #define OFFLOAD_DRIVER_PLAN_LINK_DEVICELINK_H
 
+#include "driver/options/DeviceOptions.h"
 #include "driver/plan/Planner.h"
 
 namespace offload {
@@ -29,6 +30,34 @@ struct LinkedImage {
   DeviceTarget Target;
   std::string Path;
   /// If there are any, the image is made only if one of these files exists.
+  Strings Conditions;
+};
+
+/// What every target needs in order to plan its link.
+struct DeviceLinkPlanner {
+  DeviceLinkPlanner(Planner &P, const DeviceLinkRequest &Request);
+
+  /// Stands for the inputs in Clang's link line.
+  static constexpr llvm::StringLiteral SomeInput = "offload-clang-input.o";
+  /// How Clang would link for the device, with the user's code generation
+  /// flags.
+  Expected<ClangCommand> askForLinkLine(Strings Args) const;
+  /// OpenMP's runtime for a GPU, unless the user does without.
+  Expected<Strings> deviceRuntime() const;
+
+  /// A job that starts with \p Command, and writes \p Made.
+  Job job(JobKind Kind, ArrayRef<std::string> Command,
+          const std::string &Made) const;
+  /// Adds \p Work, with \p Input as its last argument, under those conditions.
+  void add(Job Work, Argument Input, ArrayRef<std::string> When) const;
+
+  Planner &P;
+  const DeviceLinkRequest &Request;
+  const DeviceTarget &Target;
+  DeviceOptions Options;
+  /// The select step's list of the inputs, and the linked image.
+  std::string List, Output;
+  /// The image's.
   Strings Conditions;
 };
 

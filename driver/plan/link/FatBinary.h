@@ -11,9 +11,6 @@ namespace offload {
 void planFatBinary(Planner &P, StringRef Unit, ArrayRef<LinkedImage> Images,
                    StringRef Output);
 
-/// fatbinary's form of --offload-compress.
-inline constexpr llvm::StringLiteral CompressFatBinary = "--compress-all";
-
 /// Passes --offload-compress on to the bundle step.
 void addCompression(Job &Bundle, const CommandLine &Line);
 

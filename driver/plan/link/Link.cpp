@@ -1,7 +1,6 @@
 // Plans a link: select, link each device image, verify, bundle, wrap, link the
 // host, verify again, and sever.
 
-#include "driver/plan/link/Conditions.h"
 #include "driver/plan/link/FatBinary.h"
 #include "driver/plan/link/LinkInputs.h"
 #include "driver/plan/link/RuntimeLibraries.h"
@@ -9,7 +8,7 @@
 #include "runtime-glue/Runtime.h"
 #include "wrapper/edit/UnusedVariables.h"
 #include "wrapper/select/DeviceInputs.h"
-#include "wrapper/select/StandIns.h"
+#include "wrapper/select/PatchedInputs.h"
 #include "wrapper/select/TargetChoice.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -39,6 +38,7 @@ private:
                        const std::string &Verified);
   bool linkerIs(StringRef Name) const;
   void keepEntries();
+  void addHostCommand(Strings Explainer = {});
   void planHostLink();
   Job checkingStep(StringRef Step, StringRef Stamp = "") const;
   Job tableCheck(StringRef Linked) const;
@@ -50,7 +50,8 @@ private:
 
   Planner &P;
   ClangCommand Host;
-  Job &Link;
+  /// The host command's.
+  JobOutline &Link;
   std::string Output;
   /// Whether -r is to finish the device code, and not just gather it.
   bool Severs = false;
@@ -68,7 +69,7 @@ void LinkPlanner::unwrap() {
   if (!Host.runs("clang-linker-wrapper"))
     return;
   Severs = P.Offloads = true;
-  Strings &Command = Link.Command;
+  Strings &Command = Host.Command;
   constexpr StringLiteral Linker = "--linker-path=";
   Command.erase(Command.begin(), find_if(Command, [&](StringRef Arg) {
                   return Arg.starts_with(Linker);
@@ -84,24 +85,25 @@ void LinkPlanner::unwrap() {
 
 bool LinkPlanner::linkerIs(StringRef Name) const {
   SmallString<128> Linker;
-  std::ignore = sys::fs::real_path(Link.Command[0], Linker);
+  std::ignore = sys::fs::real_path(Host.Command[0], Linker);
   return sys::path::filename(Linker).contains(Name);
 }
 
 Job LinkPlanner::checkingStep(StringRef Step, StringRef Stamp) const {
   Job Work = stepJob(JobKind::Verify, Step, Output, Stamp);
   if (!Manifest.empty())
-    Work.Command.push_back("--manifest=" + Manifest);
+    Work.Args.push_back(
+        Argument::input("--manifest=", Manifest, FileType::Manifest));
   if (P.Line.OnlyWarns)
-    Work.Command.emplace_back("--warn");
+    Work.Args.emplace_back("--warn");
   return Work;
 }
 
 Strings LinkPlanner::explainer(ArrayRef<std::string> Options) const {
-  Strings Command = stepJob(JobKind::Other, "explain", "", "").Command;
+  Strings Command = stepJob(JobKind::Other, "explain", "", "").command();
   append_range(Command, Options);
   Command.emplace_back("--");
-  append_range(Command, Link.Command);
+  append_range(Command, Host.Command);
   return Command;
 }
 
@@ -110,7 +112,7 @@ Expected<Strings>
 LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
   // The step counts arguments and files in the command as it is now.
   Expected<LinkLine> Line =
-      LinkLine::parse(ArrayRef(Link.Command).drop_front());
+      LinkLine::parse(ArrayRef(Host.Command).drop_front());
   if (!Line)
     return Line.takeError();
   std::string Scratch = file("host");
@@ -118,22 +120,22 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
   Select.Kind = JobKind::Select;
   Select.Inputs = Link.Inputs;
   Select.Outputs = {Manifest};
-  Select.Command.push_back("--scratch=" + Scratch);
+  Select.Args.emplace_back("--scratch=" + Scratch);
   for (const std::string &Arch : P.Line.Archs)
-    Select.Command.push_back("--arch=" + Arch);
+    Select.Args.emplace_back("--arch=" + Arch);
   if (P.Line.DropsUnused)
-    Select.Command.emplace_back("--drop-unused");
+    Select.Args.emplace_back("--drop-unused");
   bool SplitsTable = linkerIs("mold") && none_of(Line->Args, [](StringRef Arg) {
                        return is_contained({"-pie", "-shared", "-r"}, Arg);
                      });
   if (SplitsTable)
-    Select.Command.emplace_back("--writable-table");
+    Select.Args.emplace_back("--writable-table");
 
-  std::vector<const Carrier *> Carriers;
-  StandIns Copies(*Line, Inputs.Found.Carriers, Scratch);
+  std::vector<const FatObject *> FatObjects;
+  PatchedInputs Copies(*Line, Inputs.Found.FatObjects, Scratch);
   Strings Sources;
-  for (const Carrier &Object : Inputs.Found.Carriers) {
-    Carriers.push_back(&Object);
+  for (const FatObject &Object : Inputs.Found.FatObjects) {
+    FatObjects.push_back(&Object);
     if (!Object.Source.empty())
       Sources.push_back("--source=" + utostr(Object.File) + "," +
                         Object.Source);
@@ -141,20 +143,21 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
         (P.Line.DropsUnused && mayHaveUnusedVariables(Object)))
       Copies.add(Object.File);
   }
-  append_range(Select.Command, Sources);
+  append_range(Select.Args, Sources);
   Sources.push_back("--manifest=" + Manifest);
   for (size_t File : Copies.files())
-    Select.Command.push_back("--stand-in=" + utostr(File));
+    Select.Args.emplace_back("--stand-in=" + utostr(File));
   Strings Forced;
-  std::optional<size_t> Place = forcedMembersPlace(Inputs.Found.Carriers);
-  if (Place || any_of(Carriers, std::mem_fn(&Carrier::RegistersItself))) {
+  std::optional<size_t> Place = forcedMembersPlace(Inputs.Found.FatObjects);
+  if (Place || any_of(FatObjects, std::mem_fn(&FatObject::RegistersItself))) {
     Select.Outputs.push_back(file("host.rsp"));
-    Select.Command.push_back("--host-list=" + Select.Outputs.back());
+    Select.Args.push_back(
+        Argument::output("--host-list=", Select.Outputs.back()));
     Forced = {"@" + Select.Outputs.back()};
   }
 
   for (const auto &[Target, Certain] :
-       possibleTargets(Carriers, P.Line.Archs)) {
+       possibleTargets(FatObjects, P.Line.Archs)) {
     if (!Certain && !canLink(Target))
       continue;
     std::string Name = Target.Kind == object::OFK_OpenMP && !Target.isGeneric()
@@ -162,7 +165,7 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
                            : Target.label().str();
     std::string Stem =
         file(object::getOffloadKindName(Target.Kind) + "-" + Name);
-    Select.Command.push_back("--target=" + Target.str() + "," + Stem);
+    Select.Args.emplace_back("--target=" + Target.str() + "," + Stem);
     Select.Outputs.push_back(linkerListFile(Stem));
     Requests.push_back({.Unit = Output,
                         .Target = Target,
@@ -173,9 +176,9 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
                         .Manifest = Manifest,
                         .Explainer = explainer(Sources)});
   }
-  Select.Command.emplace_back("--");
-  append_range(Select.Command, Link.Command);
-  P.Jobs.add(std::move(Select));
+  Select.Args.emplace_back("--");
+  append_range(Select.Args, Host.Command);
+  P.add(std::move(Select));
   return Copies.arguments(Forced, Place.value_or(0));
 }
 
@@ -184,13 +187,12 @@ std::string LinkPlanner::planVerify(ArrayRef<LinkedImage> Images) {
   std::string Stamp = file("verified");
   Job Verify = checkingStep("verify", Stamp);
   Verify.Inputs = {Manifest};
-  for (const auto &[Target, Path, Conditions] : Images) {
-    addConditions(Verify, Conditions);
-    addImage(Verify, Target, Path);
-  }
-  Verify.Command.emplace_back("--");
-  append_range(Verify.Command, Link.Command);
-  P.Jobs.add(applyConditions(std::move(Verify), /*Always=*/true));
+  Verify.AlwaysRuns = true;
+  for (const auto &[Target, Path, Conditions] : Images)
+    addImage(Verify, Target, Path, Conditions);
+  Verify.Args.emplace_back("--");
+  append_range(Verify.Args, Host.Command);
+  P.add(std::move(Verify));
   return Stamp;
 }
 
@@ -219,38 +221,43 @@ std::string LinkPlanner::planWrap(ArrayRef<LinkedImage> Images,
   std::string Object = file("wrapper.o");
   Job Wrap = stepJob(JobKind::Wrap, "wrap", Output, Object);
   Wrap.Inputs = {Verified};
-  append_values(Wrap.Command, "--host=" + Host.Target.Triple,
-                "--manifest=" + Manifest);
+  append_values(Wrap.Args, "--host=" + Link.Target.Triple,
+                Argument::input("--manifest=", Manifest, FileType::Manifest));
   if (Inputs.Line.Relocatable)
-    Wrap.Command.emplace_back("--relocatable");
-  for (const auto &[Target, Path, Conditions] : Wrapped) {
-    addConditions(Wrap, Conditions);
-    addImage(Wrap, Target, Path);
-  }
-  P.Jobs.add(applyConditions(std::move(Wrap), /*Always=*/true));
+    Wrap.Args.emplace_back("--relocatable");
+  Wrap.AlwaysRuns = true;
+  for (const auto &[Target, Path, Conditions] : Wrapped)
+    addImage(Wrap, Target, Path, Conditions);
+  P.add(std::move(Wrap));
   return Object;
 }
 
 /// Nothing refers to an entry but the table's bounds. Under --gc-sections that
 /// is enough for every linker except lld, and GNU ld when told otherwise.
 void LinkPlanner::keepEntries() {
-  if (Triple(Host.Target.Triple).isOSBinFormatELF() &&
-      (linkerIs("lld") || any_of(Link.Command, [](StringRef Arg) {
+  if (Triple(Link.Target.Triple).isOSBinFormatELF() &&
+      (linkerIs("lld") || any_of(Host.Command, [](StringRef Arg) {
          return Arg == "start-stop-gc" || Arg == "-zstart-stop-gc";
        })))
-    append_values(Link.Command, "-z", "nostart-stop-gc");
+    append_values(Host.Command, "-z", "nostart-stop-gc");
 }
 
 Job LinkPlanner::tableCheck(StringRef Linked) const {
   Job Check = checkingStep("verify-table");
-  append_values(Check.Command, ("--linked=" + Linked).str(),
+  append_values(Check.Args, Argument::output("--linked=", Linked),
                 "--name=" + Output);
   if (Inputs.hasNvccCode()) {
-    Check.Command.emplace_back("--");
-    append_range(Check.Command, Link.Command);
+    Check.Args.emplace_back("--");
+    append_range(Check.Args, Host.Command);
   }
   Check.Inputs = Check.Outputs = Link.Outputs;
   return Check;
+}
+
+void LinkPlanner::addHostCommand(Strings Explainer) {
+  Job Work = toJob(Host);
+  Work.Explainer = std::move(Explainer);
+  P.add(std::move(Work));
 }
 
 void LinkPlanner::planHostLink() {
@@ -258,24 +265,23 @@ void LinkPlanner::planHostLink() {
   std::string Linked = Inputs.Line.Output;
   if (Inputs.Line.Relocatable) {
     Linked = file("unsevered.o");
-    for (auto At = Link.Command.begin(); At + 1 != Link.Command.end(); ++At)
+    for (auto At = Host.Command.begin(); At + 1 != Host.Command.end(); ++At)
       if (*At == "-o")
         At[1] = Linked;
     Link.Outputs = {Linked};
     // Nothing says yet which functions are needed. The final link collects.
-    if (any_of(Link.Command,
+    if (any_of(Host.Command,
                [](StringRef Arg) { return Arg.ltrim('-') == "gc-sections"; }))
-      Link.Command.emplace_back("--no-gc-sections");
+      Host.Command.emplace_back("--no-gc-sections");
   }
-  Link.Explainer = explainer({});
-  P.Jobs.add(Link);
-  P.Jobs.add(tableCheck(Linked));
+  addHostCommand(explainer({}));
+  P.add(tableCheck(Linked));
   if (!Inputs.Line.Relocatable)
     return;
   Job Sever = stepJob(JobKind::Sever, "sever", Output, Output);
-  Sever.Command.push_back("--input=" + Linked);
+  Sever.Args.push_back(Argument::input("--input=", Linked));
   Sever.Inputs = {Linked};
-  P.Jobs.add(std::move(Sever));
+  P.add(std::move(Sever));
 }
 
 Error LinkPlanner::planOffloadLink() {
@@ -298,8 +304,8 @@ Error LinkPlanner::planOffloadLink() {
   auto Named = find(*Args, "-o");
   Args->insert(Args->end() - Named >= 2 ? Named + 2 : Args->begin(), Wrapper);
   Link.Inputs.push_back(Wrapper);
-  Link.Command.resize(1);
-  append_range(Link.Command, *Args);
+  Host.Command.resize(1);
+  append_range(Host.Command, *Args);
   planHostLink();
   return Error::success();
 }
@@ -308,7 +314,7 @@ Error LinkPlanner::planOffloadLink() {
 /// archived.
 Error LinkPlanner::planArchive() {
   std::string Severed = file(sys::path::stem(Output) + ".o");
-  Strings Query = {"--target=" + Host.Target.Triple, "-r", "-o", Severed};
+  Strings Query = {"--target=" + Link.Target.Triple, "-r", "-o", Severed};
   for (const llvm::opt::Arg *Option :
        P.Line.Args.filtered(opt::OPT_fuse_ld_EQ, opt::OPT_ld_path_EQ,
                             opt::OPT_B, opt::OPT_flto_EQ))
@@ -325,39 +331,40 @@ Error LinkPlanner::planArchive() {
   if (Error E = Partial.run())
     return E;
 
-  erase_if(Link.Command, [&](const std::string &Arg) {
+  erase_if(Host.Command, [&](const std::string &Arg) {
     return is_contained(Link.Inputs, Arg);
   });
-  Link.Command.push_back(Severed);
+  Host.Command.push_back(Severed);
   Link.Inputs = {Severed};
-  P.Jobs.add(Link);
+  addHostCommand();
   return Error::success();
 }
 
 Error LinkPlanner::run() {
   Link.Unit = Output;
   unwrap();
-  if (Host.Target.isAMDGPU())
-    if (Error E = checkNoEntryPoint(Link.Command))
+  if (Link.Target.isAMDGPU())
+    if (Error E = checkNoEntryPoint(Host.Command))
       return E;
   planAmdgpuObjects(P, Host);
-  if (Error E = LinkInputs::survey(P, Link).moveInto(Inputs))
+  if (Error E = LinkInputs::survey(P, Host).moveInto(Inputs))
     return E;
-  addRuntimeLibraries(P, Link, Inputs.Line);
+  addRuntimeLibraries(P, Host, Inputs.Line);
   P.Offloads |= !P.Runtimes.empty() || Inputs.hasNvccCode();
 
   bool Gathers = Inputs.Line.Relocatable && !Severs;
-  if (!Inputs.Found.Carriers.empty() && !Gathers)
+  if (!Inputs.Found.FatObjects.empty() && !Gathers)
     return Link.Kind == JobKind::Archive ? planArchive() : planOffloadLink();
 
+  Strings Explainer;
   if (Link.Kind == JobKind::HostLink && !Gathers) {
     if (Inputs.Found.HasLooseTable)
       keepEntries();
-    Link.Explainer = explainer({});
+    Explainer = explainer({});
     // The linker may find objects that we did not.
-    P.FinalCheck = tableCheck(Inputs.Line.Output).Command;
+    P.FinalCheck = tableCheck(Inputs.Line.Output).command();
   }
-  P.Jobs.add(Link);
+  addHostCommand(std::move(Explainer));
   return Error::success();
 }
 

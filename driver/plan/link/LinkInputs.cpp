@@ -11,11 +11,11 @@ static Error addPlannedInput(Planner &P, LinkInputs &Inputs, size_t Index,
   if (auto Planned = P.Code.find(Source); Planned != P.Code.end()) {
     const PlannedCode &Code = Planned->second;
     const LinkFile &File = Inputs.Line.Files[Index];
-    Carrier &Object =
-        Inputs.Found.Carriers.emplace_back(InputObject{.Path = File.Path,
-                                                       .File = Index,
-                                                       .Lazy = File.Lazy,
-                                                       .Source = Source.str()});
+    FatObject &Object = Inputs.Found.FatObjects.emplace_back(
+        InputObject{.Path = File.Path,
+                    .File = Index,
+                    .Lazy = File.Lazy,
+                    .Source = Source.str()});
     Object.HasReadOnlyTable = Object.HasEntries = Code.MayHaveEntries;
     for (const DeviceTarget &Target : Code.Targets) {
       Object.Images.push_back({Target});
@@ -41,13 +41,12 @@ static void addRequestedRuntimes(Planner &P) {
   if (P.Line.Args.hasArg(opt::OPT_hip_link))
     P.Runtimes.insert(object::OFK_HIP);
   for (StringRef Arch : P.Line.Archs)
-    if (!P.Line.offloadsOpenMP() &&
-        (Arch.starts_with("sm_") || Arch.starts_with("gfx")))
-      P.Runtimes.insert(Arch.starts_with("sm_") ? object::OFK_Cuda
-                                                : object::OFK_HIP);
+    if (const TargetRules *Rules = TargetRules::ofArch(Arch);
+        Rules && !P.Line.offloadsOpenMP())
+      P.Runtimes.insert(Rules->Traits.NativeKind);
 }
 
-Expected<LinkInputs> LinkInputs::survey(Planner &P, const Job &Link) {
+Expected<LinkInputs> LinkInputs::survey(Planner &P, const ClangCommand &Link) {
   LinkInputs Inputs;
   if (Error E = LinkLine::parse(ArrayRef(Link.Command).drop_front())
                     .moveInto(Inputs.Line))
@@ -55,14 +54,14 @@ Expected<LinkInputs> LinkInputs::survey(Planner &P, const Job &Link) {
   // An object that is made from bitcode keeps what that has.
   std::vector<LinkFile> Existing = Inputs.Line.Files;
   for (LinkFile &File : Existing)
-    if (const Job *Producer = P.Jobs.producer(File.Path))
-      File.Path = Producer->Unit.ends_with(".bc") ? Producer->Unit : "";
+    if (const std::string *Unit = P.unitOf(File.Path))
+      File.Path = Unit->ends_with(".bc") ? *Unit : "";
   if (Error E = scanInputs(Existing).moveInto(Inputs.Found))
     return E;
   P.Runtimes.insert(Inputs.Found.Runtimes.begin(), Inputs.Found.Runtimes.end());
   addRequestedRuntimes(P);
 
-  for (const Carrier &Object : Inputs.Found.Carriers) {
+  for (const FatObject &Object : Inputs.Found.FatObjects) {
     if (!Object.Lazy && !Object.Problem.empty())
       return createStringError(Twine(Object.Problem));
     for (const DeviceImage &Image : Object.Images)
@@ -71,8 +70,8 @@ Expected<LinkInputs> LinkInputs::survey(Planner &P, const Job &Link) {
         Inputs.BitcodeTargets.push_back(Image.Target);
   }
   for (const auto &[Index, File] : enumerate(Inputs.Line.Files))
-    if (const Job *Producer = P.Jobs.producer(File.Path))
-      if (Error E = addPlannedInput(P, Inputs, Index, Producer->Unit))
+    if (const std::string *Unit = P.unitOf(File.Path))
+      if (Error E = addPlannedInput(P, Inputs, Index, *Unit))
         return E;
   return Inputs;
 }

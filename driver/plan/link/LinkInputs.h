@@ -15,7 +15,7 @@ struct LinkInputs {
   std::vector<DeviceTarget> BitcodeTargets;
 
   /// Also notes in \p P the runtimes that they need.
-  static Expected<LinkInputs> survey(Planner &P, const Job &Link);
+  static Expected<LinkInputs> survey(Planner &P, const ClangCommand &Link);
 
   bool hasBitcodeFor(const DeviceTarget &Target) const;
   bool hasNvccCode() const;

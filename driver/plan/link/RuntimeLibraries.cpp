@@ -40,7 +40,8 @@ static bool namesAnotherCopy(const LinkLine &Inputs, StringRef Library,
   });
 }
 
-void addRuntimeLibraries(Planner &P, Job &Link, const LinkLine &Inputs) {
+void addRuntimeLibraries(Planner &P, ClangCommand &Link,
+                         const LinkLine &Inputs) {
   const llvm::opt::ArgList &Args = P.Line.Args;
   // Just before the C library, ours can still call it, and follow the user's.
   auto LibC = find(reverse(Link.Command), "-lc");
@@ -58,7 +59,7 @@ void addRuntimeLibraries(Planner &P, Job &Link, const LinkLine &Inputs) {
     std::string Folder = libraryDir(P, Kind);
     bool Named = Inputs.names(Needed->Library);
     if (Folder.empty() && !Named)
-      Link.Hint = howToInstall(Kind);
+      Link.Work.Hint = howToInstall(Kind);
     if (Folder.empty() || namesAnotherCopy(Inputs, Needed->Library, Folder))
       continue;
 

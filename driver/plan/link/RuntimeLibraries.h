@@ -10,7 +10,8 @@ namespace offload {
 
 /// Adds each of P.Runtimes that \p Inputs does not name, and the folders in
 /// which the linker and the loader find them.
-void addRuntimeLibraries(Planner &P, Job &Link, const LinkLine &Inputs);
+void addRuntimeLibraries(Planner &P, ClangCommand &Link,
+                         const LinkLine &Inputs);
 
 } // namespace offload
 

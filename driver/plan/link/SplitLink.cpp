@@ -59,21 +59,25 @@ std::string planSplit(Planner &P, const DeviceLinkRequest &Request,
               Batches = Request.Stem + ".batches",
               Objects = Request.Stem + ".parts.rsp";
   Job Split = stepJob(JobKind::Split, "split", Request.Unit, Plan);
-  append_values(Split.Command,
-                "--inputs=" + inputListFile(Request.Target, Request.Stem),
-                "--batches=" + Batches, "--target=" + Request.Target.str());
-  append_range(Split.Command, Options);
+  append_values(
+      Split.Args,
+      Argument::input("--inputs=", inputListFile(Request.Target, Request.Stem),
+                      FileType::List),
+      Argument::output("--batches=", Batches),
+      "--target=" + Request.Target.str());
+  append_range(Split.Args, Options);
   Split.Inputs = {linkerListFile(Request.Stem)};
   Split.Outputs.push_back(Batches);
 
   Job Parts = stepJob(JobKind::Parts, "parts", Request.Unit, Objects);
-  Parts.Command.push_back("--plan=" + Plan);
+  Parts.Args.push_back(Argument::input("--plan=", Plan));
   Parts.Inputs = {Plan, Batches};
   Parts.BatchList = Batches;
   append_range(Parts.Outputs, MoreOutputs);
   Split.Arch = Parts.Arch = Request.Target.label();
-  P.Jobs.add(std::move(Split));
-  P.Jobs.add(std::move(Parts));
+  Split.Target = Parts.Target = Request.Target;
+  P.add(std::move(Split));
+  P.add(std::move(Parts));
   return Objects;
 }
 

@@ -1,8 +1,8 @@
 #include "driver/reuse/preamble/Choice.h"
-#include "driver/exec/process/Apart.h"
 #include "driver/frontend/preamble/LeadingIncludes.h"
 #include "driver/reuse/preamble/Pool.h"
 #include "driver/reuse/preamble/Server.h"
+#include "support/process/Fork.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include <csignal>
@@ -15,32 +15,37 @@ namespace {
 
 /// A source that has been compiled with the same options.
 struct Sighting {
-  int64_t When;
+  std::string Source;
+  int64_t When = 0;
   /// Short digests of its choices of leading includes.
   std::string Starts;
+
+  friend auto fieldsOf(Sighting &S) {
+    return std::tie(S.Source, S.When, S.Starts);
+  }
 };
 
 class Chooser {
 public:
-  Chooser(const Run &Job, ArrayRef<Peer> Peers, StringRef Text);
-  Expected<ChosenPreamble> choose(bool IsBeingEdited,
-                                  function_ref<bool()> StillWanted);
+  Chooser(const Run &Job, const CompileDetails &Details,
+          const ParseExchange &Exchange, StringRef Source, StringRef Text);
+  Attempt<ChosenPreamble> choose(bool IsBeingEdited);
 
 private:
   std::vector<Sighting> recordSighting() const;
   std::optional<ChosenPreamble> load(size_t Choice);
   StringRef folderOf(const LeadingIncludes::Stop &End) const {
-    return End.LooksBeside || RecordsFolder ? Folder : "";
+    return End.LooksBeside || Details.RecordsSourceFolder ? Folder : "";
   }
+  bool isStillWanted() const;
   void build(size_t Choice) const;
 
   const Run &Job;
   const Store &Cache;
-  ArrayRef<Peer> Peers;
+  const CompileDetails &Details;
+  const ParseExchange &Exchange;
   /// The source's, as it is spelt, up to the last slash.
   StringRef Folder;
-  /// Whether the preamble is tied to that folder whatever it includes.
-  bool RecordsFolder;
   LeadingIncludes Leading;
   /// For each choice of a stop.
   Strings Starts;
@@ -53,26 +58,20 @@ private:
 
 } // namespace
 
-Chooser::Chooser(const Run &Job, ArrayRef<Peer> Peers, StringRef Text)
-    : Job(Job), Cache(*Job.Policy.Cache), Peers(Peers),
-      Folder(StringRef(Job.Work.Command.back())
-                 .take_front(Job.Work.Command.back().rfind('/') + 1)),
-      RecordsFolder(any_of(Job.Work.Command,
-                           [](StringRef Arg) {
-                             return Arg.starts_with("-debug-info-kind=") ||
-                                    Arg.starts_with("-Rpass");
-                           })),
+Chooser::Chooser(const Run &Job, const CompileDetails &Details,
+                 const ParseExchange &Exchange, StringRef Source,
+                 StringRef Text)
+    : Job(Job), Cache(*Job.Policy.Cache), Details(Details), Exchange(Exchange),
+      Folder(Source.take_front(Source.rfind('/') + 1)),
       Leading(leadingIncludes(Text)), Refused(Leading.Stops.size()) {
-  Strings Options = argumentsFor(Stage::Preamble, Job, Job.Work.Command);
-  for (const Peer &Each : Peers)
-    append_range(Options, argumentsFor(Stage::Preamble, Job, Each.Args));
-  append_values(Options, processContext(), utostr(Job.Policy.Limits.Memory));
-  Digest Configuration = Run::localKey("preamble", Options);
+  Digest Configuration = localKeyOf("preamble", Details.PreambleOptions,
+                                    Exchange.preambleOptions(),
+                                    processContext(), Job.Policy.Limits.Memory);
   for (const LeadingIncludes::Stop &Each : Leading.Stops) {
     constexpr size_t Short = 12;
-    Digest Start = digestOfFields({Each.Name, folderOf(Each)});
+    Digest Start = digestOfFields(Each.Name, folderOf(Each));
     Starts.push_back(Start.text().substr(0, Short) + " ");
-    Keys.push_back(digestOfFields({Configuration, Start}));
+    Keys.push_back(digestOfFields(Configuration, Start));
   }
 }
 
@@ -80,44 +79,34 @@ Chooser::Chooser(const Run &Job, ArrayRef<Peer> Peers, StringRef Text)
 /// drivers that start together learn of each other at once.
 std::vector<Sighting> Chooser::recordSighting() const {
   constexpr size_t MostSources = 256;
-  const offload::Job &First =
-      *find_if(Job.Policy.Plan.jobs(), [&](const offload::Job &Each) {
-        return Each.Unit == Job.Work.Unit && Each.Kind == JobKind::Compile;
-      });
-  Digest Key = Run::localKey("sightings",
-                             argumentsFor(Stage::Preamble, Job, First.Command));
-  Descriptor Lock = Cache.lock(Key, 200ms);
+  Digest Key = localKeyOf("sightings", Details.SourceOptions);
+  Descriptor Lock = Cache.lock(Key.text(), 200ms);
   if (!Lock)
     return {};
-  Record Earlier = Cache.get(Key).value_or(Record());
-  std::string Now = itostr(timeNow()), Own = join(Starts, "");
-  std::vector<StringRef> Fields = {Job.Work.Unit, Now, Own};
-  std::vector<Sighting> Others;
-  for (size_t At = 0; At < Earlier.Fields.size() && Others.size() < MostSources;
-       At += 3) {
-    if (int64_t When = 0;
-        Earlier[At] != Job.Work.Unit && to_integer(Earlier[At + 1], When)) {
-      append_values(Fields, Earlier[At], Earlier[At + 1], Earlier[At + 2]);
-      Others.push_back({When, Earlier[At + 2].str()});
-    }
-  }
-  return Cache.put(Key, Fields) ? Others : std::vector<Sighting>();
+  using Sightings = std::vector<Sighting>;
+  Sightings Others = Cache.get<Sightings>(Key).value_or(Sightings());
+  erase_if(Others,
+           [&](const Sighting &Each) { return Each.Source == Job.Work.Unit; });
+  Others.resize(std::min(Others.size(), MostSources));
+  Sightings All = {{Job.Work.Unit, timeNow(), join(Starts, "")}};
+  append_range(All, Others);
+  return Cache.put(Key, All) ? Others : Sightings();
 }
 
 std::optional<ChosenPreamble> Chooser::load(size_t Choice) {
-  std::optional<Record> Kept = Cache.get(Keys[Choice]);
+  std::optional<PreambleRecord> Kept = Cache.get<PreambleRecord>(Keys[Choice]);
   if (!Kept)
     return std::nullopt;
-  StringRef Address = (*Kept)[PreambleAddress];
-  if (auto Change = FileFacts((*Kept)[PreambleFacts]).firstChange()) {
+  StringRef Address = Kept->Address;
+  if (auto Change = Kept->Files.firstChange()) {
     Spoilt = std::max(Spoilt, Change->When);
     WhyNone = Change->Description + ", and no other source has needed it since";
     endPreamble(Address);
     return std::nullopt;
   }
-  if (!(*Kept)[PreambleRefusal].empty()) {
+  if (!Kept->WhyNone.empty()) {
     Refused[Choice] = true;
-    WhyNone = (*Kept)[PreambleRefusal];
+    WhyNone = Kept->WhyNone;
     return std::nullopt;
   }
   if (askPreamble(Address))
@@ -126,11 +115,18 @@ std::optional<ChosenPreamble> Chooser::load(size_t Choice) {
   return std::nullopt;
 }
 
+/// If the parse is shared, nothing would ever use a new preamble.
+bool Chooser::isStillWanted() const {
+  if (Exchange.mayArrive())
+    Job.Executor.awaitParsingJob();
+  return !Exchange.hasArrived();
+}
+
 void Chooser::build(size_t Choice) const {
   const LeadingIncludes::Stop &End = Leading.Stops[Choice];
-  Ending Outcome = runApart([&]() -> int {
-    startPreamble({ArrayRef(Job.Work.Command).drop_front(2),
-                   Peers,
+  Ending Outcome = runInFork([&]() -> int {
+    startPreamble({frontendArguments(Job.Work),
+                   Exchange.followers(),
                    {Leading.text(End), folderOf(End).str()},
                    Cache,
                    Keys[Choice],
@@ -139,12 +135,10 @@ void Chooser::build(size_t Choice) const {
   discardMessages();
   if (!Outcome.succeeded() &&
       !is_contained({SIGKILL, SIGTERM, SIGINT}, Outcome.Signal))
-    Cache.put(Keys[Choice],
-              {"Clang failed on its headers", FileFacts().save()});
+    Cache.put(Keys[Choice], PreambleRecord{"Clang failed on its headers"});
 }
 
-Expected<ChosenPreamble> Chooser::choose(bool IsBeingEdited,
-                                         function_ref<bool()> StillWanted) {
+Attempt<ChosenPreamble> Chooser::choose(bool IsBeingEdited) {
   std::vector<Sighting> Others = recordSighting();
   std::optional<ChosenPreamble> Best;
   size_t Longer = Leading.Stops.size();
@@ -163,11 +157,12 @@ Expected<ChosenPreamble> Chooser::choose(bool IsBeingEdited,
         any_of(Alike, [&](const Sighting &Each) { return Each.When > Spoilt; });
     if (Refused[Choice] || (!IsBeingEdited && !IsInDemand))
       continue;
-    if (!StillWanted())
+    if (!isStillWanted())
       break;
-    Descriptor Lock = Cache.lock(Keys[Choice], 0ms);
+    Descriptor Lock = Cache.lock(Keys[Choice].text(), 0ms);
     if (!Lock)
-      Job.Executor.whileIdle([&] { Lock = Cache.lock(Keys[Choice], 60s); });
+      Job.Executor.whileIdle(
+          [&] { Lock = Cache.lock(Keys[Choice].text(), 60s); });
     std::optional<ChosenPreamble> Made = load(Choice);
     if (!Made && Lock && !Refused[Choice]) {
       build(Choice);
@@ -181,18 +176,20 @@ Expected<ChosenPreamble> Chooser::choose(bool IsBeingEdited,
   }
   if (Best)
     return std::move(*Best);
-  return createStringError(WhyNone);
+  return decline(WhyNone);
 }
 
-Expected<ChosenPreamble> choosePreamble(const Run &Job, ArrayRef<Peer> Peers,
-                                        bool IsBeingEdited,
-                                        function_ref<bool()> StillWanted) {
+Attempt<ChosenPreamble> choosePreamble(const Run &Job,
+                                       const CompileDetails &Details,
+                                       const ParseExchange &Exchange,
+                                       bool IsBeingEdited) {
+  StringRef Source = Job.Work.pathOf(Argument::Input, FileType::Source);
   // A copy, since the source may be saved while it is read.
-  auto Source = MemoryBuffer::getFileAsStream(Job.Work.Command.back());
-  if (!Source)
-    return errorCodeToError(Source.getError());
-  return Chooser(Job, Peers, (*Source)->getBuffer())
-      .choose(IsBeingEdited, StillWanted);
+  auto Text = MemoryBuffer::getFileAsStream(Source);
+  if (!Text)
+    return decline(Text.getError().message());
+  return Chooser(Job, Details, Exchange, Source, (*Text)->getBuffer())
+      .choose(IsBeingEdited);
 }
 
 } // namespace offload

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_REUSE_PREAMBLE_CHOICE_H
 #define OFFLOAD_DRIVER_REUSE_PREAMBLE_CHOICE_H
 
-#include "driver/reuse/CompileKeys.h"
+#include "driver/reuse/ParseExchange.h"
 
 namespace offload {
 
@@ -14,11 +14,11 @@ struct ChosenPreamble {
 };
 
 /// \p IsBeingEdited says that nothing but the source changed since its last
-/// compile. \p StillWanted is asked before a new one is parsed. An error says
-/// why there is none.
-Expected<ChosenPreamble> choosePreamble(const Run &Job, ArrayRef<Peer> Peers,
-                                        bool IsBeingEdited,
-                                        llvm::function_ref<bool()> StillWanted);
+/// compile.
+Attempt<ChosenPreamble> choosePreamble(const Run &Job,
+                                       const CompileDetails &Details,
+                                       const ParseExchange &Exchange,
+                                       bool IsBeingEdited);
 
 } // namespace offload
 

@@ -1,7 +1,7 @@
 #include "driver/reuse/preamble/Pool.h"
-#include "driver/cache/FileFacts.h"
-#include "driver/exec/slots/FreeMemory.h"
+#include "driver/cache/DependencyManifest.h"
 #include "driver/reuse/preamble/Protocol.h"
+#include "support/process/FreeMemory.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include <sys/resource.h>
@@ -27,14 +27,13 @@ std::string newPreambleAddress(const Store &Cache) {
 
 std::optional<PreambleReport> askPreamble(StringRef Address) {
   LocalSocket Link = LocalSocket::connect(Address);
-  if (!Link || !sendMessage(Link, Verb::Report) || !Link.await(AnswerTime))
+  if (!Link || !sendMessage<protocol::Opening>(Link, protocol::AskUsage()) ||
+      !Link.await(AnswerTime))
     return std::nullopt;
-  std::optional<Message> Reply = receiveMessage(Link);
-  PreambleReport Report{Address.str()};
-  if (!Reply || !to_integer((*Reply)[0], Report.Bytes) ||
-      !to_integer((*Reply)[1], Report.LastUse))
+  auto Reply = receiveMessage<protocol::Usage>(Link);
+  if (!Reply)
     return std::nullopt;
-  return Report;
+  return PreambleReport{Address.str(), Reply->Bytes, Reply->LastUse};
 }
 
 std::vector<PreambleReport> livePreambles(const Store &Cache) {
@@ -50,7 +49,7 @@ std::vector<PreambleReport> livePreambles(const Store &Cache) {
 
 void endPreamble(StringRef Address) {
   LocalSocket Link = LocalSocket::connect(Address);
-  if (Link && sendMessage(Link, Verb::Quit))
+  if (Link && sendMessage<protocol::Opening>(Link, protocol::Quit()))
     Link.await(AnswerTime);
 }
 
@@ -89,7 +88,7 @@ Digest processContext() {
     FileStamp Stamp = FileStamp::of(Path);
     append_values(Fields, utostr(Stamp.Device), utostr(Stamp.Inode));
   }
-  return digestOf(packStrings(Fields));
+  return digestOfFields(Fields);
 }
 
 } // namespace offload

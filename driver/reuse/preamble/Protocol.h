@@ -1,61 +1,115 @@
-// What a job and a preamble's process say to each other. A message is a list of
-// fields, of which the first is one of these.
+// What a job and a preamble's process say to each other.
 
 #ifndef OFFLOAD_DRIVER_REUSE_PREAMBLE_PROTOCOL_H
 #define OFFLOAD_DRIVER_REUSE_PREAMBLE_PROTOCOL_H
 
-#include "driver/cache/Record.h"
-#include "driver/exec/process/LocalSocket.h"
+#include "driver/frontend/Shortcuts.h"
+#include "support/process/LocalSocket.h"
 
 namespace offload {
 
-enum class Verb : char {
-  // To the preamble, as the first message of a connection.
-  Report,
-  Quit,
-  Compile,
-  // From the copy that compiles. Most stand for a call of CompileObserver. What
-  // it has printed so far follows each, as two fields.
-  Started,
-  AwaitFile,
-  GiveUp,
-  Fail,
-  WantsParse,
-  Share,
-  NamesFolder,
-  RestoreBackend,
-  Finish,
-  // In either direction.
-  Answer
-};
-
-inline bool sendMessage(const LocalSocket &To, Verb What,
-                        ArrayRef<StringRef> Fields = {}) {
-  std::vector<StringRef> All = {{reinterpret_cast<char *>(&What), 1}};
-  llvm::append_range(All, Fields);
-  return To.send(pack(All));
+template <class T> bool sendMessage(const LocalSocket &To, const T &Message) {
+  return To.send(encode(Message));
 }
 
-struct Message : Record {
-  Verb What;
-};
-
 /// Empty if the other end has gone.
-inline std::optional<Message> receiveMessage(const LocalSocket &From) {
+template <class T> std::optional<T> receiveMessage(const LocalSocket &From) {
   std::optional<std::string> Bytes = From.receive();
-  if (!Bytes)
-    return std::nullopt;
-  Message Got{{llvm::MemoryBuffer::getMemBufferCopy(*Bytes)}};
-  Got.Fields = unpack(Got.Memory->getBuffer());
-  if (Got[0].empty())
-    return std::nullopt;
-  Got.What = static_cast<Verb>(Got[0].front());
-  Got.Fields.erase(Got.Fields.begin());
-  return Got;
+  return Bytes ? decode<T>(*Bytes) : std::nullopt;
 }
 
 /// How long a preamble that is alive may take to answer a first message.
 inline constexpr std::chrono::seconds AnswerTime{5};
+
+namespace protocol {
+
+// The first message of a connection. The first two alternatives keep their
+// numbers, since one version ends the preambles of another.
+struct AskUsage {};
+struct Quit {};
+struct Compile {
+  Strings Args;
+  /// The files that other jobs make for it.
+  Strings Made;
+  std::string Folder;
+  Strings Environment;
+
+  friend auto fieldsOf(Compile &C) {
+    return std::tie(C.Args, C.Made, C.Folder, C.Environment);
+  }
+};
+using Opening = std::variant<AskUsage, Quit, Compile>;
+
+struct Usage {
+  uint64_t Bytes = 0;
+  int64_t LastUse = 0;
+
+  friend auto fieldsOf(Usage &U) { return std::tie(U.Bytes, U.LastUse); }
+};
+
+// From the copy that compiles. Most stand for a call of CompileObserver.
+struct Started {};
+struct Await {
+  std::string Path;
+  friend auto fieldsOf(Await &A) { return std::tie(A.Path); }
+};
+struct GiveUp {
+  std::string Why;
+  friend auto fieldsOf(GiveUp &G) { return std::tie(G.Why); }
+};
+struct Fail {};
+struct WantsParse {
+  size_t Follower = 0;
+  friend auto fieldsOf(WantsParse &W) { return std::tie(W.Follower); }
+};
+struct Share {
+  size_t Follower = 0;
+  std::optional<SharedModule> Code;
+  std::string WhyNone;
+  Findings Found;
+  friend auto fieldsOf(Share &S) {
+    return std::tie(S.Follower, S.Code, S.WhyNone, S.Found);
+  }
+};
+struct BeginBackend {};
+struct NamesFolder {
+  bool HasDebugInfo = false;
+  friend auto fieldsOf(NamesFolder &N) { return std::tie(N.HasDebugInfo); }
+};
+struct RestoreBackend {};
+struct Finish {
+  std::string Code;
+  std::optional<BackendWarnings> Warnings;
+  Findings Found;
+  friend auto fieldsOf(Finish &F) {
+    return std::tie(F.Code, F.Warnings, F.Found);
+  }
+};
+using Call = std::variant<Started, Await, GiveUp, Fail, WantsParse, Share,
+                          BeginBackend, NamesFolder, RestoreBackend, Finish>;
+
+struct Report {
+  Call What;
+  /// All that the compile has printed so far.
+  std::string Out, Err;
+
+  friend auto fieldsOf(Report &R) { return std::tie(R.What, R.Out, R.Err); }
+};
+
+/// The job's answer to a call that has one.
+struct Answer {
+  /// If so, the next message is the module as a string, and another answer
+  /// follows.
+  bool NeedsModule = false;
+  bool Yes = false;
+  std::optional<BackendWarnings> Warnings;
+
+  friend auto fieldsOf(Answer &A) {
+    return std::tie(A.NeedsModule, A.Yes, A.Warnings);
+  }
+};
+
+} // namespace protocol
 
 } // namespace offload
 

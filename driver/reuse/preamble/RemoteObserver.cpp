@@ -1,102 +1,93 @@
 #include "driver/reuse/preamble/RemoteObserver.h"
-#include "bundler/files/FileBytes.h"
-#include "driver/exec/process/Apart.h"
-#include "driver/exec/process/Child.h"
-#include "llvm/ADT/StringExtras.h"
+#include "support/process/Fork.h"
+#include "support/process/MemoryFile.h"
 
 using namespace llvm;
-using namespace std::chrono_literals;
 
 namespace offload {
 
-static StringRef flag(bool Value) { return Value ? "1" : ""; }
-
-static Strings stringsIn(StringRef Packed) {
-  std::vector<StringRef> Fields = unpack(Packed);
-  return {Fields.begin(), Fields.end()};
-}
+using protocol::Answer;
 
 RemoteObserver::RemoteObserver()
     : Await([this](StringRef Path) {
         if (is_contained(Made, Path))
-          ask(Verb::AwaitFile, Path);
+          ask(protocol::Await{Path.str()});
       }) {
   Files = recordingFileSystem(waitingFileSystem(Await), Found.Files, Made);
 }
 
-Strings RemoteObserver::connect(LocalSocket From, const Message &Request) {
+Strings RemoteObserver::connect(LocalSocket From, protocol::Compile Request) {
   Link = std::move(From);
   Link.exitOnHangup();
-  Made = stringsIn(Request[1]);
+  Made = std::move(Request.Made);
   ::clearenv();
-  for (StringRef Each : unpack(Request[3])) {
+  for (StringRef Each : Request.Environment) {
     auto [Name, Value] = Each.split('=');
     ::setenv(Name.str().c_str(), Value.str().c_str(), /*overwrite=*/0);
   }
   for (int Stream : {STDOUT_FILENO, STDERR_FILENO})
     if (::dup2(memoryFile().get(), Stream) < 0)
       leave(1);
-  if (::chdir(Request[2].str().c_str()) != 0)
+  if (::chdir(Request.Folder.c_str()) != 0)
     giveUp("its folder has gone");
-  tell(Verb::Started);
-  return stringsIn(Request[0]);
+  tell(protocol::Started());
+  return std::move(Request.Args);
 }
 
-void RemoteObserver::tell(Verb What, ArrayRef<StringRef> Fields) const {
+void RemoteObserver::tell(protocol::Call What) const {
   auto [Out, Err] = printedSoFar();
-  std::vector<StringRef> All = Fields;
-  append_values(All, Out, Err);
-  if (!sendMessage(Link, What, All))
+  if (!sendMessage(Link, protocol::Report{std::move(What), Out, Err}))
     leave(1);
 }
 
-const Message &RemoteObserver::ask(Verb What, ArrayRef<StringRef> Fields) {
-  tell(What, Fields);
-  Reply = receiveMessage(Link);
+Answer RemoteObserver::ask(protocol::Call What,
+                           function_ref<std::string()> Module) const {
+  tell(std::move(What));
+  std::optional<Answer> Reply = receiveMessage<Answer>(Link);
+  if (Reply && Reply->NeedsModule)
+    Reply = sendMessage(Link, Module()) ? receiveMessage<Answer>(Link)
+                                        : std::nullopt;
   if (!Reply)
     leave(1);
   return *Reply;
 }
 
 void RemoteObserver::giveUp(const Twine &Why) {
-  tell(Verb::GiveUp, {Why.str()});
+  tell(protocol::GiveUp{Why.str()});
   leave(0);
 }
 
 void RemoteObserver::fail() {
-  tell(Verb::Fail);
+  tell(protocol::Fail());
   leave(0);
 }
 
-bool RemoteObserver::wantsParse(size_t Peer) {
-  return !ask(Verb::WantsParse, {utostr(Peer)})[0].empty();
+bool RemoteObserver::wantsParse(size_t Follower) {
+  return ask(protocol::WantsParse{Follower}).Yes;
 }
 
-void RemoteObserver::share(size_t Peer, Expected<std::string> Parse) {
-  if (Parse)
-    tell(Verb::Share, {utostr(Peer), *Parse, Found.save()});
+void RemoteObserver::share(size_t Follower, Attempt<SharedModule> &Code) {
+  if (Code)
+    tell(protocol::Share{Follower, std::move(*Code), "", Found});
   else
-    tell(Verb::Share, {utostr(Peer), "", toString(Parse.takeError())});
+    tell(protocol::Share{Follower, std::nullopt, Code.declined().Why});
 }
 
-/// The job answers with nothing if it needs the text.
+void RemoteObserver::beginBackend() { tell(protocol::BeginBackend()); }
+
 bool RemoteObserver::namesFolder(bool HasDebugInfo,
                                  function_ref<std::string()> Print) {
-  if (ask(Verb::NamesFolder, flag(HasDebugInfo)).Fields.empty())
-    ask(Verb::Answer, {Print()});
-  return !(*Reply)[0].empty();
+  return ask(protocol::NamesFolder{HasDebugInfo}, Print).Yes;
 }
 
-std::optional<StringRef>
+std::optional<BackendWarnings>
 RemoteObserver::restoreBackend(function_ref<std::string()> Module) {
-  if (ask(Verb::RestoreBackend, {}).Fields.empty())
-    ask(Verb::Answer, {Module()});
-  return (*Reply)[0].empty() ? std::nullopt : std::optional((*Reply)[1]);
+  return ask(protocol::RestoreBackend(), Module).Warnings;
 }
 
-void RemoteObserver::finish(StringRef Code, std::optional<StringRef> Warnings) {
-  tell(Verb::Finish,
-       {Code, flag(Warnings.has_value()), Warnings.value_or(""), Found.save()});
+void RemoteObserver::finish(StringRef Code,
+                            const std::optional<BackendWarnings> &Warnings) {
+  tell(protocol::Finish{Code.str(), Warnings, Found});
   leave(0);
 }
 
@@ -109,10 +100,49 @@ public:
   [[noreturn]] void run();
 
 private:
-  Message next();
-  void handle(const Message &Call);
-  void answer(ArrayRef<StringRef> Fields = {}) const {
-    sendMessage(Link, Verb::Answer, Fields);
+  template <class T> T receive() {
+    std::optional<T> Message = receiveMessage<T>(Link);
+    if (!Message)
+      Observer.giveUp("its process ended");
+    return std::move(*Message);
+  }
+  void handleNext();
+  std::string fetchModule() {
+    sendMessage(Link, Answer{.NeedsModule = true});
+    return receive<std::string>();
+  }
+
+  void handle(protocol::Started &) {}
+  void handle(protocol::Await &Call) {
+    Await(Call.Path);
+    sendMessage(Link, Answer());
+  }
+  void handle(protocol::GiveUp &Call) { Observer.giveUp(Call.Why); }
+  void handle(protocol::Fail &) { Observer.fail(); }
+  void handle(protocol::WantsParse &Call) {
+    sendMessage(Link, Answer{.Yes = Observer.wantsParse(Call.Follower)});
+  }
+  void handle(protocol::Share &Call) {
+    Attempt<SharedModule> Code = decline(Call.WhyNone);
+    if (Call.Code) {
+      Code = std::move(*Call.Code);
+      Observer.Found = std::move(Call.Found);
+    }
+    Observer.share(Call.Follower, Code);
+  }
+  void handle(protocol::BeginBackend &) { Observer.beginBackend(); }
+  void handle(protocol::NamesFolder &Call) {
+    bool Names = Observer.namesFolder(Call.HasDebugInfo,
+                                      [this] { return fetchModule(); });
+    sendMessage(Link, Answer{.Yes = Names});
+  }
+  void handle(protocol::RestoreBackend &) {
+    auto Kept = Observer.restoreBackend([this] { return fetchModule(); });
+    sendMessage(Link, Answer{.Warnings = std::move(Kept)});
+  }
+  void handle(protocol::Finish &Call) {
+    Observer.Found = std::move(Call.Found);
+    Observer.finish(Call.Code, Call.Warnings);
   }
 
   LocalSocket Link;
@@ -123,74 +153,33 @@ private:
 } // namespace
 
 /// This process then has printed what the compiler has.
-Message Client::next() {
-  std::optional<Message> Call = receiveMessage(Link);
-  if (!Call || Call->Fields.size() < 2)
-    Observer.giveUp("its process ended");
+void Client::handleNext() {
+  auto Next = receive<protocol::Report>();
   discardMessages();
-  outs() << Call->Fields.end()[-2];
-  errs() << Call->Fields.back();
-  return std::move(*Call);
-}
-
-void Client::handle(const Message &Call) {
-  size_t Peer = 0;
-  auto Fetch = [&] {
-    answer();
-    return next()[0].str();
-  };
-  switch (Call.What) {
-  case Verb::AwaitFile:
-    Await(Call[0]);
-    return answer();
-  case Verb::GiveUp:
-    Observer.giveUp(Call[0]);
-  case Verb::Fail:
-    Observer.fail();
-  case Verb::WantsParse:
-    return answer(flag(to_integer(Call[0], Peer) && Observer.wantsParse(Peer)));
-  case Verb::Share:
-    to_integer(Call[0], Peer);
-    if (Call[1].empty())
-      return Observer.share(Peer, createStringError(Call[2]));
-    Observer.Found = Findings::load(Call[2]);
-    return Observer.share(Peer, Call[1].str());
-  case Verb::NamesFolder:
-    return answer(flag(Observer.namesFolder(!Call[0].empty(), Fetch)));
-  case Verb::RestoreBackend: {
-    std::optional<StringRef> Kept = Observer.restoreBackend(Fetch);
-    return answer({flag(Kept.has_value()), Kept.value_or("")});
-  }
-  case Verb::Finish:
-    Observer.Found = Findings::load(Call[3]);
-    Observer.finish(Call[0],
-                    Call[1].empty() ? std::nullopt : std::optional(Call[2]));
-  default:
-    return;
-  }
+  outs() << Next.Out;
+  errs() << Next.Err;
+  std::visit([this](auto &Call) { handle(Call); }, Next.What);
 }
 
 void Client::run() {
   if (!Link.await(AnswerTime))
     Observer.giveUp("its process does not answer");
-  handle(next());
+  handleNext();
   // The next message comes at the end of the parse.
-  while (!Link.await(10ms))
+  while (!Link.await(std::chrono::milliseconds(10)))
     Observer.poll();
   for (;;)
-    handle(next());
+    handleNext();
 }
 
 void compileWithPreamble(StringRef Address, ArrayRef<std::string> Args,
                          ArrayRef<std::string> Made, AwaitFile Await,
                          CompileObserver &Observer) {
-  std::vector<StringRef> Variables;
+  protocol::Compile Request{Args, Made, currentFolder()};
   for (char **Each = environ; *Each; ++Each)
-    Variables.emplace_back(*Each);
+    Request.Environment.emplace_back(*Each);
   LocalSocket Link = LocalSocket::connect(Address);
-  if (!Link || !sendMessage(Link, Verb::Compile,
-                            {packStrings(Args), packStrings(Made),
-                             currentFolder(), pack(Variables)}))
+  if (!Link || !sendMessage<protocol::Opening>(Link, std::move(Request)))
     Observer.giveUp("its process ended");
   Client(std::move(Link), Await, Observer).run();
 }

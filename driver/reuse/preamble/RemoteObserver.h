@@ -24,30 +24,32 @@ public:
 
   [[noreturn]] void giveUp(const Twine &Why) override;
   [[noreturn]] void fail() override;
-  bool wantsParse(size_t Peer) override;
-  void share(size_t Peer, Expected<std::string> Parse) override;
+  bool wantsParse(size_t Follower) override;
+  void share(size_t Follower, Attempt<SharedModule> &Code) override;
+  void beginBackend() override;
   bool namesFolder(bool HasDebugInfo,
                    llvm::function_ref<std::string()> Print) override;
-  std::optional<StringRef>
+  std::optional<BackendWarnings>
   restoreBackend(llvm::function_ref<std::string()> Module) override;
-  [[noreturn]] void finish(StringRef Code,
-                           std::optional<StringRef> Warnings) override;
+  [[noreturn]] void
+  finish(StringRef Code,
+         const std::optional<BackendWarnings> &Warnings) override;
 
 protected:
   /// Takes on the folder and the environment of the job that sent \p Request,
   /// and returns its arguments.
-  Strings connect(LocalSocket From, const Message &Request);
+  Strings connect(LocalSocket From, protocol::Compile Request);
   bool isConnected() const { return bool(Link); }
 
 private:
-  void tell(Verb What, ArrayRef<StringRef> Fields = {}) const;
-  /// The result lasts until the next call.
-  const Message &ask(Verb What, ArrayRef<StringRef> Fields);
+  void tell(protocol::Call What) const;
+  /// \p Module is sent only if the job asks for it.
+  protocol::Answer ask(protocol::Call What,
+                       llvm::function_ref<std::string()> Module = {}) const;
 
   LocalSocket Link;
   Strings Made;
   std::function<void(StringRef)> Await;
-  std::optional<Message> Reply;
 };
 
 } // namespace offload

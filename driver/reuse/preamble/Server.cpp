@@ -1,9 +1,8 @@
 #include "driver/reuse/preamble/Server.h"
-#include "bundler/files/FileBytes.h"
-#include "driver/exec/process/Apart.h"
-#include "driver/exec/process/Child.h"
 #include "driver/reuse/preamble/Pool.h"
 #include "driver/reuse/preamble/RemoteObserver.h"
+#include "support/files/FileBytes.h"
+#include "support/process/Fork.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
@@ -76,7 +75,7 @@ static void detach(const LocalSocket &Kept) {
 }
 
 void Server::refuse(const Twine &Why) const {
-  Order.Cache.put(Order.Key, {Why.str(), Found.Files.save()});
+  Order.Cache.put(Order.Key, PreambleRecord{Why.str(), Found.Files});
   leave(0);
 }
 
@@ -91,9 +90,9 @@ Strings Server::pause() {
     refuse("it cannot open a local socket");
 
   // The compiler tells files apart by their inodes.
-  FileFacts Facts = Found.Files;
-  Facts.NamesInodes = true;
-  if (!Order.Cache.put(Order.Key, {"", Facts.save(), Address}))
+  PreambleRecord Own{"", Found.Files, Address};
+  Own.Files.NamesInodes = true;
+  if (!Order.Cache.put(Order.Key, Own))
     leave(0);
   pid_t Background = ::fork();
   if (Background == 0)
@@ -118,31 +117,33 @@ Strings Server::serve(LocalSocket Listener, uint64_t Bytes) {
         !sys::fs::exists(OwnRecord))
       leave(0);
     LocalSocket Link = IsCalled ? Listener.accept() : LocalSocket();
-    std::optional<Message> Request =
-        Link && Link.await(1s) ? receiveMessage(Link) : std::nullopt;
+    std::optional<protocol::Opening> Request =
+        Link && Link.await(1s) ? receiveMessage<protocol::Opening>(Link)
+                               : std::nullopt;
     if (!Request)
       continue;
-    if (Request->What == Verb::Quit) {
+    if (std::holds_alternative<protocol::Quit>(*Request)) {
       Listener = {};
       leave(0);
     }
-    if (Request->What == Verb::Report) {
-      sendMessage(Link, Verb::Answer,
-                  {utostr(Bytes), itostr(LastUse.time_since_epoch().count())});
+    auto *Source = std::get_if<protocol::Compile>(&*Request);
+    if (!Source) {
+      sendMessage(Link,
+                  protocol::Usage{Bytes, LastUse.time_since_epoch().count()});
       continue;
     }
     LastUse = Clock::now();
     if (::fork() == 0) {
       ::prctl(PR_SET_NAME, "offload-clang");
       Listener = {};
-      return connect(std::move(Link), *Request);
+      return connect(std::move(Link), std::move(*Source));
     }
   }
 }
 
 void startPreamble(const PreambleOrder &Order) {
   Server Own(Order);
-  compilePaused(Order.Args, Order.Peers, Order.Start, Own,
+  compilePaused(Order.Args, Order.OtherPasses, Order.Start, Own,
                 [&] { return Own.pause(); });
 }
 

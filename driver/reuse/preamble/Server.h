@@ -9,18 +9,22 @@
 
 namespace offload {
 
-/// The fields of the record that tells of a preamble.
-enum PreambleField : uint8_t {
+/// What the cache holds about a preamble.
+struct PreambleRecord {
   /// Why there can be none, or empty.
-  PreambleRefusal,
+  std::string WhyNone;
   /// What that, or the preamble, rests on.
-  PreambleFacts,
-  PreambleAddress
+  DependencyManifest Files;
+  std::string Address;
+
+  friend auto fieldsOf(PreambleRecord &R) {
+    return std::tie(R.WhyNone, R.Files, R.Address);
+  }
 };
 
 struct PreambleOrder {
   ArrayRef<std::string> Args;
-  ArrayRef<Peer> Peers;
+  ArrayRef<OtherPass> OtherPasses;
   PreambleText Start;
   /// Where its record goes. The process ends if that is removed.
   const Store &Cache;

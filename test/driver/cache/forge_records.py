@@ -11,24 +11,25 @@ import re
 import sys
 from pathlib import Path
 
-from records import seal, unseal
+from records import number, seal, text, unseal
 
 
 def file_for(key):
     return Path("store", hashlib.sha256(key).hexdigest())
 
 
-def write(key, fields):
-    file_for(key).write_bytes(seal(key, fields))
+def write(key, content):
+    file_for(key).write_bytes(seal(key, content))
 
 
 keys = [file.name.encode() for file in sorted(Path(sys.argv[1]).glob("records/*/*"))]
 records = {key: unseal(file_for(key).read_bytes()) for key in keys if file_for(key).exists()}
-for number, (key, fields) in enumerate(records.items()):
-    if all(re.fullmatch(b"[0-9a-f]{40}", each) for each in fields):
+for index, (key, content) in enumerate(records.items()):
+    # A list of one digest, or a digest. "(" is its length.
+    if match := re.fullmatch(rb"(\x01?)\(([0-9a-f]{40})", content):
         # The last has a digest's length.
-        paths = [b"../escaped%d" % number, b"../../%034d" % number][number % 2:]
-        write(key, paths)
+        paths = [b"../escaped%d" % index, b"../../%034d" % index][index % 2:]
+        write(key, number(len(paths)) + b"".join(map(text, paths)) if match[1] else text(paths[0]))
         for path in paths:
-            write(path, records[fields[0]])
+            write(path, records[match[2]])
             print(file_for(path).name)

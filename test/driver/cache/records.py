@@ -1,26 +1,33 @@
 """The form in which the cache stores a record, for tests that alter one."""
 
 import ctypes
-import struct
+import io
 
 XXH3 = ctypes.CDLL("libxxhash.so.0").XXH3_64bits
 XXH3.restype = ctypes.c_uint64
 ZSTD = ctypes.CDLL("libzstd.so.1")
 
 
-def pack(*fields):
-    return b"".join(struct.pack("<Q", len(each)) + each + bytes(-len(each) % 8) for each in fields)
+def number(value):
+    rest = value >> 7
+    return bytes([value & 0x7F | 0x80]) + number(rest) if rest else bytes([value])
 
 
-def unpack(data):
-    while data:
-        size = struct.unpack_from("<Q", data)[0]
-        yield data[8:8 + size]
-        data = data[8 + size + -size % 8:]
+def text(data):
+    return number(len(data)) + data
+
+
+def read_number(stream):
+    byte = stream.read(1)[0]
+    return byte & 0x7F | read_number(stream) << 7 if byte & 0x80 else byte
+
+
+def read_text(stream):
+    return stream.read(read_number(stream))
 
 
 def checksum(data):
-    return b"%X" % XXH3(data, ctypes.c_size_t(len(data)))
+    return number(XXH3(data, ctypes.c_size_t(len(data))))
 
 
 def zstd(function, data, room, *more):
@@ -31,11 +38,11 @@ def zstd(function, data, room, *more):
 
 
 def unseal(sealed):
-    _, size, body = unpack(sealed)
-    return list(unpack(zstd(ZSTD.ZSTD_decompress, body, int(size))))
+    stream = io.BytesIO(sealed)
+    _, size = read_number(stream), read_number(stream)
+    return zstd(ZSTD.ZSTD_decompress, read_text(stream), size)
 
 
-def seal(key, fields):
-    plain = pack(*fields)
-    size, body = b"%d" % len(plain), zstd(ZSTD.ZSTD_compress, plain, 2 * len(plain) + 64, 1)
-    return pack(checksum(pack(key, size, checksum(body))), size, body)
+def seal(key, plain):
+    size, body = number(len(plain)), zstd(ZSTD.ZSTD_compress, plain, 2 * len(plain) + 64, 1)
+    return checksum(text(key) + size + checksum(body)) + size + text(body)

@@ -1,0 +1,97 @@
+// What differs between NVIDIA's GPUs, AMD's GPUs and CPUs: the names of their
+// architectures, their tools, and what a split link must respect. Each has one
+// class in this folder. The jobs that link its code need Clang, so they are in
+// driver/plan/targets/.
+
+#ifndef OFFLOAD_BUNDLER_TARGETS_TARGETRULES_H
+#define OFFLOAD_BUNDLER_TARGETS_TARGETRULES_H
+
+#include "support/Attempt.h"
+#include "llvm/Object/OffloadBinary.h"
+
+namespace llvm {
+class Triple;
+} // namespace llvm
+
+namespace offload {
+
+using llvm::object::OffloadKind;
+
+struct DeviceTarget;
+
+struct TargetTraits {
+  /// What its architectures stand for, unless OpenMP is asked for.
+  OffloadKind NativeKind = OffloadKind::OFK_None;
+  /// Of relocatable code, of a linked image, and of a member in the archives
+  /// that clang-offload-bundler makes.
+  StringRef ObjectExtension = ".o", ImageExtension, MemberExtension;
+  /// Empty if LLVM writes its objects, and its linker reads bitcode. Otherwise
+  /// LLVM writes assembly for this program.
+  StringRef Assembler;
+  /// Whether its linker keeps back LTO's warnings under --no-warnings.
+  bool CanHideWarnings = false;
+  /// Whether its runtime finds local symbols, and binds surfaces and textures.
+  bool RuntimeSeesLocals = false;
+
+  // For a split link.
+  /// Whether the linker reads no library that we do not see.
+  bool LinksOnlyOurInputs = false;
+  /// Whether the linker wants all objects to be for one processor.
+  bool NeedsOneProcessor = false;
+  /// Whether shared memory gets its address from the kernels of its module.
+  bool KernelsPlaceSharedMemory = false;
+  /// Whether the backend binds an undefined printf to a table of formats.
+  bool BindsPrintf = false;
+  /// Whether copies of constants would add up in a small memory.
+  bool HasScarceConstantMemory = false;
+};
+
+class TargetRules {
+public:
+  /// Each is null if we know no such target.
+  static const TargetRules *ofTriple(const llvm::Triple &Triple);
+  static const TargetRules *ofArch(StringRef Arch);
+
+  const TargetTraits Traits;
+
+  virtual bool hasTriple(const llvm::Triple &Triple) const = 0;
+  /// Whether \p Arch has the form of one of its architectures.
+  virtual bool hasArch(StringRef /*Arch*/) const { return false; }
+  virtual bool canLink(const DeviceTarget &Target) const = 0;
+
+  /// See DeviceTarget's functions of these names.
+  virtual bool serves(StringRef /*Code*/, StringRef /*Image*/) const {
+    return false;
+  }
+  virtual bool includes(StringRef /*Code*/, StringRef /*Served*/) const {
+    return true;
+  }
+  virtual bool runsOn(StringRef Code, StringRef Gpu) const {
+    return serves(Code, Gpu);
+  }
+  /// The more exact names that a GPU of this name may turn out to have.
+  virtual Strings variantsOf(StringRef /*Gpu*/) const { return {}; }
+  /// Clang parses alike for the architectures of one family. Empty for none.
+  virtual std::string parseFamily(StringRef /*Arch*/) const { return ""; }
+
+  /// See proveInert() in wrapper/partition/InlineAssembly.h. \p Text has
+  /// AssemblyOperand in place of each operand.
+  virtual Attempt<Strings> proveInert(StringRef Text,
+                                      const llvm::Triple &Triple) const = 0;
+  /// The files whose sizes and times its assembler would record.
+  virtual Attempt<Strings> sourcesNamedIn(StringRef /*Assembly*/) const {
+    return decline("this assembler may include other files");
+  }
+
+protected:
+  explicit TargetRules(const TargetTraits &Traits) : Traits(Traits) {}
+  ~TargetRules() = default;
+};
+
+const TargetRules &nvidiaRules();
+const TargetRules &amdRules();
+const TargetRules &cpuRules();
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,34 @@
+// Runs actions on this machine.
+
+#ifndef OFFLOAD_DRIVER_ACTION_LOCALRUNNER_H
+#define OFFLOAD_DRIVER_ACTION_LOCALRUNNER_H
+
+#include "driver/action/Action.h"
+
+namespace offload {
+
+/// The parts that one runner gets must all have the same tools.
+class LocalRunner : public ActionRunner {
+public:
+  /// Takes over a process to run a command, or returns its status.
+  using Execute = std::function<int(const JobCommand &)>;
+
+  /// Without \p Start, each command is another program.
+  explicit LocalRunner(Execute Start = nullptr) : Start(std::move(Start)) {}
+
+  /// It stops after an action that fails or has a message. A backend with a
+  /// message has no result, since only its source can place that.
+  ActionResults run(ArrayRef<Action> Actions) override;
+
+private:
+  std::optional<ActionResult> runOne(const ProgramRun &Program) const;
+  std::optional<ActionResult> runOne(const BackendRun &Backend) const;
+  std::optional<ActionResult> runOne(const PartRun &Part);
+
+  Execute Start;
+  std::optional<PartBuilder> Parts;
+};
+
+} // namespace offload
+
+#endif

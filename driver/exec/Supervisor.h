@@ -1,0 +1,58 @@
+// What a job's process can ask of the executor, and tell it.
+
+#ifndef OFFLOAD_DRIVER_EXEC_SUPERVISOR_H
+#define OFFLOAD_DRIVER_EXEC_SUPERVISOR_H
+
+#include "driver/graph/Job.h"
+#include "support/process/Descriptor.h"
+
+namespace offload {
+
+/// Each gives up the job's slot. All but Idle are answered once the job has a
+/// slot again.
+enum class Request : char { LateInputs, ParsingJob, Idle, Slot };
+
+enum class CompileStage : uint8_t { FrontEnd, Backend };
+
+struct StageMark {
+  CompileStage Stage{};
+  /// In ticks of the steady clock.
+  int64_t Time = 0;
+
+  friend auto fieldsOf(StageMark &M) { return std::tie(M.Stage, M.Time); }
+};
+
+/// What a job's process writes for the executor to read once it has ended: a
+/// line for --offload-explain, or the start of a stage.
+using JobEvent = std::variant<std::string, StageMark>;
+
+class Supervisor {
+public:
+  Supervisor(const Job &Work, Descriptor Channel, Descriptor Events)
+      : Work(Work), Channel(std::move(Channel)), Events(std::move(Events)) {}
+
+  /// A job calls this before it opens a file. If that is a late input, it
+  /// returns once the file is there, or ends the process if it never will be.
+  void awaitFile(StringRef Path) const;
+  /// Waits for the late inputs, and says whether they came.
+  bool awaitLateInputs() const { return ask(Request::LateInputs); }
+  /// Returns once the first job of its family has ended.
+  void awaitParsingJob() const { ask(Request::ParsingJob); }
+  /// Lets other jobs have its slot while it runs \p Wait.
+  void whileIdle(llvm::function_ref<void()> Wait) const;
+  /// Adds a line for --offload-explain.
+  void note(const Twine &Line) const;
+  /// For --offload-trace. A compile starts in its front end.
+  void enter(CompileStage Stage) const;
+
+private:
+  bool ask(Request What) const;
+  void log(const JobEvent &Event) const;
+
+  const Job &Work;
+  Descriptor Channel, Events;
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,54 @@
+#include "driver/frontend/internals/PrivateAccess.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm-c/Core.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ValueSymbolTable.h"
+
+namespace clang::CodeGen {
+// libclang-cpp exports this, but its header is not installed.
+// NOLINTNEXTLINE(misc-use-internal-linkage)
+void mergeDefaultFunctionDefinitionAttributes(llvm::Function &,
+                                              const CodeGenOptions &,
+                                              const LangOptions &,
+                                              const TargetOptions &,
+                                              bool WillInternalize);
+} // namespace clang::CodeGen
+
+using namespace clang;
+
+namespace offload {
+
+Refusal requireAuditedLlvm() {
+  constexpr llvm::StringLiteral Audited = "22.1.8";
+  unsigned Major = 0, Minor = 0, Patch = 0;
+  LLVMGetVersion(&Major, &Minor, &Patch);
+  std::string Loaded = VersionTuple(Major, Minor, Patch).getAsString();
+  if (Loaded == Audited)
+    return std::nullopt;
+  return decline("the shortcuts have been checked for LLVM " + Audited +
+                 ", and this is " + Loaded);
+}
+
+uint32_t &nameCounter(const llvm::Module &M) {
+  return const_cast<llvm::ValueSymbolTable &>(M.getValueSymbolTable())
+      .LastUnique;
+}
+
+bool hasUsedCompilationID(const ASTContext &Context) {
+  return !Context.CUIDHash.empty();
+}
+
+PragmaNamespace &pragmasOf(Preprocessor &PP, StringRef Space) {
+  return *PP.PragmaHandlers->FindHandler(Space)->getIfNamespace();
+}
+
+void adoptLibraryFunction(llvm::Function &F, const CompilerInstance &Compiler,
+                          bool WillInternalize) {
+  CodeGen::mergeDefaultFunctionDefinitionAttributes(
+      F, Compiler.getCodeGenOpts(), Compiler.getLangOpts(),
+      Compiler.getTargetOpts(), WillInternalize);
+}
+
+} // namespace offload

@@ -1,0 +1,48 @@
+// The smaller uses of what Clang and LLVM keep private. This folder holds every
+// such use, and is the only one that is compiled without access control.
+// docs/architecture.md has the list to check on a move to another LLVM.
+
+#ifndef OFFLOAD_DRIVER_FRONTEND_INTERNALS_PRIVATEACCESS_H
+#define OFFLOAD_DRIVER_FRONTEND_INTERNALS_PRIVATEACCESS_H
+
+#include "support/Attempt.h"
+
+namespace clang {
+class ASTContext;
+class CompilerInstance;
+class PragmaNamespace;
+class Preprocessor;
+} // namespace clang
+
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
+
+namespace offload {
+
+/// The shortcuts rest on what this folder assumes, so they are off unless that
+/// has been checked for the LLVM that is loaded.
+Refusal requireAuditedLlvm();
+
+/// The counter that numbers .str.1, .str.2 and so on. Bitcode does not hold it,
+/// and a backend that goes on from another number makes other names.
+uint32_t &nameCounter(const llvm::Module &M);
+
+/// Whether any symbol has been named after the compilation ID so far. A
+/// preamble has none to give.
+bool hasUsedCompilationID(const clang::ASTContext &Context);
+
+/// The handlers of "#pragma \p Space". The public interface can add to them,
+/// but not replace one of Clang's.
+clang::PragmaNamespace &pragmasOf(clang::Preprocessor &PP, StringRef Space);
+
+/// Gives a function from a device library the attributes that Clang does when
+/// it links that library itself.
+void adoptLibraryFunction(llvm::Function &F,
+                          const clang::CompilerInstance &Compiler,
+                          bool WillInternalize);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,122 @@
+// Reads the commands that Clang and the vendors' tools take, once, so that the
+// layers after the planner need not.
+
+#include "driver/plan/Planner.h"
+#include "driver/toolchain/ToolOptions.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace offload {
+
+/// \p Arg as one of the command's inputs, if it is or ends in one.
+static std::optional<Argument>
+asInput(const ClangCommand &Clangs, const StringSet<> &Inputs, StringRef Arg) {
+  if (Inputs.contains(Arg))
+    return Argument::input("", Arg);
+  // A link's inputs are many, and stand by themselves.
+  if (Clangs.Work.Kind != JobKind::HostLink)
+    for (StringRef Path : Inputs.keys())
+      if (StringRef Prefix = Arg;
+          Prefix.consume_back(Path) && Prefix.ends_with("="))
+        return Argument::input(Prefix, Path);
+  return std::nullopt;
+}
+
+Job toJob(const ClangCommand &Clangs) {
+  Job Work{Clangs.Work,
+           {.Args = {Clangs.Command.front()},
+            .TakesResponseFile = Clangs.TakesResponseFile}};
+  bool IsCompile = Work.Kind == JobKind::Compile;
+  StringSet<> Inputs;
+  Inputs.insert_range(concat<std::string>(Work.Inputs, Work.LateInputs));
+  for (auto [Flag, Arg] : zip(Clangs.Command, drop_begin(Clangs.Command))) {
+    if (IsCompile && &Arg == &Clangs.Command.back())
+      Work.Args.push_back(Argument::input("", Arg, FileType::Source));
+    else if (IsCompile && Flag == "-dependency-file")
+      Work.Args.push_back(Argument::output("", Arg, FileType::Dependencies));
+    else if (is_contained({"-o", "--output-file", "--create", "rcsD"}, Flag) &&
+             (IsCompile || is_contained(Work.Outputs, Arg)))
+      Work.Args.push_back(Argument::output("", Arg));
+    else if (IsCompile && Flag == "-main-file-name")
+      Work.Args.emplace_back(Arg);
+    else
+      Work.Args.push_back(asInput(Clangs, Inputs, Arg).value_or(Arg));
+  }
+  return Work;
+}
+
+/// Whether the path of a job's output may end up in a file.
+static bool recordsOutputPath(const Job &Work, const Workspace &Files) {
+  Strings Command = Work.command();
+  auto HasOption = [&](ArrayRef<StringRef> Names) {
+    return any_of(Command, [&](StringRef Arg) {
+      return Arg.starts_with("-") && any_of(Names, [&](StringRef Name) {
+               return Arg.ltrim('-').starts_with(Name);
+             });
+    });
+  };
+  if (Work.Kind == JobKind::Compile)
+    return Work.Arch.empty() || HasOption({"emit-pch", "emit-module",
+                                           "emit-reduced", "emit-header"});
+  if (Work.Kind != JobKind::HostLink && Work.Kind != JobKind::DeviceLink)
+    return false;
+  // The user's response file may hold any of the options below.
+  if (any_of(Command, [&](StringRef Arg) {
+        return Arg.consume_front("@") && !Files.holds(Arg);
+      }))
+    return true;
+  // Linkers for other formats than ELF always record it. Without a soname, it
+  // names the base version.
+  return (Work.Kind == JobKind::HostLink && !HasOption({"eh-frame-hdr"})) ||
+         HasOption({"Map", "dependency-file", "save-temps", "separate-debug",
+                    "plugin-opt=save-temps", "repro", "incremental"}) ||
+         (HasOption({"version-script", "default-symver", "script", "T"}) &&
+          !HasOption({"soname"}));
+}
+
+static bool namesOutput(StringRef Flag) {
+  return is_contained({"o", "output-file"}, Flag.ltrim('-'));
+}
+
+static ToolDetails describeTool(const Job &Work, const Workspace &Files) {
+  ToolDetails Details;
+  bool HasUnknownOption = false, NamesArch = false;
+  for (auto [Before, Each] : zip(Work.Args, drop_begin(Work.Args))) {
+    StringRef Text = Each.Text;
+    bool IsLiteral = Each.Is == Argument::Literal;
+    bool IsUnknown =
+        IsLiteral &&
+        (!touchesNoFile(Text) || namesOutput(Before.Text) ||
+         (!Text.starts_with("-") && sys::fs::is_regular_file(Text)));
+    HasUnknownOption |= IsUnknown;
+    NamesArch |= IsLiteral && is_contained({"-arch", "--gpu-name"}, Text);
+    if (Details.WhyUncacheable.empty() &&
+        (IsUnknown || (Each.Is == Argument::Input && !Files.holds(Text))))
+      Details.WhyUncacheable =
+          "'" + Each.str() + "' may read or write another file";
+  }
+  if (Work.Kind != JobKind::Assemble)
+    return Details;
+
+  const TargetRules *Rules = Work.Target.rules();
+  StringRef Assembler = Rules ? Rules->Traits.Assembler : "";
+  if (Details.WhyUncacheable.empty() && (Assembler.empty() || !NamesArch))
+    Details.WhyUncacheable = "this assembler may include other files";
+  Details.MayRunRemotely =
+      sys::path::filename(Work.Args.front().Text) == Assembler &&
+      !HasUnknownOption && !Work.hasConditions() && Work.Inputs.size() == 1 &&
+      Work.Outputs.size() == 1;
+  return Details;
+}
+
+void Planner::add(Job Work) {
+  Work.RecordsOutputPath = recordsOutputPath(Work, Files);
+  if (is_contained({JobKind::Assemble, JobKind::Optimize, JobKind::DeviceLink},
+                   Work.Kind))
+    Work.Details = describeTool(Work, Files);
+  Jobs.add(Work);
+}
+
+} // namespace offload

@@ -1,0 +1,130 @@
+#include "driver/reuse/CompileAttempt.h"
+#include "support/process/MemoryFile.h"
+
+using namespace llvm;
+
+namespace offload {
+
+/// EX_TEMPFAIL, which Clang never returns.
+static constexpr int GaveUp = 75;
+
+CompileAttempt::CompileAttempt(const CompileContext &Context)
+    : Made(Context.Job.Work.LateInputs),
+      Await([this](StringRef Path) { Job.Executor.awaitFile(Path); }),
+      Context(Context), Job(Context.Job), Reason(memoryFile()) {
+  Made.emplace_back(Job.workspace());
+  copy_if(Job.Work.Inputs, std::back_inserter(Made),
+          [&](StringRef Path) { return Job.isTemporary(Path); });
+  Files = recordingFileSystem(waitingFileSystem(Await), Found.Files, Made);
+}
+
+Attempt<Ending> CompileAttempt::run(function_ref<void()> Compile) {
+  Job.Executor.enter(CompileStage::FrontEnd);
+  Ending End = runInFork([&] {
+    Compile();
+    return GaveUp;
+  });
+  // Clang ends with 1 on a fatal error, which a shared parse cannot place. A
+  // crash is the source's own only if it was parsed here, whole.
+  bool IsShared = !ParsedBy.empty();
+  if (End.Signal ? !IsShared && Preamble == NoPreamble
+                 : End.Status == 0 || (End.Status == 1 && !IsShared))
+    return End;
+  discardMessages();
+  return decline(End.Status == GaveUp ? contentOf(Reason.get()) : "it failed");
+}
+
+/// A compile does not wait for a parse that it may not get. It starts its own,
+/// and drops that if the other arrives.
+void CompileAttempt::poll() {
+  constexpr int64_t Interval = 10'000'000;
+  if (!Context.Exchange.mayArrive() || timeNow() < NextPoll)
+    return;
+  NextPoll = timeNow() + Interval;
+  if (Context.Exchange.hasArrived())
+    giveUp("");
+}
+
+void CompileAttempt::giveUp(const Twine &Why) {
+  consumeError(writeFile(pathOf(Reason), Why.str()));
+  leave(GaveUp);
+}
+
+void CompileAttempt::beginBackend() {
+  Job.Executor.enter(CompileStage::Backend);
+}
+
+bool CompileAttempt::namesFolder(bool HasDebugInfo,
+                                 function_ref<std::string()> Print) {
+  return Context.Cache && Context.Cache->place().isNamedBy(HasDebugInfo, Print);
+}
+
+std::optional<BackendWarnings>
+CompileAttempt::restoreBackend(function_ref<std::string()> Module) {
+  // The host's backend is too short to send away.
+  bool MayRunRemotely =
+      Job.remote() && Job.Work.Arch != "host" && Context.BackendStandsAlone;
+  if (!Context.Cache && !MayRunRemotely)
+    return std::nullopt;
+  std::string Saved = Module();
+  Digest Content = digestOf(Saved);
+  Action Work{BackendRun{Context.Args, std::move(Saved)},
+              {Context.Details.BackendOptions.text()},
+              {{"module", Content}},
+              MayRunRemotely};
+  BackendKey = Work.key();
+  // There is no local runner: the compiler that has called simply goes on.
+  RemoteRunner Remote(Job.remote(), nullptr);
+  ActionResults Results = CachingRunner(Job.results(), "", &Remote).run(Work);
+  std::optional<BackendWarnings> Warnings =
+      Results.empty() ? std::nullopt
+                      : decode<BackendWarnings>(Results.front().output(1));
+  if (Warnings)
+    Backend = std::move(Results.front());
+  return Warnings;
+}
+
+bool CompileAttempt::writeOutputs(StringRef Code) const {
+  StringRef Rules = Job.Work.pathOf(Argument::Output, FileType::Dependencies);
+  return writeWhole(Job.Work.pathOf(Argument::Output, FileType::Code), Code) &&
+         (Rules.empty() || writeWhole(Rules, Found.Dependencies));
+}
+
+void CompileAttempt::explain() const {
+  if (Preamble == NewPreamble)
+    Job.ran("preamble", "it is likely to be used again");
+  else if (Preamble == OldPreamble)
+    Job.reused("preamble");
+  if (ParsedBy.empty())
+    Job.ran("front end", Context.WhyMissed);
+  else
+    Job.reused("front end",
+               "shared with " + ParsedBy + "; " + Context.WhyMissed);
+  if (Backend && Backend->From == ActionResult::Cache)
+    Job.reused("backend");
+  else
+    Job.ran("backend",
+            Context.Cache ? "its code or options are new" : Context.WhyMissed);
+}
+
+void CompileAttempt::finish(StringRef Code,
+                            const std::optional<BackendWarnings> &Warnings) {
+  if (Backend)
+    Code = Backend->output(0);
+  if (Preamble != NoPreamble &&
+      (Code.contains(PlaceholderName) ||
+       StringRef(printedSoFar().second).contains(PlaceholderName)))
+    giveUp("the output names the preamble");
+  if (!writeOutputs(Code))
+    giveUp("its output cannot be written");
+  if (Warnings && !BackendKey.empty())
+    CachingRunner(Job.results(), "", nullptr)
+        .keep(BackendKey,
+              {{}, {Blob::parse(Code), Blob::parse(encode(*Warnings))}});
+  if (Context.Cache)
+    Context.Cache->keep(Found);
+  explain();
+  leave(0);
+}
+
+} // namespace offload

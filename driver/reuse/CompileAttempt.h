@@ -1,0 +1,76 @@
+// One try at a compile, in a fork of the job's process. If it gives up, it
+// leaves no trace, and the job can try another way.
+
+#ifndef OFFLOAD_DRIVER_REUSE_COMPILEATTEMPT_H
+#define OFFLOAD_DRIVER_REUSE_COMPILEATTEMPT_H
+
+#include "driver/reuse/CompileCache.h"
+#include "driver/reuse/ParseExchange.h"
+
+namespace offload {
+
+/// What all tries at one compile have in common.
+struct CompileContext {
+  const Run &Job;
+  const CompileDetails &Details;
+  /// Those after -cc1.
+  Strings Args;
+  /// Null unless results are kept.
+  const CompileCache *Cache;
+  /// Why it is not in the cache.
+  std::string WhyMissed;
+  ParseExchange &Exchange;
+  /// Whether its backend could run without the source.
+  bool BackendStandsAlone;
+};
+
+class CompileAttempt : public CompileObserver {
+public:
+  explicit CompileAttempt(const CompileContext &Context);
+
+  /// Runs \p Compile, which ends its process through this observer. It declines
+  /// with no reason if another architecture's parse has arrived.
+  Attempt<Ending> run(llvm::function_ref<void()> Compile);
+
+  /// What other jobs make. That is in the keys by its content.
+  Strings Made;
+  std::function<void(StringRef)> Await;
+  /// The architecture whose parse it takes, or empty.
+  std::string ParsedBy;
+  enum : uint8_t { NoPreamble, OldPreamble, NewPreamble } Preamble = NoPreamble;
+
+private:
+  void poll() override;
+  [[noreturn]] void giveUp(const Twine &Why) override;
+  [[noreturn]] void fail() override { leave(1); }
+  bool wantsParse(size_t Follower) override {
+    return Context.Exchange.isWantedBy(Follower);
+  }
+  void share(size_t Follower, Attempt<SharedModule> &Code) override {
+    Context.Exchange.give(Follower, Code, Found);
+  }
+  void beginBackend() override;
+  bool namesFolder(bool HasDebugInfo,
+                   llvm::function_ref<std::string()> Print) override;
+  std::optional<BackendWarnings>
+  restoreBackend(llvm::function_ref<std::string()> Module) override;
+  [[noreturn]] void
+  finish(StringRef Code,
+         const std::optional<BackendWarnings> &Warnings) override;
+  bool writeOutputs(StringRef Code) const;
+  void explain() const;
+
+  const CompileContext &Context;
+  const Run &Job;
+  /// Where the fork says why it gave up.
+  Descriptor Reason;
+  int64_t NextPoll = 0;
+  /// Empty unless the backend is an action.
+  Digest BackendKey;
+  /// Empty if the backend runs in this process.
+  std::optional<ActionResult> Backend;
+};
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,23 @@
+offload_layer(support
+  SOURCES
+    Digest.cpp
+    files/Archives.cpp
+    files/Arguments.cpp
+    files/Bitcode.cpp
+    files/Compression.cpp
+    files/ElfFile.cpp
+    files/FileBytes.cpp
+    files/PathText.cpp
+    files/Symbols.cpp
+    files/Text.cpp
+    process/Alarm.cpp
+    process/Descendants.cpp
+    process/Ending.cpp
+    process/Fork.cpp
+    process/FreeMemory.cpp
+    process/HugePages.cpp
+    process/LocalSocket.cpp
+    process/MemoryFile.cpp
+    process/Program.cpp
+    process/SignalWatch.cpp)
+target_link_libraries(offload-support-lib PRIVATE ${LZ4_LIBRARY})

@@ -1,0 +1,27 @@
+// Makes names, counts and lists fit to be shown.
+
+#ifndef OFFLOAD_SUPPORT_FILES_TEXT_H
+#define OFFLOAD_SUPPORT_FILES_TEXT_H
+
+#include "support/LLVM.h"
+
+namespace offload {
+
+/// For JSON.
+std::string toUTF8(StringRef Text);
+
+/// For a terminal, which a name must not steer.
+std::string withoutControls(StringRef Text);
+
+/// "1 kernel", "2 kernels"
+std::string counted(size_t Count, StringRef Noun);
+
+/// "12 B", "3.4 MiB"
+std::string sizeText(uint64_t Bytes);
+
+/// "a, b, c and 2 more"
+std::string listSome(ArrayRef<std::string> Items);
+
+} // namespace offload
+
+#endif
