@@ -67,6 +67,9 @@ static Error readObjectTable(const ElfFile &File, StringRef Name,
         if (Field == offsetof(StoredEntry, Address) && !Entry.Size)
           Entry.IsEmptyVariable = EmptyVariables.contains(
               {File.sectionOf(Symbol), Symbol.st_value + Place.r_addend});
+        if (const Section *Home = File.sectionOf(Symbol);
+            Home && Field == offsetof(StoredEntry, Address) && Entry.Size)
+          Entry.IsReadOnly = !(Home->sh_flags & ELF::SHF_WRITE);
         if (Field == offsetof(StoredEntry, Name))
           Entry.Name = File.stringOf(Place);
         else if (Symbol.isExternal())
@@ -155,8 +158,10 @@ static void readModuleTable(const Module &M, Entries &Found) {
                            Number(EntryField::Size), Name.str());
     Entry.Layout = Number(EntryField::Data) >> LayoutNoteShift;
     if (const auto *Shadow =
-            dyn_cast<GlobalVariable>(Field(EntryField::Address)))
+            dyn_cast<GlobalVariable>(Field(EntryField::Address))) {
       Entry.IsEmptyVariable = Shadow->getValueType()->isEmptyTy();
+      Entry.IsReadOnly = Entry.Size && Shadow->isConstant();
+    }
     for (EntryField Which : {EntryField::Address, EntryField::AuxAddress})
       if (const auto *Shadow = dyn_cast<GlobalValue>(Field(Which));
           Shadow && !Shadow->hasLocalLinkage())

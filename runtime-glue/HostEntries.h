@@ -23,6 +23,8 @@ struct HostEntry {
   uint32_t Layout = 0;
   /// A variable of no size has the entry of a kernel. Only an object tells.
   bool IsEmptyVariable = false;
+  /// Whether it is a const variable. Only an object tells.
+  bool IsReadOnly = false;
 };
 
 /// For messages: "kernel 'k(int)'".

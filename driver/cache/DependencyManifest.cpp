@@ -1,5 +1,7 @@
 #include "driver/cache/DependencyManifest.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include <sys/stat.h>
 
 using namespace llvm;
@@ -38,7 +40,8 @@ bool FileStamp::isSettled() const {
 
 namespace {
 
-/// Two paths can lead to one file, which #pragma once notices.
+/// Two paths can lead to one file, which #pragma once notices, or to one
+/// folder, which is then searched once.
 class Aliases {
 public:
   /// The first path that led to this file.
@@ -52,15 +55,27 @@ private:
 
 } // namespace
 
+/// Clang warns of an #include that spells a file's real name in another case.
+static bool isMiscased(StringRef Path, StringRef RealPath) {
+  for (auto [Spelt, Real] :
+       zip(make_range(sys::path::rbegin(Path), sys::path::rend(Path)),
+           make_range(sys::path::rbegin(RealPath), sys::path::rend(RealPath))))
+    if (Spelt != Real && Spelt.equals_insensitive(Real))
+      return true;
+  return false;
+}
+
 Digest DependencyManifest::digest() const {
   std::string Fields = encode(NamesInodes);
   Aliases Seen;
   for (const Entry &Each : Entries) {
     const FileStamp &Stamp = Each.Stamp;
     Fields += encode(Each.Path, Stamp.Type);
+    if (Stamp.Type)
+      Fields += encode(Seen.first(Each.Path, Stamp));
     if (Stamp.Type != S_IFREG)
       continue;
-    Fields += encode(Stamp.Size, Each.Content, Seen.first(Each.Path, Stamp));
+    Fields += encode(Stamp.Size, Each.Content, Each.IsMiscased);
     if (NamesInodes)
       Fields += encode(Stamp.Device, Stamp.Inode);
   }
@@ -81,12 +96,18 @@ DependencyManifest::firstChange(StringRef Except) const {
     };
     if (Old.Type != New.Type)
       return Report(!Old.Type ? "is new" : New.Type ? "changed" : "is gone");
+    if (New.Type == S_IFDIR &&
+        Before.first(Path, Old) != After.first(Path, New))
+      return Report("is another folder");
     if (New.Type != S_IFREG)
       continue;
+    bool MayDiffer = !Each.Content.empty() && !(Each.TrustsStamp && Old == New);
     if (Old.Size != New.Size ||
-        (!Each.Content.empty() && !(Each.TrustsStamp && Old == New) &&
-         digestOfFile(Path) != Each.Content))
+        (MayDiffer && digestOfFile(Path) != Each.Content))
       return Report("changed");
+    if (SmallString<128> Real; MayDiffer && !sys::fs::real_path(Path, Real) &&
+                               isMiscased(Path, Real) != Each.IsMiscased)
+      return Report("has another real name");
     if (Before.first(Path, Old) != After.first(Path, New) ||
         (NamesInodes && (Old.Device != New.Device || Old.Inode != New.Inode)))
       return Report("is another file");
@@ -137,8 +158,9 @@ void DependencyManifest::add(const Entry &New) {
 }
 
 void DependencyManifest::add(StringRef Path, const FileStamp &Stamp,
-                             const Digest &Content) {
-  add(Entry{Path.str(), Stamp, Stamp.isSettled(), Content});
+                             const Digest &Content, StringRef RealPath) {
+  add(Entry{Path.str(), Stamp, Stamp.isSettled(), Content,
+            isMiscased(Path, RealPath)});
 }
 
 void DependencyManifest::add(const DependencyManifest &More) {

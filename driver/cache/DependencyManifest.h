@@ -52,7 +52,8 @@ public:
   DependencyManifest withoutTrustInStamps() const;
 
   /// \p Stamp was taken before the file was read.
-  void add(StringRef Path, const FileStamp &Stamp, const Digest &Content = {});
+  void add(StringRef Path, const FileStamp &Stamp, const Digest &Content = {},
+           StringRef RealPath = "");
   void add(const DependencyManifest &More);
   /// The compile has done something with a file that no entry can describe.
   void noteStray(const std::string &What) { WhyUncacheable = Stray = What; }
@@ -79,9 +80,11 @@ private:
     bool TrustsStamp = false;
     /// Empty if it was not read.
     Digest Content;
+    /// Whether a link leads from it to a name that differs only in case.
+    bool IsMiscased = false;
 
     friend auto fieldsOf(Entry &E) {
-      return std::tie(E.Path, E.Stamp, E.TrustsStamp, E.Content);
+      return std::tie(E.Path, E.Stamp, E.TrustsStamp, E.Content, E.IsMiscased);
     }
   };
   void add(const Entry &New);
@@ -92,10 +95,12 @@ private:
 };
 
 /// \p Base, which adds to \p Into whatever is asked about other files than
-/// \p Ignored. Both must outlive it.
+/// \p Ignored. Both must outlive it. What is read from a pipe cannot be read
+/// again by the plain path, so it calls \p GiveUp first, which must not return.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
 recordingFileSystem(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Base,
-                    DependencyManifest &Into, const Strings &Ignored);
+                    DependencyManifest &Into, const Strings &Ignored,
+                    std::function<void(const Twine &)> GiveUp);
 
 } // namespace offload
 

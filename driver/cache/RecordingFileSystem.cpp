@@ -2,6 +2,7 @@
 
 #include "driver/cache/FileWatch.h"
 #include "driver/cache/ForwardingFile.h"
+#include <sys/stat.h>
 
 using namespace llvm;
 
@@ -17,10 +18,12 @@ public:
 
   ErrorOr<std::unique_ptr<MemoryBuffer>>
   getBuffer(const Twine &Name, int64_t Size, bool Terminated, bool) override {
+    ErrorOr<std::string> RealPath = Base->getName();
     // A copy, since a mapped file could change after it has been hashed.
     auto Bytes = Base->getBuffer(Name, Size, Terminated, /*IsVolatile=*/true);
     if (Bytes)
-      Into.add(Path, Stamp, digestOf((*Bytes)->getBuffer()));
+      Into.add(Path, Stamp, digestOf((*Bytes)->getBuffer()),
+               RealPath ? *RealPath : "");
     else
       Into.WhyUncacheable = "'" + Path + "' could not be read";
     return Bytes;
@@ -35,8 +38,10 @@ private:
 class RecordingFileSystem : public vfs::ProxyFileSystem {
 public:
   RecordingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Base,
-                      DependencyManifest &Into, const Strings &Ignored)
-      : ProxyFileSystem(std::move(Base)), Into(Into), Ignored(Ignored) {}
+                      DependencyManifest &Into, const Strings &Ignored,
+                      std::function<void(const Twine &)> GiveUp)
+      : ProxyFileSystem(std::move(Base)), Into(Into), Ignored(Ignored),
+        GiveUp(std::move(GiveUp)) {}
 
   ErrorOr<vfs::Status> status(const Twine &Name) override {
     FileWatch Own(nullptr);
@@ -58,6 +63,11 @@ public:
     if (is_contained(Ignored, Path))
       return ProxyFileSystem::openFileForRead(Path);
     FileStamp Stamp = FileStamp::of(Path);
+    bool MayBeSpecial = (Stamp.Type && Stamp.Type != S_IFREG) ||
+                        Path.starts_with("/dev/") || Path.starts_with("/proc/");
+    if (MayBeSpecial && Stamp.Type != S_IFDIR && Path != "/dev/null" &&
+        !isOrdinaryFile(Path))
+      GiveUp("'" + Path + "' is not an ordinary file");
     auto File = ProxyFileSystem::openFileForRead(Path);
     record(Path, Stamp, File.getError());
     if (!File)
@@ -98,15 +108,17 @@ private:
 
   DependencyManifest &Into;
   const Strings &Ignored;
+  std::function<void(const Twine &)> GiveUp;
 };
 
 } // namespace
 
 IntrusiveRefCntPtr<vfs::FileSystem>
 recordingFileSystem(IntrusiveRefCntPtr<vfs::FileSystem> Base,
-                    DependencyManifest &Into, const Strings &Ignored) {
+                    DependencyManifest &Into, const Strings &Ignored,
+                    std::function<void(const Twine &)> GiveUp) {
   return makeIntrusiveRefCnt<RecordingFileSystem>(std::move(Base), Into,
-                                                  Ignored);
+                                                  Ignored, std::move(GiveUp));
 }
 
 } // namespace offload

@@ -1,8 +1,10 @@
 #include "driver/frontend/ModuleBytes.h"
 #include "driver/frontend/internals/PrivateAccess.h"
 #include "support/Codec.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
@@ -15,9 +17,11 @@ namespace {
 struct SavedModule {
   StringRef Bitcode;
   uint32_t NameCounter = 0;
+  /// Whether its last variable is one from holdDeadConstants().
+  bool HoldsDeadConstants = false;
 
   friend auto fieldsOf(SavedModule &M) {
-    return std::tie(M.Bitcode, M.NameCounter);
+    return std::tie(M.Bitcode, M.NameCounter, M.HoldsDeadConstants);
   }
 };
 
@@ -50,7 +54,45 @@ static std::vector<std::pair<Instruction *, MDNode *>> takeOffsets(Module &M) {
 
 void dropSourceOffsets(Module &M) { takeOffsets(M); }
 
+static bool refersOnlyTo(const Module &M, const Constant &Whole) {
+  if (const auto *Global = dyn_cast<GlobalValue>(&Whole))
+    return Global->getParent() == &M;
+  return !isa<BlockAddress>(Whole) &&
+         all_of(Whole.operands(), [&](const Value *Part) {
+           return refersOnlyTo(M, *cast<Constant>(Part));
+         });
+}
+
+/// A constant that nothing uses is in no bitcode, yet counts as a use of the
+/// globals in it, as for the table of significant addresses. This adds a
+/// variable that holds all of them, or returns null if there are none.
+static GlobalVariable *holdDeadConstants(Module &M) {
+  SetVector<Constant *> Seen;
+  for (GlobalValue &Each : M.global_values())
+    Seen.insert(&Each);
+  SmallVector<Constant *> Dead;
+  for (size_t At = 0; At < Seen.size(); ++At)
+    for (User *Each : Seen[At]->users())
+      if (auto *Outer = dyn_cast<Constant>(Each);
+          isa<ConstantExpr, ConstantAggregate>(Each) && Seen.insert(Outer) &&
+          Outer->use_empty() && refersOnlyTo(M, *Outer))
+        Dead.push_back(Outer);
+  if (Dead.empty())
+    return nullptr;
+  Constant *All = ConstantStruct::getAnon(Dead);
+  return new GlobalVariable(M, All->getType(), /*isConstant=*/true,
+                            GlobalValue::PrivateLinkage, All);
+}
+
+/// Leaves those constants as they were: there, and unused.
+static void releaseDeadConstants(GlobalVariable &Holder) {
+  Constant *All = Holder.getInitializer();
+  Holder.eraseFromParent();
+  All->destroyConstant();
+}
+
 std::string saveModule(Module &M) {
+  GlobalVariable *Holder = holdDeadConstants(M);
   auto Offsets = takeOffsets(M);
   SmallVector<char, 0> Bitcode;
   {
@@ -60,7 +102,10 @@ std::string saveModule(Module &M) {
   }
   for (auto [Call, Node] : Offsets)
     Call->setMetadata(Offset, Node);
-  return encode(SavedModule{{Bitcode.data(), Bitcode.size()}, nameCounter(M)});
+  if (Holder)
+    releaseDeadConstants(*Holder);
+  return encode(SavedModule{
+      {Bitcode.data(), Bitcode.size()}, nameCounter(M), Holder != nullptr});
 }
 
 Expected<std::unique_ptr<Module>> loadModule(StringRef Saved, StringRef Name,
@@ -73,8 +118,11 @@ Expected<std::unique_ptr<Module>> loadModule(StringRef Saved, StringRef Name,
   if (!Parts)
     return createStringError("the saved module is damaged");
   auto M = parseBitcodeFile({Parts->Bitcode, Name}, Context);
-  if (M)
-    nameCounter(**M) = Parts->NameCounter;
+  if (!M)
+    return M;
+  nameCounter(**M) = Parts->NameCounter;
+  if (Parts->HoldsDeadConstants)
+    releaseDeadConstants(*std::prev((*M)->global_end()));
   return M;
 }
 

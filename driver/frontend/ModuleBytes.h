@@ -13,8 +13,8 @@ class Module;
 
 namespace offload {
 
-/// Bitcode, with the order of uses and the counter that makes names unique, and
-/// without source offsets.
+/// Bitcode, with the order of uses, the constants that nothing uses and the
+/// counter that makes names unique, and without source offsets.
 std::string saveModule(llvm::Module &M);
 Expected<std::unique_ptr<llvm::Module>>
 loadModule(StringRef Saved, StringRef Name, llvm::LLVMContext &Context);

@@ -86,9 +86,10 @@ void ObservedCompile::shareParse(ASTContext &Context) {
       FileWatch Clangs(&Observer.Found.Files);
       generator().HandleTranslationUnit(Context);
     }
-    llvm::Module *M = generator().GetModule();
-    if (M && !Compiler.getDiagnostics().hasErrorOccurred())
-      Others.handOver(*M, Compiler.getDiagnosticClient().getNumWarnings());
+    if (generator().GetModule() &&
+        !Compiler.getDiagnostics().hasErrorOccurred())
+      Others.handOver(generator(),
+                      Compiler.getDiagnosticClient().getNumWarnings());
     return 0;
   });
 }

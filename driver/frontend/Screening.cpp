@@ -65,6 +65,10 @@ static void screenValues(CompilerInstance &Compiler, Obstacles &Found) {
   Rule(!Compiler.getDiagnostics().isIgnored(diag::pp_macro_not_used,
                                             SourceLocation()),
        RulesOut::Preamble, "the diagnostics depend on all of the source");
+  Rule(llvm::Triple(Compiler.getTargetOpts().Triple).isOSWindows() ||
+           llvm::Triple(Front.AuxTriple).isOSWindows(),
+       RulesOut::Preamble,
+       "Microsoft's names for anonymous namespaces follow from the source's");
   Rule(Code.OptimizationRemark.hasValidPattern() ||
            Code.OptimizationRemarkMissed.hasValidPattern() ||
            Code.OptimizationRemarkAnalysis.hasValidPattern(),

@@ -23,6 +23,12 @@ public:
       Found.Files.WhyUncacheable = ("it uses " + Word.getName()).str();
   }
 
+  /// Whether that is an error depends on the value that it had.
+  void MacroDefined(const Token &Name, const MacroDirective *New) override {
+    Found.UsesArchList |= New->getPrevious() &&
+                          Name.getIdentifierInfo()->isStr("__CUDA_ARCH_LIST__");
+  }
+
 private:
   Preprocessor &PP;
   Findings &Found;

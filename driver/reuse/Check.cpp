@@ -20,7 +20,7 @@ struct Outcome : Captured {
 };
 
 struct Difference {
-  std::string What, Plain, Quick;
+  std::string What, Where, Plain, Quick;
 };
 
 } // namespace
@@ -45,8 +45,7 @@ static Difference locate(const Twine &What, StringRef Plain, StringRef Quick) {
       return utostr(Bytes.size()) + " bytes, with " +
              toHex(Bytes.substr(At, Shown), /*LowerCase=*/true) + " there";
     };
-    return {(What + ", from byte " + Twine(At)).str(), Show(Plain),
-            Show(Quick)};
+    return {What.str(), ", from byte " + utostr(At), Show(Plain), Show(Quick)};
   }
   StringRef Same = Plain.take_front(At);
   auto Show = [&](StringRef Text) -> std::string {
@@ -54,36 +53,66 @@ static Difference locate(const Twine &What, StringRef Plain, StringRef Quick) {
     return Rest.empty() ? "no such line"
                         : ("'" + Rest.split('\n').first + "'").str();
   };
-  return {(What + ", at line " + Twine(Same.count('\n') + 1)).str(),
-          Show(Plain), Show(Quick)};
+  return {What.str(), ", at line " + utostr(Same.count('\n') + 1), Show(Plain),
+          Show(Quick)};
 }
 
-static std::optional<Difference>
-firstDifference(const Job &Work, const Outcome &Plain, const Outcome &Quick) {
+/// One for each aspect of a result in which the two differ.
+static std::vector<Difference>
+differences(const Job &Work, const Outcome &Plain, const Outcome &Quick) {
   auto Status = [](const Ending &End) {
     return End.succeeded() ? "it succeeded" : "it " + End.text();
   };
   if (Plain.Status != Quick.Status || Plain.Signal != Quick.Signal)
-    return Difference{"its exit status", Status(Plain), Status(Quick)};
+    return {{"its exit status", "", Status(Plain), Status(Quick)}};
+  std::vector<Difference> Found;
   // The report of a crash holds addresses.
   if (Plain.Signal)
-    return std::nullopt;
+    return Found;
   if (Plain.Err != Quick.Err)
-    return locate("its messages", Plain.Err, Quick.Err);
+    Found.push_back(locate("its messages", Plain.Err, Quick.Err));
   if (Plain.Out != Quick.Out)
-    return locate("its standard output", Plain.Out, Quick.Out);
+    Found.push_back(locate("its standard output", Plain.Out, Quick.Out));
   // The outputs of a job that fails are removed.
   if (!Plain.succeeded())
-    return std::nullopt;
+    return Found;
   for (auto [Path, Right, Got] : zip(Work.Outputs, Plain.Files, Quick.Files)) {
     std::string What = ("its output '" + sys::path::filename(Path) + "'").str();
     if (Right.has_value() != Got.has_value())
-      return Difference{What, Right ? "written" : "not written",
-                        Got ? "written" : "not written"};
-    if (Right && Got && *Right != *Got)
-      return locate(What, *Right, *Got);
+      Found.push_back({What, "", Right ? "written" : "not written",
+                       Got ? "written" : "not written"});
+    else if (Right && Got && *Right != *Got)
+      Found.push_back(locate(What, *Right, *Got));
   }
-  return std::nullopt;
+  return Found;
+}
+
+static Outcome observePlainPath(const Run &Job) {
+  for (const std::string &Path : Job.Work.Outputs)
+    if (!is_contained(Job.Work.Inputs, Path))
+      std::ignore = sys::fs::remove(Path);
+  return observe(Job.Work, [&] { return Job.execute(); });
+}
+
+/// What differs between two runs of the plain path, such as a time that a tool
+/// prints, is no shortcut's doing. Two times may agree by chance, so it takes a
+/// few runs to tell.
+static void dropWhatVaries(const Run &Job, const Outcome &Plain,
+                           std::vector<Difference> &Found) {
+  constexpr int MostRuns = 3;
+  for (int Count = 0; Count < MostRuns && !Found.empty(); ++Count) {
+    Outcome Again = observePlainPath(Job);
+    if (Again.succeeded() != Plain.succeeded())
+      return;
+    for (const Difference &Each : differences(Job.Work, Plain, Again)) {
+      size_t Before = Found.size();
+      erase_if(Found,
+               [&](const Difference &Seen) { return Seen.What == Each.What; });
+      if (Found.size() < Before)
+        Job.Executor.note(kindName(Job.Work.Kind) + ": not checked: " +
+                          Each.What + ", which the plain path varies too");
+    }
+  }
 }
 
 int runBothWays(const Run &Job, function_ref<int()> WithShortcuts) {
@@ -91,23 +120,23 @@ int runBothWays(const Run &Job, function_ref<int()> WithShortcuts) {
   // A job would otherwise race the parse that it is meant to check.
   Job.Executor.awaitParsingJob();
   Outcome Quick = observe(Work, WithShortcuts);
-  for (const std::string &Path : Work.Outputs)
-    if (!is_contained(Work.Inputs, Path))
-      std::ignore = sys::fs::remove(Path);
-  Outcome Plain = observe(Work, [&] { return Job.execute(); });
+  Outcome Plain = observePlainPath(Job);
   outs() << Plain.Out;
   errs() << Plain.Err;
 
-  std::optional<Difference> Found = firstDifference(Work, Plain, Quick);
-  if (!Found) {
+  std::vector<Difference> All = differences(Work, Plain, Quick);
+  if (All.empty())
     Job.Executor.note(kindName(Work.Kind) +
                       ": checked: the plain path gives the same result");
+  dropWhatVaries(Job, Plain, All);
+  if (All.empty())
     leaveLike(Plain);
-  }
+  const Difference *Found = &All.front();
   constexpr StringLiteral Program = "offload-clang";
   WithColor::error(errs(), Program)
       << "a shortcut changed the " << kindName(Work.Kind) << " job of '"
-      << Work.Unit << "' for " << Work.Arch << ": " << Found->What << '\n';
+      << Work.Unit << "' for " << Work.Arch << ": " << Found->What
+      << Found->Where << '\n';
   WithColor::note(errs(), Program) << "plain: " << Found->Plain << '\n';
   WithColor::note(errs(), Program) << "shortcut: " << Found->Quick << '\n';
   WithColor::note(errs(), Program)

@@ -15,7 +15,8 @@ CompileAttempt::CompileAttempt(const CompileContext &Context)
   Made.emplace_back(Job.workspace());
   copy_if(Job.Work.Inputs, std::back_inserter(Made),
           [&](StringRef Path) { return Job.isTemporary(Path); });
-  Files = recordingFileSystem(waitingFileSystem(Await), Found.Files, Made);
+  Files = recordingFileSystem(waitingFileSystem(Await), Found.Files, Made,
+                              [this](const Twine &Why) { giveUp(Why); });
 }
 
 Attempt<Ending> CompileAttempt::run(function_ref<void()> Compile) {

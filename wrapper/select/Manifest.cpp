@@ -91,7 +91,8 @@ Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
 
 static auto fieldsOf(HostEntry &Entry) {
   return std::tie(Entry.Kind, Entry.Flags, Entry.Size, Entry.Name,
-                  Entry.Shadows, Entry.Layout, Entry.IsEmptyVariable);
+                  Entry.Shadows, Entry.Layout, Entry.IsEmptyVariable,
+                  Entry.IsReadOnly);
 }
 
 static auto fieldsOf(LinkedObject &Object) {

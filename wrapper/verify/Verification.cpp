@@ -142,6 +142,18 @@ static void checkEntry(const LinkedObject &Object, const HostEntry &Entry,
     (IsError ? Found.Errors : Found.Warnings)
         .push_back(describe(Entry) + " of '" + Object.Name + "' " + Text);
   };
+  // Clang registers a const variable that host code uses as a plain constant,
+  // but does not keep it in the device code for that. The runtime minds only
+  // if it is asked for the variable.
+  if (Entry.IsReadOnly && Entry.Kind != object::OFK_OpenMP &&
+      !(Lacking.empty() && Hiding.empty())) {
+    append_range(Lacking, std::exchange(Hiding, {}));
+    Report("is const, and Clang has not kept it in the device code for " +
+               labels(std::exchange(Lacking, {})) +
+               "; the runtime cannot copy it or give its address, and its "
+               "value is undefined in host code",
+           /*IsError=*/false);
+  }
   if (!Lacking.empty())
     Report(
         "is missing from the device code for " + labels(Lacking) +

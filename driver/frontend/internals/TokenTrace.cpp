@@ -52,6 +52,8 @@ struct TokenTrace::DiagnosticTap : DiagnosticConsumer {
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const Diagnostic &Said) override {
+    for (const FixItHint &Hint : Said.getFixItHints())
+      Trace.SuggestsCode |= llvm::any_of(Hint.CodeToInsert, llvm::isAlnum);
     // The parser's own follow from the tokens.
     if (Trace.PP.LexLevel == 0)
       return;

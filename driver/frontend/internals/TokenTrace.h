@@ -30,6 +30,10 @@ public:
   /// The target's builtins that the parser has been given, and where first.
   llvm::MapVector<unsigned, clang::SourceLocation> Builtins;
 
+  /// Whether a diagnostic has a word to insert. Clang picks that from the
+  /// macros that are defined, which no token shows.
+  bool SuggestsCode = false;
+
   /// Forgets what has been compared, and places that are about to move.
   void restart();
   /// For a person: the file and the line.

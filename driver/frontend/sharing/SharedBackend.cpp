@@ -87,6 +87,10 @@ void compileSharedParse(ArrayRef<std::string> Args, const SharedModule &Shared,
     CodeGenOptions &Code = Compiler->getCodeGenOpts();
     llvm::LLVMContext Context;
     Context.setDiagnosticHandler(std::make_unique<GivesUp>(Observer));
+    // For the functions that passes add.
+    Context.setDefaultTargetCPU(Compiler->getTargetOpts().CPU);
+    Context.setDefaultTargetFeatures(
+        llvm::join(Compiler->getTargetOpts().Features, ","));
     // Clang opens the libraries first, which settles whose types are renamed.
     std::vector<std::unique_ptr<llvm::Module>> Libraries;
     for (const CodeGenOptions::BitcodeFileToLink &How : Code.LinkBitcodeFiles)

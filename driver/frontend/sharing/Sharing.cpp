@@ -2,6 +2,8 @@
 #include "driver/frontend/DependencyList.h"
 #include "driver/frontend/ModuleBytes.h"
 #include "driver/frontend/sharing/OtherPreprocessor.h"
+#include "clang/AST/Attr.h"
+#include "clang/CodeGen/ModuleBuilder.h"
 #include "llvm/IR/Module.h"
 
 using namespace clang;
@@ -25,6 +27,8 @@ void Sharing::watch(CompilerInstance &Compiler, const DependencyList *List) {
 }
 
 std::string Sharing::obstacleTo(Candidate &Other) {
+  if (Trace->SuggestsCode)
+    return "a diagnostic suggests code, which may be spelt with a macro";
   bool IsNew = !Other.Reader;
   // It lives as long as the process, which ends without tidying up.
   if (IsNew)
@@ -93,17 +97,28 @@ bool Sharing::prove() {
   return dropHindered();
 }
 
-void Sharing::handOver(llvm::Module &M, unsigned Warnings) {
+/// Even if that is the target of this compile, it is not the others'.
+static bool namesTarget(const Decl *Function) {
+  return Function && llvm::any_of(Function->redecls(), [](const Decl *Each) {
+           return Each->hasAttr<TargetAttr>() ||
+                  Each->hasAttr<TargetVersionAttr>() ||
+                  Each->hasAttr<TargetClonesAttr>();
+         });
+}
+
+void Sharing::handOver(CodeGenerator &Generator, unsigned Warnings) {
+  llvm::Module &M = *Generator.GetModule();
   std::vector<llvm::Function *> Targeted;
   for (llvm::Function &F : M) {
     if (llvm::none_of(TargetAttributes,
                       [&](StringRef Name) { return F.hasFnAttribute(Name); }))
       continue;
+    bool HasOwn = namesTarget(Generator.GetDeclForMangledName(F.getName()));
     for (auto [Name, Usual] : llvm::zip(TargetAttributes, OwnTrial->Attributes))
-      if (F.getFnAttribute(Name).getValueAsString() != Usual)
-        for (Candidate &Each : Candidates)
-          Each.Obstacle =
-              ("'" + F.getName() + "' has a target of its own").str();
+      HasOwn |= F.getFnAttribute(Name).getValueAsString() != Usual;
+    if (HasOwn)
+      for (Candidate &Each : Candidates)
+        Each.Obstacle = ("'" + F.getName() + "' has a target of its own").str();
     Targeted.push_back(&F);
   }
   dropHindered();

@@ -7,6 +7,10 @@
 #include "driver/frontend/Shortcuts.h"
 #include "driver/frontend/sharing/TargetComparison.h"
 
+namespace clang {
+class CodeGenerator;
+} // namespace clang
+
 namespace offload {
 
 class DependencyList;
@@ -34,8 +38,8 @@ public:
   /// Asks the observer which passes still have use for it.
   bool isWanted();
   bool prove();
-  /// Gives each \p M as its own front end would have made it.
-  void handOver(llvm::Module &M, unsigned Warnings);
+  /// Gives each the module as its own front end would have made it.
+  void handOver(clang::CodeGenerator &Generator, unsigned Warnings);
 
 private:
   struct Candidate {

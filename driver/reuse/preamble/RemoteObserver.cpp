@@ -13,7 +13,8 @@ RemoteObserver::RemoteObserver()
         if (is_contained(Made, Path))
           ask(protocol::Await{Path.str()});
       }) {
-  Files = recordingFileSystem(waitingFileSystem(Await), Found.Files, Made);
+  Files = recordingFileSystem(waitingFileSystem(Await), Found.Files, Made,
+                              [this](const Twine &Why) { giveUp(Why); });
 }
 
 Strings RemoteObserver::connect(LocalSocket From, protocol::Compile Request) {

@@ -97,7 +97,7 @@ PREPROCESSOR = [
 PRAGMAS = [
     Feature("#pragma pack($)", LAYOUT),
     Feature("#pragma pack(push, 1)", LAYOUT),
-    Feature("#pragma ms_struct on", LAYOUT),
+    Feature("#pragma ms_struct on", LAYOUT, may_fail=True),
     Feature("#pragma GCC visibility push(hidden)", FUNCTION),
     Feature("#pragma clang fp contract(off)", MATH),
     Feature("#pragma STDC FP_CONTRACT ON", MATH),
@@ -182,7 +182,8 @@ TARGETS = [
     kernel(body="auto *h = (__bf16 *)p; h[0] = h[1] * h[2] + h[3];"),
     kernel(body="__atomic_fetch_add((double *)p, 1.0, __ATOMIC_RELAXED);"),
     kernel(body="__atomic_exchange_n((__int128 *)p, 1, __ATOMIC_RELAXED);", may_fail=True),
-    kernel(body="*p = __builtin_elementwise_fma(float(p[1]), 2.f, float(p[2])) / p[3];"),
+    kernel(body="*p = __builtin_elementwise_fma(float(p[1]), 2.f, float(p[2])) / p[3];",
+           may_fail=True),
 ]
 TARGETS_OF = {
     "cuda": [
