@@ -73,11 +73,11 @@ LocalRunner::runOne(const BackendRun &Backend) const {
 std::optional<ActionResult> LocalRunner::runOne(const PartRun &Part) {
   if (!Parts)
     Parts.emplace(Part.Tools);
-  // An error is no verdict on the part: its assembler may have been killed.
-  std::optional<CompiledPart> Made =
-      expectedToOptional(Parts->build(Part.Bitcode, Part.Scratch));
-  if (!Made)
+  Expected<CompiledPart> Made = Parts->build(Part.Bitcode, Part.Scratch);
+  if (!Made) {
+    Fault = toString(Made.takeError());
     return std::nullopt;
+  }
   ActionResult Result{{}, {Blob::parse(Made->Bytes)}};
   Result.Status = Made->Bytes.empty();
   for (const std::string &Message : Made->Messages)

@@ -20,6 +20,10 @@ public:
   /// message has no result, since only its source can place that.
   ActionResults run(ArrayRef<Action> Actions) override;
 
+  /// Why the last part has no result, or empty. That is no verdict on the part:
+  /// its assembler may have been killed.
+  std::string Fault;
+
 private:
   std::optional<ActionResult> runOne(const ProgramRun &Program) const;
   std::optional<ActionResult> runOne(const BackendRun &Backend) const;

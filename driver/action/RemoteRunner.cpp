@@ -20,6 +20,7 @@ struct RemoteRequest {
   Digest Program;
   std::vector<Action> Actions;
 
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend auto fieldsOf(RemoteRequest &R) {
     return std::tie(R.Folder, R.Program, R.Actions);
   }
@@ -116,7 +117,10 @@ Error serveRemoteActions(StringRef Path) {
 
   for (Action &Each : Request->Actions)
     moveFiles(Each, Path.str());
-  ActionResults Results = LocalRunner().run(Request->Actions);
+  LocalRunner Local;
+  ActionResults Results = Local.run(Request->Actions);
+  if (!Local.Fault.empty())
+    return createStringError(Local.Fault);
   if (!Results.empty() && Results.back().Signal)
     return createStringError(First.name() + " " + Results.back().text());
   // A failure may be this machine's, so the sender tries for itself.

@@ -18,6 +18,7 @@ struct Envelope {
   uint64_t checksumFor(const Digest &Key) const {
     return xxh3_64bits(encode(Key, Size, xxh3_64bits(Body)));
   }
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend auto fieldsOf(Envelope &E) {
     return std::tie(E.Checksum, E.Size, E.Body);
   }

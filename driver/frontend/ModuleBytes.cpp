@@ -20,6 +20,7 @@ struct SavedModule {
   /// Whether its last variable is one from holdDeadConstants().
   bool HoldsDeadConstants = false;
 
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend auto fieldsOf(SavedModule &M) {
     return std::tie(M.Bitcode, M.NameCounter, M.HoldsDeadConstants);
   }

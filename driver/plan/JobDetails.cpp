@@ -34,10 +34,11 @@ Job toJob(const ClangCommand &Clangs) {
   for (auto [Flag, Arg] : zip(Clangs.Command, drop_begin(Clangs.Command))) {
     if (IsCompile && &Arg == &Clangs.Command.back())
       Work.Args.push_back(Argument::input("", Arg, FileType::Source));
-    else if (IsCompile && Flag == "-dependency-file")
+    else if (IsCompile && Flag == "-dependency-file" &&
+             is_contained(Work.Outputs, Arg))
       Work.Args.push_back(Argument::output("", Arg, FileType::Dependencies));
     else if (is_contained({"-o", "--output-file", "--create", "rcsD"}, Flag) &&
-             (IsCompile || is_contained(Work.Outputs, Arg)))
+             is_contained(Work.Outputs, Arg))
       Work.Args.push_back(Argument::output("", Arg));
     else if (IsCompile && Flag == "-main-file-name")
       Work.Args.emplace_back(Arg);
@@ -86,6 +87,10 @@ static ToolDetails describeTool(const Job &Work, const Workspace &Files) {
   for (auto [Before, Each] : zip(Work.Args, drop_begin(Work.Args))) {
     StringRef Text = Each.Text;
     bool IsLiteral = Each.Is == Argument::Literal;
+    // What lld writes there goes with the workspace.
+    if (StringRef Folder = Text;
+        Folder.consume_front("-plugin-opt=dwo_dir=") && Files.holds(Folder))
+      continue;
     bool IsUnknown =
         IsLiteral &&
         (!touchesNoFile(Text) || namesOutput(Before.Text) ||

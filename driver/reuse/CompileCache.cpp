@@ -20,6 +20,7 @@ struct State {
   bool suits(const CompileDetails &Details) const {
     return !ArchList || *ArchList == Details.ArchList;
   }
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend auto fieldsOf(State &S) {
     return std::tie(S.Files, S.ArchList, S.Folders, S.NamesFolder);
   }
@@ -34,6 +35,7 @@ struct LastCompile {
   Strings Arguments;
   Digest StateKey;
 
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend auto fieldsOf(LastCompile &C) {
     return std::tie(C.Compiler, C.Arguments, C.StateKey);
   }

@@ -26,6 +26,7 @@ struct LastRun {
   Strings Arguments;
   std::vector<ActionInput> Inputs;
 
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend auto fieldsOf(LastRun &R) { return std::tie(R.Arguments, R.Inputs); }
 };
 

@@ -45,6 +45,7 @@ void leave(int Status) {
 
 void leaveLike(Ending Other) {
   if (Other.Signal) {
+    flushStreams();
     ::signal(Other.Signal, SIG_DFL);
     ::raise(Other.Signal);
   }

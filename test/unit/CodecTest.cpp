@@ -12,6 +12,7 @@ struct Sample {
   std::variant<std::monostate, std::string> Either;
 
   bool operator==(const Sample &) const = default;
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend auto fieldsOf(Sample &S) {
     return std::tie(S.Number, S.Words, S.Hash, S.Either);
   }

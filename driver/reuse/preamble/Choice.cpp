@@ -20,6 +20,7 @@ struct Sighting {
   /// Short digests of its choices of leading includes.
   std::string Starts;
 
+  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend auto fieldsOf(Sighting &S) {
     return std::tie(S.Source, S.When, S.Starts);
   }
