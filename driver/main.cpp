@@ -22,7 +22,6 @@
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
-#include <malloc.h>
 
 using namespace llvm;
 using namespace offload;
@@ -203,8 +202,7 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   }
   LogRequest Log = (*Clang)->logRequest();
   Clang->reset();
-  // Each job is a fork, which costs more for every page that we hold.
-  ::malloc_trim(0);
+  Planned->Jobs.compact();
   Signals.reset();
   return runOrPrint(Line, *Planned, Slots, Times, std::move(Log));
 }

@@ -1,8 +1,36 @@
 #include "driver/graph/Graph.h"
+#include <malloc.h>
 
 using namespace llvm;
 
 namespace offload {
+
+/// Any number of jobs may write to these at once.
+static bool isStream(StringRef Path) {
+  return Path == "-" || Path == "/dev/null";
+}
+
+static auto fieldsOf(Graph::Node &N) {
+  return std::tie(N.Kind, N.Unit, N.Arch, N.Target, N.Family, N.Inputs,
+                  N.LateInputs, N.Outputs, N.SideOutputs, N.BatchList, N.Hint,
+                  N.ParsingJob, N.Followers, N.After, N.LateAfter);
+}
+
+void Graph::compact() {
+  StringRef Saved = StringRef(encode(Nodes)).copy(CommandMemory);
+  Nodes = std::vector<Node>();
+  Files = StringMap<FileUse>();
+  // This joins the free pieces, so that what follows does not fill their gaps.
+  ::malloc_trim(0);
+  Nodes = std::move(*decode<std::vector<Node>>(Saved));
+  Nodes.shrink_to_fit();
+  for (auto [ID, Each] : enumerate(Nodes))
+    for (const std::string &Path :
+         concat<const std::string>(Each.Outputs, Each.SideOutputs))
+      if (!isStream(Path))
+        Files[Path].Writer = ID;
+  ::malloc_trim(0);
+}
 
 void Graph::keep(const JobCommand &Command) {
   Commands.push_back(StringRef(encode(Command)).copy(CommandMemory));
@@ -40,7 +68,7 @@ void Graph::add(const Job &Added) {
   // Sources of one name share their -save-temps files, and passes share logs.
   for (const std::string &Path :
        concat<const std::string>(New.Outputs, New.SideOutputs)) {
-    if (Path == "-" || Path == "/dev/null")
+    if (isStream(Path))
       continue;
     FileUse &Use = Files[Path];
     if (Use.Writer)

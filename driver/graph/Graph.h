@@ -27,6 +27,11 @@ public:
   /// job \p Whole, and has that one wait for them.
   void addBatches(JobID Whole, ArrayRef<std::string> Arguments);
 
+  /// Planning leaves the graph strewn over a heap that is mostly free, and a
+  /// fork pays for every page of that. This moves it into as few as it needs.
+  /// Only batches may be added afterwards.
+  void compact();
+
   ArrayRef<Node> nodes() const { return Nodes; }
   Job job(JobID ID) const;
 

@@ -44,6 +44,26 @@ TEST(Graph, GivesBackEachJobsCommand) {
   EXPECT_EQ(Plan.job(0).pathOf(Argument::Input, FileType::List), "a,b");
 }
 
+TEST(Graph, IsTheSameOnceCompacted) {
+  Graph Plan;
+  Plan.add({{.Unit = "a", .Family = "f", .Outputs = {"x", "-"}}, {{"one"}}});
+  Plan.add({{.Unit = "a", .Family = "f", .LateInputs = {"x"}}, {{"two"}}});
+  Plan.add({{.Inputs = {"x"}, .Outputs = {"x"}}, {{"three"}}});
+  auto Printed = [&] {
+    std::string Text;
+    llvm::raw_string_ostream Out(Text);
+    printJson(Out, Plan);
+    return Text;
+  };
+  std::string Before = Printed();
+  Plan.compact();
+  EXPECT_EQ(Printed(), Before);
+  EXPECT_EQ(Plan.producer("x"), 2U);
+  EXPECT_FALSE(Plan.producer("-"));
+  EXPECT_THAT(Plan.nodes()[0].Followers, ElementsAre(1));
+  EXPECT_EQ(Plan.nodes()[1].ParsingJob, 0U);
+}
+
 TEST(Job, RedirectsOnlyItsOutput) {
   Job Copy;
   Copy.Args = {"cp", "k.o", Argument::input("", "k.o"),
