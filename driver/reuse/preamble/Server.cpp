@@ -10,6 +10,7 @@
 #include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include "support/process/HugePages.h"
 
 using namespace llvm;
 using namespace std::chrono_literals;
@@ -135,6 +136,8 @@ Strings Server::serve(LocalSocket Listener, uint64_t Bytes) {
     LastUse = Clock::now();
     if (::fork() == 0) {
       ::prctl(PR_SET_NAME, "offload-clang");
+      // The pause has given the heap's reserve back.
+      useHugePages();
       Listener = {};
       return connect(std::move(Link), std::move(*Source));
     }
