@@ -10,7 +10,6 @@
 #include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include "support/process/HugePages.h"
 
 using namespace llvm;
 using namespace std::chrono_literals;
@@ -136,8 +135,6 @@ Strings Server::serve(LocalSocket Listener, uint64_t Bytes) {
     LastUse = Clock::now();
     if (::fork() == 0) {
       ::prctl(PR_SET_NAME, "offload-clang");
-      // The pause has given the heap's reserve back.
-      useHugePages();
       Listener = {};
       return connect(std::move(Link), std::move(*Source));
     }
