@@ -75,12 +75,17 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     Screening.cpp
     SourceWatch.cpp
     internals/DebugFileSwap.cpp
+    internals/HeldDiagnostics.cpp
+    internals/HostEntries.cpp
     internals/MainFileSwap.cpp
+    internals/Placeholder.cpp
     internals/PrivateAccess.cpp
+    internals/SearchPathSwap.cpp
     internals/TokenTrace.cpp
     internals/VariableOrder.cpp
     preamble/LeadingIncludes.cpp
     preamble/PausedCompile.cpp
+    preamble/Stops.cpp
     repairs/DeviceRepairs.cpp
     repairs/HostRepairs.cpp
     repairs/StableFileIDs.cpp
@@ -92,8 +97,12 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
 # These use private members of Clang and LLVM. docs/architecture.md says which.
 set_source_files_properties(
   frontend/internals/DebugFileSwap.cpp
+  frontend/internals/HeldDiagnostics.cpp
+  frontend/internals/HostEntries.cpp
   frontend/internals/MainFileSwap.cpp
+  frontend/internals/Placeholder.cpp
   frontend/internals/PrivateAccess.cpp
+  frontend/internals/SearchPathSwap.cpp
   frontend/internals/TokenTrace.cpp
   PROPERTIES COMPILE_OPTIONS -fno-access-control)
 
@@ -130,6 +139,7 @@ offload_layer(driver/reuse USES driver/steps
     Reuse.cpp
     ToolJob.cpp
     preamble/Choice.cpp
+    preamble/Demand.cpp
     preamble/Pool.cpp
     preamble/RemoteObserver.cpp
     preamble/Server.cpp)

@@ -115,6 +115,23 @@ DependencyManifest::firstChange(StringRef Except) const {
   return std::nullopt;
 }
 
+uint64_t DependencyManifest::bytesRead(StringRef Except) const {
+  uint64_t Sum = 0;
+  for (const Entry &Each : Entries)
+    if (!Each.Content.empty() && Each.Path != Except)
+      Sum += Each.Stamp.Size;
+  return Sum;
+}
+
+bool DependencyManifest::readsNoLaterThan(StringRef First,
+                                          StringRef Second) const {
+  auto Place = [&](StringRef Path) {
+    return find_if(Entries,
+                   [&](const Entry &Each) { return Each.Path == Path; });
+  };
+  return Place(First) <= Place(Second) && Place(Second) != Entries.end();
+}
+
 std::optional<DependencyManifest> DependencyManifest::moved(
     function_ref<std::optional<std::string>(StringRef, bool)> NewPath) const {
   DependencyManifest Moved = *this;

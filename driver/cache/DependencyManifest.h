@@ -43,6 +43,11 @@ public:
   /// The first entry that no longer holds, apart from those about \p Except.
   std::optional<Change> firstChange(StringRef Except = "") const;
 
+  /// The size of the files that were read, apart from \p Except.
+  uint64_t bytesRead(StringRef Except = "") const;
+  /// Whether both have entries, and that of \p First does not come later.
+  bool readsNoLaterThan(StringRef First, StringRef Second) const;
+
   /// The same entries for the files at \p NewPath of each path. Empty if that
   /// gives none for some file. It is told whether the file was read.
   std::optional<DependencyManifest>

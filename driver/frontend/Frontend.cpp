@@ -201,7 +201,7 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
   if (llvm::Triple(Compiler->getTargetOpts().Triple).isGPU())
     Compiler->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
         registerDeviceRepairs);
-  if (Compiler->getLangOpts().CUDA &&
+  if ((Language.CUDA || offloadsOpenMP(Language)) &&
       Compiler->getFrontendOpts().ProgramAction == frontend::EmitBC)
     beforePasses(*Compiler, dropSourceOffsets);
   // Clang maps every name but the module's own, which bitcode records.

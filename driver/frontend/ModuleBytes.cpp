@@ -53,7 +53,18 @@ static std::vector<std::pair<Instruction *, MDNode *>> takeOffsets(Module &M) {
   return Taken;
 }
 
-void dropSourceOffsets(Module &M) { takeOffsets(M); }
+void dropSourceOffsets(Module &M) {
+  takeOffsets(M);
+  // Clang reports a call of such a function only if it has some offset.
+  for (Function &F : M)
+    if (F.hasFnAttribute("dontcall-error") || F.hasFnAttribute("dontcall-warn"))
+      for (User *Each : F.users())
+        if (auto *Call = dyn_cast<CallBase>(Each))
+          Call->setMetadata(
+              Offset, MDNode::get(M.getContext(),
+                                  ConstantAsMetadata::get(ConstantInt::get(
+                                      Type::getInt64Ty(M.getContext()), 1))));
+}
 
 static bool refersOnlyTo(const Module &M, const Constant &Whole) {
   if (const auto *Global = dyn_cast<GlobalValue>(&Whole))

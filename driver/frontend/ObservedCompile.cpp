@@ -36,8 +36,8 @@ ObservedCompile::ObservedCompile(CompilerInstance &Compiler,
     : WrapperFrontendAction(CreateFrontendAction(Compiler)), Compiler(Compiler),
       Observer(Observer),
       Others(Args, OtherPasses, Observer, std::move(Prepare)),
-      Backend(Compiler, Observer),
       Dependencies(DependencyList::attach(Compiler)),
+      Backend(Compiler, Observer),
       FirstName(Compiler.getFrontendOpts().Inputs.front().getFile()) {
   const LangOptions &Language = Compiler.getLangOpts();
   Observer.Found.UsesArchList |= Compiler.getCodeGenOpts().MacroDebugInfo;

@@ -28,6 +28,7 @@ public:
 protected:
   std::unique_ptr<clang::ASTConsumer>
   CreateASTConsumer(clang::CompilerInstance &, StringRef Name) override;
+  void ExecuteAction() override;
   /// The whole source has been parsed.
   virtual void endParse(clang::ASTContext &Context);
   clang::CodeGenerator &generator() const;
@@ -35,14 +36,14 @@ protected:
   clang::CompilerInstance &Compiler;
   CompileObserver &Observer;
   Sharing Others;
+  /// Null if there is no dependency file.
+  std::shared_ptr<DependencyList> Dependencies;
 
 private:
   struct Listener;
-  void ExecuteAction() override;
   void shareParse(clang::ASTContext &Context);
 
   BackendWatch Backend;
-  std::shared_ptr<DependencyList> Dependencies;
   std::string FirstName;
 };
 

@@ -98,7 +98,7 @@ static constexpr OptionClass Classes[] = {
     {RulesOut::Parsing, "records the command in the output", R"(
 -dwarf-debug-flags -gcodeview -record-command-line
 )"},
-    {RulesOut::Parsing, "leaves the module as the front end made it", R"(
+    {RulesOut::Sharing, "leaves the module as the front end made it", R"(
 -disable-llvm-passes
 )"},
     {RulesOut::Parsing, "has the parser change how the source is preprocessed", R"(
@@ -109,7 +109,7 @@ static constexpr OptionClass Classes[] = {
 -fprofile-list= -fsanitize-ignorelist= -fsanitize-system-ignorelist=
 -funique-internal-linkage-names -fxray-instrument -gembed-source -gsrc-hash=
 )"},
-    {RulesOut::Preamble, "names kernels after the source", R"(
+    {RulesOut::Sharing, "is for OpenMP", R"(
 --offload-targets= -fopenmp-host-ir-file-path -fopenmp-is-target-device
 )"},
     {RulesOut::Sharing, "asks for remarks, which need the source", R"(

@@ -60,8 +60,14 @@ static void screenValues(CompilerInstance &Compiler, Obstacles &Found) {
        RulesOut::Everything, "its diagnostics come only at its end");
   Rule(!llvm::all_of(Front.LLVMArgs, isTuningOption), RulesOut::Everything,
        "an -mllvm option may read or write a file");
-  Rule(!Compiler.getLangOpts().CUDA || Front.Inputs.front().isPreprocessed(),
-       RulesOut::Parsing, "it is only for CUDA and HIP sources");
+  Rule(llvm::any_of(Front.Inputs,
+                    [](const FrontendInputFile &Input) {
+                      return Input.isPreprocessed() || Input.isHeader() ||
+                             Input.getKind().getLanguage() == Language::LLVM_IR;
+                    }),
+       RulesOut::Parsing, "its input is not a source file");
+  Rule(!Compiler.getLangOpts().CUDA, RulesOut::Sharing,
+       "it is only for CUDA and HIP");
   Rule(!Compiler.getDiagnostics().isIgnored(diag::pp_macro_not_used,
                                             SourceLocation()),
        RulesOut::Preamble, "the diagnostics depend on all of the source");

@@ -70,6 +70,8 @@ public:
   virtual void poll() {}
   /// The shortcut might not give the plain path's result.
   [[noreturn]] virtual void giveUp(const Twine &Why) = 0;
+  /// The same, when a preamble does not suit the source. A shorter one may.
+  [[noreturn]] virtual void reject(const Twine &Why) { giveUp(Why); }
   /// The source has errors, which have been printed.
   [[noreturn]] virtual void fail() = 0;
   /// Whether the other pass of that number still has use for the parse.
@@ -107,25 +109,6 @@ public:
 [[noreturn]] void compileSharedParse(ArrayRef<std::string> Args,
                                      const SharedModule &Shared,
                                      CompileObserver &Observer);
-
-/// What sources start with.
-struct PreambleText {
-  std::string Directives;
-  /// Where they are read: empty, or a path that ends in a slash.
-  std::string Folder;
-};
-/// The name of the file that they are read from.
-inline constexpr llvm::StringLiteral PlaceholderName =
-    "<offload-clang-preamble>";
-
-/// Compiles \p Start as the beginning of a source that is not yet known, and
-/// calls \p Pause. That returns, in a copy of the process, the arguments of a
-/// source to go on with. (preamble/PausedCompile.cpp)
-[[noreturn]] void compilePaused(ArrayRef<std::string> Args,
-                                ArrayRef<OtherPass> OtherPasses,
-                                const PreambleText &Start,
-                                CompileObserver &Observer,
-                                llvm::function_ref<Strings()> Pause);
 
 } // namespace offload
 

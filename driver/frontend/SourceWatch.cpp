@@ -6,6 +6,12 @@
 using namespace clang;
 
 namespace offload {
+
+std::string placeOf(const Preprocessor &PP, const Token &Word) {
+  PresumedLoc Place = PP.getSourceManager().getPresumedLoc(Word.getLocation());
+  return (Place.getFilename() + (":" + Twine(Place.getLine()))).str();
+}
+
 namespace {
 
 class SourceWatch : public PPCallbacks {
@@ -20,7 +26,8 @@ public:
         llvm::is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"},
                            Word.getName()) &&
         !PP.getPreprocessorOpts().SourceDateEpoch)
-      Found.Files.WhyUncacheable = ("it uses " + Word.getName()).str();
+      Found.Files.WhyUncacheable =
+          ("it uses " + Word.getName() + " at " + placeOf(PP, Name)).str();
   }
 
   /// Whether that is an error depends on the value that it had.

@@ -7,9 +7,13 @@
 
 namespace clang {
 class Preprocessor;
+class Token;
 } // namespace clang
 
 namespace offload {
+
+/// For a person: the file and the line.
+std::string placeOf(const clang::Preprocessor &PP, const clang::Token &Word);
 
 void watchSource(clang::Preprocessor &PP, Findings &Found);
 

@@ -86,7 +86,11 @@ struct CompileDetails {
   Strings KeyArguments;
   /// Of those that the backend, or a preamble, can depend on.
   Digest BackendOptions, PreambleOptions;
-  /// The PreambleOptions of the source's first pass.
+  /// The include folders that seem to be this source's own, and the
+  /// PreambleOptions without them.
+  Strings OwnFolders;
+  Digest CommonOptions;
+  /// The CommonOptions of the source's first pass.
   Digest SourceOptions;
   /// The folders of -ffile-prefix-map that are left out of all of those.
   Strings Roots;
@@ -100,8 +104,9 @@ struct CompileDetails {
 
   friend auto fieldsOf(CompileDetails &D) {
     return std::tie(D.KeyArguments, D.BackendOptions, D.PreambleOptions,
-                    D.SourceOptions, D.Roots, D.ArchList, D.Processor,
-                    D.RecordsCurrentFolder, D.RecordsSourceFolder);
+                    D.OwnFolders, D.CommonOptions, D.SourceOptions, D.Roots,
+                    D.ArchList, D.Processor, D.RecordsCurrentFolder,
+                    D.RecordsSourceFolder);
   }
 };
 

@@ -2,6 +2,7 @@
 #include "driver/graph/TemporaryPaths.h"
 #include "support/files/PathText.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -29,11 +30,12 @@ static bool isBesideThePoint(Stage Which, StringRef Flag, StringRef Arg) {
                         Flag) ||
            is_contained({"-D", "-U", "-I", "-MT", "-include", "-isystem"}, Arg);
   case Stage::Preamble:
-    // PausedCompile::resume sets each of these.
+    // PausedCompile::adopt sets each of these.
     return Arg.starts_with("-cuid=") || Arg.starts_with("-object-file-name=") ||
            Arg.starts_with("-fembed-offload-object=") ||
            is_contained({"-MT", "-main-file-name", "-dumpdir",
-                         "-fcuda-include-gpubinary"},
+                         "-fcuda-include-gpubinary",
+                         "-fopenmp-host-ir-file-path"},
                         Flag);
   case Stage::SharedParse:
     return any_of(
@@ -169,6 +171,23 @@ static Strings inAnyCheckout(ArrayRef<std::string> Args,
   return Generic;
 }
 
+/// Build systems put the source's folder, and its namesake in the build tree,
+/// before the folders of the libraries that it uses.
+static Strings takeOwnFolders(Strings &Args, StringRef Source) {
+  StringRef Name = sys::path::filename(sys::path::parent_path(Source));
+  Strings Own;
+  auto At = find(Args, "-I");
+  while (Args.end() - At > 1 && *At == "-I" && !Name.empty() &&
+         !is_contained(Args, "-v")) {
+    StringRef Folder = StringRef(At[1]).rtrim('/');
+    if (sys::path::filename(Folder) != Name)
+      break;
+    Own.emplace_back(Folder);
+    At = Args.erase(At, At + 2);
+  }
+  return Own;
+}
+
 CompileDetails describeCompile(const ClangCommand &Pass, StringRef Workspace) {
   CompileDetails Details;
   for (StringRef Arg : Pass.Command) {
@@ -190,8 +209,10 @@ CompileDetails describeCompile(const ClangCommand &Pass, StringRef Workspace) {
   Details.KeyArguments = inAnyCheckout(Args, Details, UsesID);
   Details.BackendOptions = digestOfFields(inAnyCheckout(
       argumentsFor(Stage::Backend, Pass.Command, Workspace), Details, UsesID));
-  Details.PreambleOptions =
-      digestOfFields(argumentsFor(Stage::Preamble, Pass.Command, Workspace));
+  Strings Shared = argumentsFor(Stage::Preamble, Pass.Command, Workspace);
+  Details.PreambleOptions = digestOfFields(Shared);
+  Details.OwnFolders = takeOwnFolders(Shared, Pass.Command.back());
+  Details.CommonOptions = digestOfFields(Shared);
   return Details;
 }
 

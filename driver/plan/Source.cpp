@@ -54,7 +54,7 @@ private:
   Commands Passes;
   /// The distinct results of argumentsToShare() so far.
   std::vector<Strings> OptionSets;
-  /// The first pass's PreambleOptions.
+  /// The first pass's CommonOptions.
   Digest SourceOptions;
 };
 
@@ -127,7 +127,7 @@ void SourcePlanner::addPass(ClangCommand &Pass) {
   Work.Family = familyOf(Pass);
   CompileDetails Details = describeCompile(Pass, P.Files.path());
   if (SourceOptions.empty())
-    SourceOptions = Details.PreambleOptions;
+    SourceOptions = Details.CommonOptions;
   Details.SourceOptions = SourceOptions;
   Job Compile = toJob(Pass);
   Compile.Details = std::move(Details);

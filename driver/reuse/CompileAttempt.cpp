@@ -1,12 +1,13 @@
 #include "driver/reuse/CompileAttempt.h"
+#include "driver/frontend/preamble/PausedCompile.h"
 #include "support/process/MemoryFile.h"
 
 using namespace llvm;
 
 namespace offload {
 
-/// EX_TEMPFAIL, which Clang never returns.
-static constexpr int GaveUp = 75;
+/// EX_TEMPFAIL and EX_PROTOCOL, which Clang never returns.
+static constexpr int GaveUp = 75, Rejected = 76;
 
 CompileAttempt::CompileAttempt(const CompileContext &Context)
     : Made(Context.Job.Work.LateInputs),
@@ -28,11 +29,13 @@ Attempt<Ending> CompileAttempt::run(function_ref<void()> Compile) {
   // Clang ends with 1 on a fatal error, which a shared parse cannot place. A
   // crash is the source's own only if it was parsed here, whole.
   bool IsShared = !ParsedBy.empty();
-  if (End.Signal ? !IsShared && Preamble == NoPreamble
+  if (End.Signal ? !IsShared && !Preamble
                  : End.Status == 0 || (End.Status == 1 && !IsShared))
     return End;
   discardMessages();
-  return decline(End.Status == GaveUp ? contentOf(Reason.get()) : "it failed");
+  WasRejected = End.Status == Rejected;
+  return decline(End.Status == GaveUp || WasRejected ? contentOf(Reason.get())
+                                                     : "it failed");
 }
 
 /// A compile does not wait for a parse that it may not get. It starts its own,
@@ -46,10 +49,13 @@ void CompileAttempt::poll() {
     giveUp("");
 }
 
-void CompileAttempt::giveUp(const Twine &Why) {
+void CompileAttempt::leaveWith(int Status, const Twine &Why) const {
   consumeError(writeFile(pathOf(Reason), Why.str()));
-  leave(GaveUp);
+  leave(Status);
 }
+
+void CompileAttempt::giveUp(const Twine &Why) { leaveWith(GaveUp, Why); }
+void CompileAttempt::reject(const Twine &Why) { leaveWith(Rejected, Why); }
 
 void CompileAttempt::beginBackend() {
   Job.Executor.enter(CompileStage::Backend);
@@ -92,29 +98,30 @@ bool CompileAttempt::writeOutputs(StringRef Code) const {
 }
 
 void CompileAttempt::explain() const {
-  if (Preamble == NewPreamble)
-    Job.ran("preamble", "it is likely to be used again");
-  else if (Preamble == OldPreamble)
-    Job.reused("preamble");
+  if (Preamble && Preamble->Kind == PreambleNote::Built)
+    Job.ran("preamble", Preamble->Text);
+  else if (Preamble && Preamble->Kind == PreambleNote::Reused)
+    Job.reused("preamble", Preamble->Text);
+  else if (Preamble)
+    Job.Executor.note("preamble: none: " + Preamble->Text);
   if (ParsedBy.empty())
-    Job.ran("front end", Context.WhyMissed);
+    Job.ran("front end", Context.Missed.Why);
   else
     Job.reused("front end",
-               "shared with " + ParsedBy + "; " + Context.WhyMissed);
+               "shared with " + ParsedBy + "; " + Context.Missed.Why);
   if (Backend && Backend->From == ActionResult::Cache)
     Job.reused("backend");
   else
     Job.ran("backend",
-            Context.Cache ? "its code or options are new" : Context.WhyMissed);
+            Context.Cache ? "its code or options are new" : Context.Missed.Why);
 }
 
 void CompileAttempt::finish(StringRef Code,
                             const std::optional<BackendWarnings> &Warnings) {
   if (Backend)
     Code = Backend->output(0);
-  if (Preamble != NoPreamble &&
-      (Code.contains(PlaceholderName) ||
-       StringRef(printedSoFar().second).contains(PlaceholderName)))
+  if (Preamble && (Code.contains(PlaceholderName) ||
+                   StringRef(printedSoFar().second).contains(PlaceholderName)))
     giveUp("the output names the preamble");
   if (!writeOutputs(Code))
     giveUp("its output cannot be written");

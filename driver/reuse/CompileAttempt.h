@@ -18,10 +18,16 @@ struct CompileContext {
   /// Null unless results are kept.
   const CompileCache *Cache;
   /// Why it is not in the cache.
-  std::string WhyMissed;
+  CompileCache::Miss Missed;
   ParseExchange &Exchange;
   /// Whether its backend could run without the source.
   bool BackendStandsAlone;
+};
+
+/// For --offload-explain.
+struct PreambleNote {
+  enum : uint8_t { Built, Reused, Unkept } Kind;
+  std::string Text;
 };
 
 class CompileAttempt : public CompileObserver {
@@ -37,11 +43,15 @@ public:
   std::function<void(StringRef)> Await;
   /// The architecture whose parse it takes, or empty.
   std::string ParsedBy;
-  enum : uint8_t { NoPreamble, OldPreamble, NewPreamble } Preamble = NoPreamble;
+  /// Empty unless it goes on from a preamble.
+  std::optional<PreambleNote> Preamble;
+  /// Whether it gave up because that does not suit the source.
+  bool WasRejected = false;
 
 private:
   void poll() override;
   [[noreturn]] void giveUp(const Twine &Why) override;
+  [[noreturn]] void reject(const Twine &Why) override;
   [[noreturn]] void fail() override { leave(1); }
   bool wantsParse(size_t Follower) override {
     return Context.Exchange.isWantedBy(Follower);
@@ -57,6 +67,7 @@ private:
   [[noreturn]] void
   finish(StringRef Code,
          const std::optional<BackendWarnings> &Warnings) override;
+  [[noreturn]] void leaveWith(int Status, const Twine &Why) const;
   bool writeOutputs(StringRef Code) const;
   void explain() const;
 

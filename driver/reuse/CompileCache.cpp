@@ -183,9 +183,9 @@ CompileCache::Miss CompileCache::explainMiss() const {
   const DependencyManifest &Files = Then->Files;
   if (auto Change = Files.firstChange(
           /*Except=*/Job.Work.pathOf(Argument::Input, FileType::Source)))
-    return {Change->Description};
+    return {Change->Description, /*OnlySource=*/false, Change->Path, Files};
   if (auto Change = Files.firstChange())
-    return {Change->Description, /*OnlySource=*/true};
+    return {Change->Description, /*OnlySource=*/true, Change->Path, Files};
   if (!Files.WhyUncacheable.empty())
     return {Files.WhyUncacheable, /*OnlySource=*/true};
   if (Job.Work.LateInputs.empty() &&

@@ -28,6 +28,10 @@ public:
     std::string Why;
     /// Whether the source is all that has changed since it was last compiled.
     bool OnlySource = false;
+    /// The first file that has changed, or empty, and the files of that
+    /// compile.
+    std::string Changed;
+    DependencyManifest Before;
   };
   Miss explainMiss() const;
 

@@ -14,16 +14,16 @@ namespace {
 
 class CompileJob {
 public:
-  CompileJob(const CompileContext &Context, StringRef ObstacleToPreamble,
-             bool IsBeingEdited)
+  CompileJob(const CompileContext &Context, StringRef ObstacleToPreamble)
       : Context(Context), Job(Context.Job), Exchange(Context.Exchange),
-        ObstacleToPreamble(ObstacleToPreamble), IsBeingEdited(IsBeingEdited) {}
+        ObstacleToPreamble(ObstacleToPreamble) {}
   int run();
 
 private:
   Attempt<Ending> fromSharedParse();
   Attempt<Ending> fromPreamble();
   Attempt<Ending> fromSource();
+  Declined noPreamble(const Declined &Reason) const;
   Attempt<Ending> unlessParseArrives(function_ref<Attempt<Ending>()> Strategy);
   Attempt<Ending> noteIfGivenUp(StringRef Shortcut,
                                 Attempt<Ending> Outcome) const;
@@ -32,7 +32,6 @@ private:
   const Run &Job;
   ParseExchange &Exchange;
   StringRef ObstacleToPreamble;
-  bool IsBeingEdited;
 };
 
 } // namespace
@@ -68,27 +67,41 @@ CompileJob::unlessParseArrives(function_ref<Attempt<Ending>()> Strategy) {
   return Own || !Exchange.hasArrived() ? Own : unlessParseArrives(Strategy);
 }
 
+Declined CompileJob::noPreamble(const Declined &Reason) const {
+  if (!Exchange.hasArrived() && !Reason.Why.empty())
+    Job.Executor.note("preamble: none: " + Reason.Why);
+  return Reason;
+}
+
 Attempt<Ending> CompileJob::fromPreamble() {
   if (!Job.Policy.UsesPreambles || !Job.Policy.Cache)
     return Declined();
-  Attempt<ChosenPreamble> Chosen =
-      ObstacleToPreamble.empty()
-          ? choosePreamble(Job, Context.Details, Exchange, IsBeingEdited)
-          : decline(ObstacleToPreamble);
-  if (!Chosen) {
-    if (!Exchange.hasArrived())
-      Job.Executor.note("preamble: none: " + Chosen.declined().Why);
-    return Chosen.declined();
+  if (!ObstacleToPreamble.empty())
+    return noPreamble(decline(ObstacleToPreamble));
+  Attempt<std::vector<PreambleStop>> Stops =
+      preambleStops(Context.Args, Context.Details.RecordsSourceFolder);
+  if (!Stops)
+    return noPreamble(Stops.declined());
+
+  PreambleChooser Chooser(Context, std::move(*Stops));
+  for (Attempt<ChosenPreamble> Chosen = Chooser.choose();;
+       Chosen = Chooser.chooseShorter()) {
+    if (!Chosen)
+      return noPreamble(Chosen.declined());
+    bool WasRejected = false;
+    Attempt<Ending> Outcome = unlessParseArrives([&] {
+      CompileAttempt Try(Context);
+      Try.Preamble = Chosen->Note;
+      Attempt<Ending> Own = Try.run([&] {
+        compileWithPreamble(Chosen->Address, Context.Args, Try.Made, Try.Await,
+                            Try);
+      });
+      WasRejected = Try.WasRejected;
+      return noteIfGivenUp("preamble", Own);
+    });
+    if (Outcome || !WasRejected)
+      return Outcome;
   }
-  return unlessParseArrives([&] {
-    CompileAttempt Try(Context);
-    Try.Preamble = Chosen->IsNew ? CompileAttempt::NewPreamble
-                                 : CompileAttempt::OldPreamble;
-    return noteIfGivenUp("preamble", Try.run([&] {
-      compileWithPreamble(Chosen->Address, Context.Args, Try.Made, Try.Await,
-                          Try);
-    }));
-  });
 }
 
 Attempt<Ending> CompileJob::fromSource() {
@@ -129,10 +142,14 @@ int runCompile(const Run &Job) {
       Cache ? Cache->explainMiss() : CompileCache::Miss{Job.Policy.NoCache};
   ParseExchange Exchange(Job, RuledOut.ToSharing);
   // What rules out another architecture's backend rules out another machine's.
-  CompileContext Context{
-      Job,      Details,  std::move(Args),           Cache ? &*Cache : nullptr,
-      Miss.Why, Exchange, RuledOut.ToSharing.empty()};
-  return CompileJob(Context, RuledOut.ToPreamble, Miss.OnlySource).run();
+  CompileContext Context{Job,
+                         Details,
+                         std::move(Args),
+                         Cache ? &*Cache : nullptr,
+                         std::move(Miss),
+                         Exchange,
+                         RuledOut.ToSharing.empty()};
+  return CompileJob(Context, RuledOut.ToPreamble).run();
 }
 
 } // namespace offload

@@ -27,7 +27,7 @@ ParseExchange::ParseExchange(const Run &Job, StringRef Obstacle) : Job(Job) {
     offload::Job Other = Job.Policy.Plan.job(ID);
     Followers.push_back({Other.Arch, frontendArguments(Other)});
     PreambleOptions.push_back(
-        std::get_if<CompileDetails>(&Other.Details)->PreambleOptions);
+        std::get_if<CompileDetails>(&Other.Details)->CommonOptions);
     Outputs.emplace_back(Other.pathOf(Argument::Output, FileType::Code));
   }
 }

@@ -63,10 +63,14 @@ uint64_t bytesPrinted() {
          ::lseek(STDERR_FILENO, 0, SEEK_END);
 }
 
+bool printIntoMemory() {
+  return ::dup2(memoryFile().get(), STDOUT_FILENO) >= 0 &&
+         ::dup2(memoryFile().get(), STDERR_FILENO) >= 0;
+}
+
 void forkMessages() {
   auto [Out, Err] = printedSoFar();
-  for (int Stream : {STDOUT_FILENO, STDERR_FILENO})
-    ::dup2(memoryFile().get(), Stream);
+  printIntoMemory();
   outs() << Out;
   errs() << Err;
 }

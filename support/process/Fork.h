@@ -27,6 +27,8 @@ Captured captureFork(llvm::function_ref<int()> Work);
 std::pair<std::string, std::string> printedSoFar();
 /// Their length together.
 uint64_t bytesPrinted();
+/// Gives this process empty ones of its own, and says whether it could.
+bool printIntoMemory();
 /// Gives this process copies of them to go on with.
 void forkMessages();
 /// Takes back all that the job has printed.

@@ -68,4 +68,12 @@ uint64_t freeMemory(StringRef Root) {
   return Free;
 }
 
+uint64_t ownMemory() {
+  std::optional<uint64_t> KiB = figure("/proc/self/smaps_rollup", "Pss_Anon:");
+  // Linux gives the shares from version 5.3 on.
+  if (!KiB)
+    KiB = figure("/proc/self/status", "RssAnon:");
+  return KiB.value_or(0) << 10;
+}
+
 } // namespace offload

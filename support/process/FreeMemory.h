@@ -11,6 +11,10 @@ namespace offload {
 /// leave. /proc and /sys are below \p Root.
 uint64_t freeMemory(StringRef Root = "");
 
+/// The bytes that this process holds and that are in no file. A page that
+/// several processes hold counts in equal parts for each.
+uint64_t ownMemory();
+
 } // namespace offload
 
 #endif

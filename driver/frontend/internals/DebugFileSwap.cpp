@@ -1,12 +1,11 @@
 #include "driver/frontend/internals/DebugFileSwap.h"
-#include "driver/frontend/Shortcuts.h"
-#include "clang/Basic/SourceManager.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/Basic/Builtins.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/MD5.h"
 
 namespace clang::CodeGen {
 // libclang-cpp exports this member, but its header is not installed.
@@ -21,18 +20,28 @@ using namespace llvm;
 
 namespace offload {
 
+/// Clang names the main file in two ways: for the unit, and for code that has
+/// no place in the source. Those may be one node.
+static SmallSetVector<DIFile *, 2> mainFiles(clang::CodeGenerator &Generator) {
+  SmallSetVector<DIFile *, 2> Files;
+  for (DICompileUnit *Unit : Generator.GetModule()->debug_compile_units())
+    Files.insert(Unit->getFile());
+  Files.insert(Generator.getCGDebugInfo()->getOrCreateFile({}));
+  return Files;
+}
+
 /// Other nodes refer to it by its address, so it is changed where it is.
-static bool rename(DIFile &File, StringRef Name, StringRef Text) {
-  StringRef Folder = File.getFilename();
-  if (!Folder.consume_back(PlaceholderName) || File.getSource() ||
-      (File.Checksum && File.Checksum->Kind != DIFile::CSK_MD5))
+static bool makeLike(DIFile &File, const DIFile &Model) {
+  if (Model.getSource() || bool(File.Checksum) != bool(Model.Checksum))
     return false;
-  LLVMContext &Context = File.getContext();
+  auto Copy = [&](StringRef Text) {
+    return Text.empty() ? nullptr : MDString::get(File.getContext(), Text);
+  };
   File.eraseFromStore();
-  File.setOperand(0, MDString::get(Context, (Folder + Name).str()));
+  File.setOperand(0, Copy(Model.getFilename()));
+  File.setOperand(1, Copy(Model.getDirectory()));
   if (File.Checksum) {
-    File.Checksum->Value =
-        MDString::get(Context, MD5::hash(arrayRefFromStringRef(Text)).digest());
+    File.Checksum->Value = Copy(Model.getChecksum()->Value);
     File.setOperand(2, File.Checksum->Value);
   }
   return File.uniquify() == &File;
@@ -40,38 +49,30 @@ static bool rename(DIFile &File, StringRef Name, StringRef Text) {
 
 Refusal swapDebugFile(clang::CompilerInstance &Compiler,
                       clang::CodeGenerator &Generator) {
-  clang::CodeGen::CGDebugInfo *Describer = Generator.getCGDebugInfo();
-  if (!Describer)
+  if (!Generator.getCGDebugInfo())
     return std::nullopt;
-  // Clang names the main file in two ways: for the unit, and for code that has
-  // no place in the source.
-  SmallSetVector<DIFile *, 2> Files;
-  for (DICompileUnit *Unit : Generator.GetModule()->debug_compile_units())
-    Files.insert(Unit->getFile());
-  Files.insert(Describer->getOrCreateFile({}));
+  // A second code generator, which gets no code, shows what Clang calls the
+  // source. It shares no declaration with the first.
+  clang::LangOptions Language = Compiler.getLangOpts();
+  Language.OpenMP = 0;
+  clang::IdentifierTable Words;
+  clang::SelectorTable Selectors;
+  clang::Builtin::Context Builtins;
+  auto Tree = makeIntrusiveRefCnt<clang::ASTContext>(
+      Language, Compiler.getSourceManager(), Words, Selectors, Builtins,
+      clang::TU_Complete);
+  Tree->InitBuiltinTypes(Compiler.getTarget(), Compiler.getAuxTarget());
+  LLVMContext Scratch;
+  std::unique_ptr<clang::CodeGenerator> Model =
+      clang::CreateLLVMCodeGen(Compiler, "", Scratch);
+  Model->Initialize(*Tree);
 
-  const clang::CodeGenOptions &Code = Compiler.getCodeGenOpts();
-  StringRef Source = Compiler.getFrontendOpts().Inputs.front().getFile();
-  StringRef Name = sys::path::filename(Source);
-  // A prefix map that ends within the name would not have met the placeholder.
-  bool IsPlain = Code.MainFileName == Name;
-  for (const auto &[From, To] : Code.DebugPrefixMap) {
-    StringRef Tail = StringRef(From).substr(From.rfind('/') + 1);
-    StringRef Folder = StringRef(From).drop_back(Tail.size());
-    for (StringRef Path :
-         {Source.drop_back(Name.size()),
-          Files.front()->getFilename().drop_back(PlaceholderName.size())})
-      IsPlain &= Tail.empty() || !Name.starts_with(Tail) ||
-                 sys::path::remove_leading_dotslash(Path) !=
-                     sys::path::remove_leading_dotslash(Folder);
-  }
-
-  const clang::SourceManager &Sources = Compiler.getSourceManager();
-  StringRef Text = Sources.getBufferData(Sources.getMainFileID());
-  if (IsPlain &&
-      all_of(Files, [&](DIFile *Each) { return rename(*Each, Name, Text); }))
-    return std::nullopt;
-  return decline("debug information names the source in another way");
+  SmallSetVector<DIFile *, 2> Old = mainFiles(Generator),
+                              New = mainFiles(*Model);
+  if (!equal(Old, New,
+             [](DIFile *File, DIFile *Like) { return makeLike(*File, *Like); }))
+    return decline("debug information names the source in another way");
+  return std::nullopt;
 }
 
 } // namespace offload

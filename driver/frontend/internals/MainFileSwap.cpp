@@ -1,118 +1,45 @@
+// The real preprocessor reads the top of the source and of each open header,
+// with the directives that it has already obeyed blanked out. So it finds those
+// headers, and reads their comments and guards, as it always does, only later.
+// That makes no difference as long as the directives never met those headers or
+// their guards, and nothing is reported on the way.
+
 #include "driver/frontend/internals/MainFileSwap.h"
+#include "driver/frontend/internals/HeldDiagnostics.h"
 #include "driver/frontend/preamble/LeadingIncludes.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/Utils.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
-namespace vfs = llvm::vfs;
 
 namespace offload {
 
-static constexpr llvm::StringLiteral EndPragma = "__offload_clang_pause";
-/// The locations that are kept free for the source, one for each byte.
-static constexpr unsigned LargestSource = 32 << 20;
-
-namespace {
-
-/// \p Base with one more file.
-class WithPlaceholder : public vfs::ProxyFileSystem {
-public:
-  WithPlaceholder(offload::FileSystem Base, StringRef Path, StringRef Text)
-      : ProxyFileSystem(std::move(Base)), Path(Path) {
-    Memory.addFile(Inner, 0, llvm::MemoryBuffer::getMemBufferCopy(Text));
-  }
-
-  llvm::ErrorOr<std::unique_ptr<vfs::File>>
-  openFileForRead(const Twine &Name) override {
-    if (Name.str() != Path)
-      return ProxyFileSystem::openFileForRead(Name);
-    return vfs::File::getWithPath(Memory.openFileForRead(Inner), Path);
-  }
-
-private:
-  static constexpr llvm::StringLiteral Inner = "/placeholder";
-  std::string Path;
-  vfs::InMemoryFileSystem Memory;
-};
-
-} // namespace
-
-/// The parser gets no token from the main file before the pause, so only these
-/// macros can tell it the file's name, or a line in it.
-struct MainFileSwap::NameWatch : PPCallbacks {
-  explicit NameWatch(MainFileSwap &Swap) : Swap(Swap) {}
-
-  void MacroExpands(const Token &Name, const MacroDefinition &Macro,
-                    SourceRange, const MacroArgs *) override {
-    if (!Macro.getMacroInfo() || !Macro.getMacroInfo()->isBuiltinMacro())
-      return;
-    const SourceManager &Sources = Swap.Compiler.getSourceManager();
-    StringRef Word = Name.getIdentifierInfo()->getName();
-    if (Word == "__BASE_FILE__" ||
-        (!Word.starts_with("__has_") &&
-         Sources.isWrittenInMainFile(
-             Sources.getExpansionLoc(Name.getLocation()))))
-      Swap.Obstacle = ("it uses " + Word).str();
-  }
-
-  MainFileSwap &Swap;
-};
-
-struct MainFileSwap::EndHandler : PragmaHandler {
-  EndHandler(MainFileSwap &Swap, std::function<void()> AtEnd)
-      : PragmaHandler(EndPragma), Swap(Swap), AtEnd(std::move(AtEnd)) {}
-
-  void HandlePragma(Preprocessor &PP, PragmaIntroducer, Token &) override {
-    if (!PP.isInPrimaryFile()) {
-      Swap.Obstacle = "a header has the pragma that ends a preamble";
-      return;
-    }
-    PP.DiscardUntilEndOfDirective();
-    Swap.MainLexer = PP.CurLexer.get();
-    Swap.findLocations();
-    // The process is about to close its descriptors.
-    for (const auto &[ID, File] : PP.getFileManager().UniqueRealFiles)
-      File->closeFile();
-    AtEnd();
-  }
-
-  MainFileSwap &Swap;
-  std::function<void()> AtEnd;
-};
-
-MainFileSwap::MainFileSwap(CompilerInstance &Compiler,
-                           const PreambleText &Start)
-    : Compiler(Compiler), Directives(Start.Directives) {
-  std::string Path = Start.Folder + PlaceholderName.str();
-  Compiler.setVirtualFileSystem(llvm::makeIntrusiveRefCnt<WithPlaceholder>(
-      Compiler.getVirtualFileSystemPtr(), Path,
-      (Directives + "#pragma " + EndPragma + "\n").str()));
-  FrontendInputFile &Input = Compiler.getFrontendOpts().Inputs.front();
-  Input = {Path, Input.getKind()};
-  Compiler.getCodeGenOpts().MainFileName = PlaceholderName;
-}
-
-void MainFileSwap::begin(std::function<void()> AtEnd) {
-  // An empty file after the main file takes up what the source leaves free.
-  SourceManager &Sources = Compiler.getSourceManager();
-  Sources.createFileID(llvm::MemoryBufferRef("", "<unused>"));
-  Sources.NextLocalOffset += LargestSource;
-
-  Preprocessor &PP = Compiler.getPreprocessor();
-  PP.addPPCallbacks(std::make_unique<NameWatch>(*this));
-  PP.AddPragmaHandler(Handler = new EndHandler(*this, std::move(AtEnd)));
+MainFileSwap::MainFileSwap(Placeholder &Old, HeldDiagnostics *Held)
+    : Old(Old), Compiler(Old.Compiler) {
+  findLocations(Held);
+  // The process is about to close its descriptors.
+  for (const auto &[ID, File] : Compiler.getFileManager().UniqueRealFiles)
+    File->closeFile();
 }
 
 /// The directives include files and define macros, so their places are in the
-/// table of files and expansions, and in the macros.
-void MainFileSwap::findLocations() {
+/// table of files and expansions, in the macros, and in the diagnostics.
+void MainFileSwap::findLocations(HeldDiagnostics *Held) {
   SourceManager &Sources = Compiler.getSourceManager();
-  SourceLocation First = MainLexer->getFileLoc(),
-                 Last = First.getLocWithOffset(Directives.size());
-  auto Find = [&](SourceLocation &Held) {
-    if (First <= Held && Held < Last)
-      Locations.insert(&Held);
+  SourceLocation First = Old.MainLexer->getFileLoc(),
+                 Last =
+                     First.getLocWithOffset(Old.MainLexer->getBuffer().size());
+  llvm::DenseSet<SourceLocation *> Seen;
+  auto Find = [&](SourceLocation &Kept) {
+    if (First <= Kept && Kept < Last && Seen.insert(&Kept).second)
+      Movers.emplace(Kept.getRawEncoding() - First.getRawEncoding(),
+                     [&Kept](SourceLocation New) { Kept = New; });
   };
+  // It must not move while headers are entered.
+  Sources.LocalSLocEntryTable.reserve(Sources.local_sloc_entry_size() + 256);
   for (SrcMgr::SLocEntry &Entry : Sources.LocalSLocEntryTable) {
     if (Entry.isFile()) {
       Find(Entry.File.IncludeLoc);
@@ -139,68 +66,113 @@ void MainFileSwap::findLocations() {
       }
     }
   }
-  if (!PP.WarnUnusedMacroLocs.empty())
-    Obstacle = "it warns of unused macros";
-}
-
-void MainFileSwap::moveLocations(StringRef Text,
-                                 const LeadingIncludes &Leading) {
-  // Where each directive starts in the placeholder, and in the source.
-  std::map<size_t, size_t> Starts = {{0, 0}};
-  size_t At = 0;
-  for (StringRef Each : Leading.Directives) {
-    Starts[At] = Each.begin() - Text.begin();
-    At += Each.size() + 1;
-  }
-  auto Moved = [&](size_t Offset) {
-    auto [Old, New] = *std::prev(Starts.upper_bound(Offset));
-    return New + (Offset - Old);
-  };
-  SourceLocation First = MainLexer->getFileLoc();
-  for (SourceLocation *Held : Locations)
-    *Held = First.getLocWithOffset(
-        Moved(Held->getRawEncoding() - First.getRawEncoding()));
+  if (Held)
+    Held->visitLocations(Find);
 
   // A header's diagnostic pragmas take effect at the place of its #include.
-  FileID Main = MainLexer->getFileID();
-  auto &States = Compiler.getDiagnostics().DiagStatesByLoc.Files;
-  if (auto Own = States.find(Main); Own != States.end()) {
-    for (auto &Change : llvm::drop_begin(Own->second.StateTransitions))
-      Change.Offset = Moved(Change.Offset);
-    for (auto &[ID, File] : States)
-      if (File.Parent == &Own->second)
-        File.ParentOffset = Moved(File.ParentOffset);
+  auto &States = Compiler.getDiagnostics().DiagStatesByLoc;
+  auto *Main = States.getFile(Sources, Sources.getMainFileID());
+  for (auto Change : llvm::drop_begin(Main->StateTransitions))
+    Movers.emplace(Change.Offset, [&, Change](SourceLocation New) {
+      llvm::SaveAndRestore Now(States.CurDiagState);
+      llvm::SaveAndRestore Since(States.CurDiagStateLoc);
+      States.append(Sources, New, Change.State);
+    });
+  for (auto &[ID, Header] : States.Files)
+    if (Header.Parent == Main)
+      Movers.emplace(Header.ParentOffset, [&](SourceLocation New) {
+        auto [File, Offset] = Sources.getDecomposedLoc(New);
+        Header.Parent = States.getFile(Sources, File);
+        Header.ParentOffset = Offset;
+      });
+}
+
+/// \p Taken are the placeholder's directives from number \p First on.
+void MainFileSwap::moveLocations(const Lexer &To, size_t First,
+                                 ArrayRef<LeadingDirective> Taken) {
+  for (auto [Was, Is] :
+       llvm::zip(llvm::drop_begin(Old.Directives, First), Taken)) {
+    size_t Start = Is.Text.begin() - To.getBuffer().begin();
+    for (auto &[Offset, Move] :
+         llvm::make_range(Movers.lower_bound(Was.Offset),
+                          Movers.upper_bound(Was.Offset + Was.Text.size())))
+      Move(To.getFileLoc().getLocWithOffset(Start + (Offset - Was.Offset)));
   }
-
-  SourceManager &Sources = Compiler.getSourceManager();
-  Sources.LastLookupStartOffset = Sources.LastLookupEndOffset = 0;
-  Sources.LastLineNoFileIDQuery = FileID();
-  Sources.IncludedLocMap.clear();
-  Sources.IBTUCache.clear();
-  Sources.IBTUCacheOverflow = {};
-  Sources.MacroArgsCacheMap.clear();
-  Compiler.getPreprocessor().CheckPoints.erase(Main);
+  Old.clearCaches();
 }
 
-/// Has Clang's lexer read the comments and spaces between the directives.
-bool MainFileSwap::skipsSilently(StringRef Skipped,
-                                 ArrayRef<StringRef> Read) const {
-  std::string Rest = Skipped.str() + ";";
-  for (StringRef Each : Read)
-    std::fill_n(Rest.begin() + (Each.begin() - Skipped.begin()), Each.size(),
-                ' ');
-  Lexer Between(MainLexer->getFileID(), llvm::MemoryBufferRef(Rest, ""),
-                Compiler.getPreprocessor());
-  Token Last;
-  Between.Lex(Last);
-  const DiagnosticsEngine &Said = Compiler.getDiagnostics();
-  return !Said.getNumWarnings() && !Said.hasErrorOccurred() &&
-         Between.getCurrentBufferOffset() == Rest.size();
+/// Finds the placeholder's next directives at the top of the file that
+/// \p Reader is about to read. If more are left, that file has to go on with
+/// the #include that leads to them.
+Refusal MainFileSwap::takeDirectives(Lexer &Reader, bool IsHeader) {
+  StringRef Text = Reader.getBuffer();
+  LeadingIncludes Leading =
+      leadingIncludes(Text, Compiler.getLangOpts(), IsHeader);
+  const IdentifierTable &Known =
+      Compiler.getPreprocessor().getIdentifierTable();
+  if (!Leading.Guard.empty() && Known.find(Leading.Guard) != Known.end())
+    return decline("its headers mention the guard " + Leading.Guard);
+
+  size_t First = Found;
+  ArrayRef<LeadingDirective> Left = Leading.Directives;
+  for (; !Left.empty() && Found < Old.Directives.size() &&
+         Left.front().Text == Old.Directives[Found].Text;
+       ++Found) {
+    if (!Left.consume_front().EndsStep)
+      continue;
+    for (const auto &Each : Old.Steps[Old.Directives[Found].Step].Lookups)
+      if (Old.lookBeside(Reader, Each.Name).FoundIn != Each.FoundIn)
+        return decline("'" + Each.Name + "' is another file");
+  }
+  auto Taken = ArrayRef(Leading.Directives).take_front(Found - First);
+  bool IsLast = Found == Old.Directives.size();
+  if (IsLast ? !Taken.back().EndsStep
+             : Left.empty() || !Left.front().isPlainInclude())
+    return decline("the source starts in another way");
+  moveLocations(Reader, First, Taken);
+
+  size_t End = (IsLast ? Taken.back() : Left.front()).End;
+  std::string Rest = Text.take_front(End).str() + ";";
+  for (const LeadingDirective &Each : Taken)
+    std::fill_n(Rest.begin() + (Each.Text.begin() - Text.begin()),
+                Each.Text.size(), ' ');
+  Levels.push_back({&Reader, Text, llvm::MemoryBuffer::getMemBufferCopy(Rest),
+                    IsHeader ? Old.Directives[First].Step : 0});
+  StringRef Kept = Levels.back().Rest->getBuffer();
+  Reader.InitLexer(Kept.begin(), Kept.begin(), Kept.end());
+  // What has been blanked out may have ruled out a guard.
+  if (!Taken.empty() && Leading.Guard.empty())
+    Reader.MIOpt.ReadToken();
+  return std::nullopt;
 }
 
-Refusal MainFileSwap::swapIn(StringRef Source) {
+/// The preprocessor has just entered a header, which it has put after all that
+/// it has read. That moves to the entry which was kept free for it.
+Refusal MainFileSwap::enterHeader() {
   SourceManager &Sources = Compiler.getSourceManager();
-  Preprocessor &PP = Compiler.getPreprocessor();
+  Lexer &Reader = *Compiler.getPreprocessor().CurLexer;
+  if (!Old.ObstacleToNesting.empty())
+    return decline(Old.ObstacleToNesting);
+  if (!Reader.isFirstTimeLexingFile())
+    return decline("its headers include '" + Reader.getFileEntry()->getName() +
+                   "' themselves");
+  if (Levels.size() > MostOpenHeaders || Found == Old.Directives.size() ||
+      Reader.getBuffer().size() >= LargestOpenHeader ||
+      Sources.isInSystemHeader(Reader.getFileLoc()))
+    return decline("the source starts in another way");
+
+  unsigned Free =
+      Old.Steps[Old.Directives[Found].Step].FreeEntry + 2 * (Levels.size() - 1);
+  SrcMgr::SLocEntry *Entries = Sources.LocalSLocEntryTable.data();
+  Entries[Free].File = Entries[Reader.FID.getHashValue()].File;
+  FileID Moved = const_cast<FileID &>(Reader.FID) = FileID::get(int(Free));
+  Reader.FileLoc = Sources.getLocForStartOfFile(Moved);
+  Old.resize(Moved, Reader.getBuffer().size());
+  return takeDirectives(Reader, /*IsHeader=*/true);
+}
+
+Refusal MainFileSwap::replaceMainFile(StringRef Source) {
+  SourceManager &Sources = Compiler.getSourceManager();
   Expected<FileEntryRef> File =
       Compiler.getFileManager().getFileRef(Source, /*OpenFile=*/true);
   if (!File)
@@ -215,32 +187,98 @@ Refusal MainFileSwap::swapIn(StringRef Source) {
   if (!Buffer)
     return decline("the source cannot be read");
 
-  StringRef Text = Buffer->getBuffer();
-  LeadingIncludes Leading = leadingIncludes(Text, &Compiler.getLangOpts());
-  auto End = llvm::find_if(Leading.Stops, [&](const auto &Each) {
-    return Leading.text(Each) == Directives;
-  });
-  if (End == Leading.Stops.end())
-    return decline("the source starts in another way");
-  Leading.Directives.resize(End->Count);
-
-  unsigned Main = MainLexer->getFileID().getHashValue();
-  SrcMgr::SLocEntry *Entries = Sources.LocalSLocEntryTable.data();
-  Entries[Main].File = SrcMgr::FileInfo::get(SourceLocation(), Content,
-                                             SrcMgr::C_User, File->getName());
-  Sources.LocalLocOffsetTable[Main + 1] = Entries[Main + 1].Offset =
-      Entries[Main].Offset + Text.size() + 1;
-  moveLocations(Text, Leading);
+  FileID Main = Sources.getMainFileID();
+  Sources.LocalSLocEntryTable[Main.getHashValue()].File = SrcMgr::FileInfo::get(
+      SourceLocation(), Content, SrcMgr::C_User, File->getName());
+  Old.resize(Main, Buffer->getBufferSize());
+  Compiler.getDiagnostics()
+      .DiagStatesByLoc.getFile(Sources, Main)
+      ->StateTransitions.truncate(1);
   FrontendInputFile &Input = Compiler.getFrontendOpts().Inputs.front();
   Input = {Source, Input.getKind()};
-  PP.markIncluded(*File);
-  PP.RemovePragmaHandler(Handler);
+  Compiler.getPreprocessor().markIncluded(*File);
+  Old.MainLexer->InitLexer(Buffer->getBufferStart(), Buffer->getBufferStart(),
+                           Buffer->getBufferEnd());
+  Old.MainLexer->MIOpt = MultipleIncludeOpt();
+  return std::nullopt;
+}
 
-  MainLexer->InitLexer(Text.begin(), Text.begin() + End->Size, Text.end());
-  if (End->Count == 0)
-    MainLexer->MIOpt = MultipleIncludeOpt();
-  else if (!skipsSilently(Text.take_front(End->Size), Leading.Directives))
+/// Each level's text ends in a semicolon, and the last level's is read.
+Refusal MainFileSwap::readToLastDirective() {
+  Preprocessor &PP = Compiler.getPreprocessor();
+  const DiagnosticsEngine &Said = Compiler.getDiagnostics();
+  auto Count = [&] { return Said.getNumWarnings() + Said.getNumErrors(); };
+  unsigned Before = Count();
+  Refusal Refused;
+  Old.OnEntering = [&] {
+    Refused = enterHeader();
+    if (Refused)
+      PP.CurLexer->cutOffLexing();
+  };
+  Token Last;
+  {
+    // The token is not for the parser.
+    llvm::SaveAndRestore Inner(PP.LexLevel, PP.LexLevel + 1);
+    PP.Lex(Last);
+  }
+  Old.OnEntering = nullptr;
+  if (Refused)
+    return Refused;
+  if (Count() != Before)
     return decline("there is a diagnostic among its first lines");
+  const Lexer &Innermost = *Levels.back().Reader;
+  if (Found != Old.Directives.size() || PP.CurLexer.get() != &Innermost ||
+      Innermost.BufferPtr != Innermost.BufferEnd || Last.isNot(tok::semi))
+    return decline("a header that it starts with has been read already");
+  return std::nullopt;
+}
+
+/// An open header comes before the files that it includes.
+void MainFileSwap::orderDependencies() {
+  Strings &List = Old.Dependencies->Dependencies;
+  Strings Ordered;
+  llvm::StringSet<> Listed;
+  size_t Copied = 0;
+  // __has_include may have listed it earlier still.
+  auto Add = [&](StringRef Name) {
+    if (Listed.insert(Name).second)
+      Ordered.emplace_back(Name);
+  };
+  auto CopyUpTo = [&](size_t End) {
+    for (; Copied < End; ++Copied)
+      Add(List[Copied]);
+  };
+  for (const Level &Each : llvm::drop_begin(Levels)) {
+    CopyUpTo(Old.Steps[Each.Step].Dependencies);
+    Add(llvm::sys::path::remove_leading_dotslash(
+        Each.Reader->getFileEntry()->getName()));
+  }
+  CopyUpTo(List.size());
+  List = std::move(Ordered);
+}
+
+Refusal MainFileSwap::swapIn(StringRef Source) {
+  Preprocessor &PP = Compiler.getPreprocessor();
+  PP.RemovePragmaHandler(std::exchange(Old.Handler, nullptr));
+  if (Refusal Why = replaceMainFile(Source))
+    return Why;
+  PP.CheckPoints.erase(Old.MainLexer->getFileID());
+  if (Old.Directives.empty())
+    return std::nullopt;
+  if (Refusal Why = takeDirectives(*Old.MainLexer, /*IsHeader=*/false))
+    return Why;
+  if (Refusal Why = readToLastDirective())
+    return Why;
+  for (Level &Each : Levels) {
+    Each.Reader->InitLexer(Each.Text.begin(),
+                           Each.Text.begin() + Each.Rest->getBufferSize() - 1,
+                           Each.Text.end());
+    PP.CheckPoints.erase(Each.Reader->getFileID());
+    // A guard's value points into it.
+    llvm::BuryPointer(std::move(Each.Rest));
+  }
+  if (Old.Dependencies)
+    orderDependencies();
   return std::nullopt;
 }
 

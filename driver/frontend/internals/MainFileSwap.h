@@ -1,50 +1,54 @@
-// Lets a preprocessor start on a placeholder that holds a preamble's
-// directives, and go on in a real source that starts with them. It is then in
-// the state that reading that source would have left it in.
+// Puts a source in the place of a placeholder that has read its first includes.
+// The preprocessor is then in the state that reading that source would have
+// left it in, which may be inside the headers that the source starts with.
 
 #ifndef OFFLOAD_DRIVER_FRONTEND_INTERNALS_MAINFILESWAP_H
 #define OFFLOAD_DRIVER_FRONTEND_INTERNALS_MAINFILESWAP_H
 
-#include "driver/frontend/Shortcuts.h"
-#include "clang/Basic/SourceLocation.h"
-#include "llvm/ADT/SetVector.h"
-
-namespace clang {
-class Lexer;
-class PragmaHandler;
-class Preprocessor;
-} // namespace clang
+#include "driver/frontend/internals/Placeholder.h"
+#include <map>
 
 namespace offload {
 
-struct LeadingIncludes;
+class HeldDiagnostics;
+struct LeadingDirective;
 
 class MainFileSwap {
 public:
-  /// Makes the placeholder the input of \p Compiler, which has not started.
-  MainFileSwap(clang::CompilerInstance &Compiler, const PreambleText &Start);
+  /// Call it at an end of \p Old. It does all that does not depend on the
+  /// source. \p Held may be null.
+  MainFileSwap(Placeholder &Old, HeldDiagnostics *Held);
 
-  /// Call it once there is a preprocessor, and before that starts. \p AtEnd is
-  /// called when it has read the directives.
-  void begin(std::function<void()> AtEnd);
-  /// Why the state at that point depends on the main file, or empty.
-  std::string Obstacle;
   /// A refusal says why reading \p Source whole might have gone another way.
   Refusal swapIn(StringRef Source);
 
 private:
-  struct NameWatch;
-  struct EndHandler;
-  void findLocations();
-  void moveLocations(StringRef Text, const LeadingIncludes &Leading);
-  bool skipsSilently(StringRef Skipped, ArrayRef<StringRef> Read) const;
+  /// The source, or a header that is still open when the directives end.
+  struct Level {
+    clang::Lexer *Reader;
+    StringRef Text;
+    /// Its start, with spaces for the directives that have been read already.
+    std::unique_ptr<llvm::MemoryBuffer> Rest;
+    /// The step in which it is entered.
+    size_t Step;
+  };
 
+  void findLocations(HeldDiagnostics *Held);
+  Refusal replaceMainFile(StringRef Source);
+  Refusal enterHeader();
+  Refusal takeDirectives(clang::Lexer &Reader, bool IsHeader);
+  void moveLocations(const clang::Lexer &To, size_t First,
+                     ArrayRef<LeadingDirective> Taken);
+  Refusal readToLastDirective();
+  void orderDependencies();
+
+  Placeholder &Old;
   clang::CompilerInstance &Compiler;
-  std::string Directives;
-  clang::PragmaHandler *Handler = nullptr;
-  clang::Lexer *MainLexer = nullptr;
-  /// Every record of a place in the placeholder.
-  llvm::SetVector<clang::SourceLocation *> Locations;
+  /// For each offset in the placeholder that is on record, what moves that.
+  std::multimap<unsigned, std::function<void(clang::SourceLocation)>> Movers;
+  std::vector<Level> Levels;
+  /// How many of the placeholder's directives have been found in the levels.
+  size_t Found = 0;
 };
 
 } // namespace offload

@@ -1,9 +1,9 @@
-// Finds the directives at the top of a source that a preamble can stand for.
+// Finds the directives at the top of a file that a preamble can stand for.
 
 #ifndef OFFLOAD_DRIVER_FRONTEND_PREAMBLE_LEADINGINCLUDES_H
 #define OFFLOAD_DRIVER_FRONTEND_PREAMBLE_LEADINGINCLUDES_H
 
-#include "support/Digest.h"
+#include "support/LLVM.h"
 
 namespace clang {
 class LangOptions;
@@ -11,30 +11,33 @@ class LangOptions;
 
 namespace offload {
 
-struct LeadingIncludes {
-  /// A place where a preamble can end.
-  struct Stop {
-    /// How many directives, and how many bytes of the source, come before it.
-    size_t Count = 0, Size = 0;
-    /// Whether those may find a header in the source's own folder.
-    bool LooksBeside = false;
-    /// The same for the same directives.
-    Digest Name;
-  };
+struct LeadingDirective {
+  /// Part of the file, from the # to the line's last token.
+  StringRef Text;
+  /// Where the next line starts.
+  size_t End = 0;
+  /// Of an #include, what it names with its quotes or brackets, or a macro.
+  StringRef Header;
+  /// Whether it is an #include or an #endif that leaves no condition open.
+  bool EndsStep = false;
 
-  /// Parts of the source, each from a # to the line's last token.
-  std::vector<StringRef> Directives;
-  /// From the start of the source, to the furthest.
-  std::vector<Stop> Stops;
-
-  /// The directives before \p End, one to a line.
-  std::string text(const Stop &End) const;
+  /// Whether it always includes the file that it spells out.
+  bool isPlainInclude() const {
+    return EndsStep && (Header.starts_with('"') || Header.starts_with('<'));
+  }
 };
 
-/// \p Source has a null after its end. It is read as C++17 unless there is a
-/// \p Language.
-LeadingIncludes leadingIncludes(StringRef Source,
-                                const clang::LangOptions *Language = nullptr);
+struct LeadingIncludes {
+  /// The macro that a header tests and defines before anything else, or empty.
+  StringRef Guard;
+  /// Those after a header's guard and its #pragma once.
+  std::vector<LeadingDirective> Directives;
+};
+
+/// \p Text has a null after its end.
+LeadingIncludes leadingIncludes(StringRef Text,
+                                const clang::LangOptions &Language,
+                                bool IsHeader);
 
 } // namespace offload
 

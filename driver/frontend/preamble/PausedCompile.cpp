@@ -1,17 +1,16 @@
-// A preamble is a compiler that has read the directives which sources start
-// with, and waits. A copy of it compiles the rest of each source. Nothing is
-// saved or restored, so nothing can be lost; all that has to be put right is
-// what the compiler knew of the source before it had one.
-
+#include "driver/frontend/preamble/PausedCompile.h"
 #include "driver/cache/FileWatch.h"
+#include "driver/frontend/DependencyList.h"
 #include "driver/frontend/ObservedCompile.h"
 #include "driver/frontend/internals/DebugFileSwap.h"
+#include "driver/frontend/internals/HeldDiagnostics.h"
+#include "driver/frontend/internals/HostEntries.h"
 #include "driver/frontend/internals/MainFileSwap.h"
 #include "driver/frontend/internals/PrivateAccess.h"
+#include "driver/frontend/internals/SearchPathSwap.h"
 #include "driver/frontend/sharing/OtherPreprocessor.h"
 #include "support/process/Fork.h"
 #include "clang/CodeGen/ModuleBuilder.h"
-#include "clang/Frontend/CompilerInstance.h"
 #include "llvm/IR/Module.h"
 #include <list>
 
@@ -20,40 +19,50 @@ using namespace clang;
 namespace offload {
 namespace {
 
+using WaitForOrder = llvm::function_ref<Continuation(const Pause &)>;
+
 class PausedCompile : public ObservedCompile {
 public:
   PausedCompile(CompilerInstance &Compiler, ArrayRef<std::string> Args,
                 ArrayRef<OtherPass> OtherPasses, CompileObserver &Observer,
-                const PreambleText &Start, MainFileSwap &Main,
-                llvm::function_ref<Strings()> Pause)
+                StringRef Folder, Placeholder &Main, WaitForOrder Wait)
       : ObservedCompile(
             Compiler, Args, OtherPasses, Observer,
             [this](CompilerInstance &Theirs) { return prepareOther(Theirs); }),
-        Start(Start), Main(Main), Pause(Pause) {}
+        Folder(Folder), Main(Main), Wait(Wait),
+        Held(HeldDiagnostics::install(Compiler.getDiagnostics())) {}
 
 private:
-  std::function<void()> prepareOther(CompilerInstance &Theirs);
+  BeginOtherPass prepareOther(CompilerInstance &Theirs);
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef Name) override;
+  void ExecuteAction() override;
   void pause();
-  Refusal resume(ArrayRef<std::string> Args);
+  Pause describePause() const;
+  Refusal adopt(ArrayRef<std::string> Args, const Pause &Now);
+  Refusal resume(std::list<MainFileSwap> &Swaps);
   void endParse(ASTContext &Context) override;
 
-  const PreambleText &Start;
-  MainFileSwap &Main;
-  llvm::function_ref<Strings()> Pause;
-  /// Those of the other passes, and those that have come as far as the pause.
-  std::list<MainFileSwap> OtherFiles;
-  std::vector<MainFileSwap *> Waiting;
+  StringRef Folder;
+  Placeholder &Main;
+  WaitForOrder Wait;
+  HeldDiagnostics &Held;
+  /// What Clang has printed about its options.
+  std::pair<std::string, std::string> Opening;
+  std::list<Placeholder> OtherFiles;
+  /// Main, and those of the other passes that have come as far as the pause.
+  std::vector<Placeholder *> Waiting;
+  /// Of the first source, for OpenMP's device pass.
+  std::string HostCode;
   bool HasResumed = false;
 };
 
 } // namespace
 
-std::function<void()> PausedCompile::prepareOther(CompilerInstance &Theirs) {
-  MainFileSwap &File = OtherFiles.emplace_back(Theirs, Start);
-  return [this, &File, &Theirs] {
-    File.begin([this, &File, &Theirs] {
+BeginOtherPass PausedCompile::prepareOther(CompilerInstance &Theirs) {
+  Placeholder &File = OtherFiles.emplace_back(Theirs, Folder);
+  return [this, &File, &Theirs](DependencyList *List) {
+    File.begin(List, [this, &File, &Theirs] {
       Waiting.push_back(&File);
       OtherPreprocessor::pause(Theirs.getPreprocessor());
     });
@@ -62,38 +71,93 @@ std::function<void()> PausedCompile::prepareOther(CompilerInstance &Theirs) {
 
 std::unique_ptr<ASTConsumer>
 PausedCompile::CreateASTConsumer(CompilerInstance &, StringRef Name) {
-  Main.begin([this] { pause(); });
+  FileWatch Own(nullptr);
+  Opening = printedSoFar();
+  discardMessages();
+  // Clang would read it through the recording file system.
+  HostCode = std::exchange(Compiler.getLangOpts().OMPHostIRFile, "");
+  Main.begin(Dependencies.get(), [this] { pause(); });
+  FileWatch Clangs(&Observer.Found.Files);
   return ObservedCompile::CreateASTConsumer(Compiler, Name);
+}
+
+void PausedCompile::ExecuteAction() {
+  {
+    FileWatch Own(nullptr);
+    if (Refusal Refused = loadHostEntries(Compiler, generator(), HostCode))
+      Observer.giveUp(Refused->Why);
+  }
+  ObservedCompile::ExecuteAction();
+}
+
+Pause PausedCompile::describePause() const {
+  auto Limited = [&](PreambleScope Scope, const Twine &Why) {
+    return Pause{Scope, Why.str(), Main.size(), searchesOf(Compiler)};
+  };
+  if (Compiler.getDiagnostics().hasErrorOccurred())
+    return Limited(PreambleScope::OneCompile, "its headers have errors");
+  if (StringRef Why = Observer.Found.Files.WhyUncacheable; !Why.empty())
+    return Limited(PreambleScope::OneCompile, Why);
+  if (hasUsedCompilationID(Compiler.getASTContext()))
+    return Limited(PreambleScope::OneSource,
+                   "its headers name a symbol after the source");
+  for (const Placeholder *Each : Waiting)
+    if (!Each->NamesSource.empty())
+      return Limited(PreambleScope::OneSource, Each->NamesSource);
+  return Limited(PreambleScope::AnySource, "");
 }
 
 void PausedCompile::pause() {
   FileWatch Own(nullptr);
   if (bytesPrinted())
-    Observer.giveUp("its headers have diagnostics");
-  if (hasUsedCompilationID(Compiler.getASTContext()))
-    Observer.giveUp("its headers name a symbol after the source");
+    Observer.giveUp("Clang prints something while it reads the headers");
+  Waiting = {&Main};
   Others.compare();
-  for (const MainFileSwap &Each : OtherFiles)
-    if (!Each.Obstacle.empty())
-      Observer.giveUp(Each.Obstacle);
-  for (const std::string &Why :
-       {Main.Obstacle, Observer.Found.Files.WhyUncacheable})
-    if (!Why.empty())
-      Observer.giveUp(Why);
+  for (const Placeholder *Each : Waiting)
+    if (!Each->Obstacle.empty())
+      Observer.giveUp(Each->Obstacle);
 
-  if (Refusal Refused = resume(Pause()))
-    Observer.giveUp(Refused->Why);
+  std::list<MainFileSwap> Swaps;
+  auto Prepare = [&] {
+    for (Placeholder *Each : Waiting)
+      Swaps.emplace_back(*Each, Each == &Main ? &Held : nullptr);
+  };
+  Pause Now = describePause();
+  Now.PrepareCopies = Prepare;
+  Continuation Next = Wait(Now);
+  if (Refusal Refused = adopt(Next.Args, Now))
+    Observer.reject(Refused->Why);
+  if (Next.Step) {
+    for (Placeholder *Each : Waiting)
+      Each->add(*Next.Step);
+    return;
+  }
+  if (Refusal Refused = resume(Swaps))
+    Observer.reject(Refused->Why);
   HasResumed = true;
 }
 
-Refusal PausedCompile::resume(ArrayRef<std::string> Args) {
-  // These are the options that a preamble's key leaves out.
+/// Takes the options that a preamble's key leaves out.
+Refusal PausedCompile::adopt(ArrayRef<std::string> Args, const Pause &Now) {
+  if (Args.empty())
+    return std::nullopt;
   IgnoringDiagConsumer Silence;
   std::unique_ptr<CompilerInstance> Given =
       makeCompiler(Args, Observer.Files, &Silence);
   if (!Given)
     return decline("its options are wrong");
-  Compiler.getLangOpts().CUID = Given->getLangOpts().CUID;
+  StringRef Source = Given->getFrontendOpts().Inputs.front().getFile();
+  std::string &ID = Compiler.getLangOpts().CUID;
+  if (Now.Scope != PreambleScope::AnySource &&
+      (Source != Main.Source || ID != Given->getLangOpts().CUID))
+    return decline(Now.Why);
+  for (Placeholder *Each : Waiting) {
+    Each->Source = Source;
+    if (Refusal Refused =
+            swapSearchPath(Each->Compiler, Given->getHeaderSearchOpts()))
+      return Refused;
+  }
+  ID = Given->getLangOpts().CUID;
   Compiler.getFrontendOpts().OutputFile = Given->getFrontendOpts().OutputFile;
   Compiler.getDependencyOutputOpts().Targets =
       Given->getDependencyOutputOpts().Targets;
@@ -104,23 +168,27 @@ Refusal PausedCompile::resume(ArrayRef<std::string> Args) {
   Code.CudaGpuBinaryFileName = Theirs.CudaGpuBinaryFileName;
   Code.OffloadObjects = Theirs.OffloadObjects;
   Code.CommandLineArgs = Theirs.CommandLineArgs;
+  return loadHostEntries(Compiler, generator(),
+                         Given->getLangOpts().OMPHostIRFile);
+}
 
-  StringRef Source = Given->getFrontendOpts().Inputs.front().getFile();
+Refusal PausedCompile::resume(std::list<MainFileSwap> &Swaps) {
   llvm::Module &M = *generator().GetModule();
-  M.setModuleIdentifier(Source);
-  M.setSourceFileName(Source);
-  if (Refusal Why = Main.swapIn(Source))
-    return Why;
-  for (MainFileSwap *Each : Waiting)
-    if (Refusal Why = Each->swapIn(Source))
+  M.setModuleIdentifier(Main.Source);
+  M.setSourceFileName(Main.Source);
+  for (MainFileSwap &Each : Swaps)
+    if (Refusal Why = Each.swapIn(Main.Source))
       return Why;
+  llvm::outs() << Opening.first;
+  llvm::errs() << Opening.second;
+  Held.release();
   return swapDebugFile(Compiler, generator());
 }
 
 void PausedCompile::endParse(ASTContext &Context) {
   FileWatch Own(nullptr);
   if (!HasResumed)
-    Observer.giveUp("its headers have diagnostics");
+    Observer.giveUp("its headers have errors");
   // Its diagnostics depend on what came first in the file.
   if (Compiler.getPreprocessor().isInNamedModule())
     Observer.giveUp("the source declares a module");
@@ -129,14 +197,14 @@ void PausedCompile::endParse(ASTContext &Context) {
 }
 
 void compilePaused(ArrayRef<std::string> Args, ArrayRef<OtherPass> OtherPasses,
-                   const PreambleText &Start, CompileObserver &Observer,
-                   llvm::function_ref<Strings()> Pause) {
+                   StringRef Folder, CompileObserver &Observer,
+                   WaitForOrder Wait) {
   std::unique_ptr<CompilerInstance> Compiler =
       makeCompiler(Args, Observer.Files);
   if (!Compiler)
     Observer.fail();
-  MainFileSwap Main(*Compiler, Start);
-  PausedCompile(*Compiler, Args, OtherPasses, Observer, Start, Main, Pause)
+  Placeholder Main(*Compiler, Folder);
+  PausedCompile(*Compiler, Args, OtherPasses, Observer, Folder, Main, Wait)
       .run();
 }
 

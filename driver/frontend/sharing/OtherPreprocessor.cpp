@@ -19,12 +19,12 @@ OtherPreprocessor::start(ArrayRef<std::string> Args, CompileObserver &Observer,
   CompilerInstance &Compiler = *Made->Compiler;
   Compiler.getHeaderSearchOpts().Verbose = false;
   Made->Dependencies = DependencyList::attach(Compiler);
-  std::function<void()> Begin = Prepare ? Prepare(Compiler) : nullptr;
+  BeginOtherPass Begin = Prepare ? Prepare(Compiler) : nullptr;
   if (!Made->BeginSourceFile(Compiler,
                              Compiler.getFrontendOpts().Inputs.front()))
     return nullptr;
   if (Begin)
-    Begin();
+    Begin(Made->Dependencies.get());
 
   Preprocessor &PP = Compiler.getPreprocessor();
   watchSource(PP, Observer.Found);

@@ -17,10 +17,11 @@ class DependencyList;
 class OtherPreprocessor;
 class TokenTrace;
 
-/// Changes another pass's compiler before it starts. Its result is called once
-/// that has a preprocessor.
-using OtherPassSetup =
-    std::function<std::function<void()>(clang::CompilerInstance &)>;
+/// Called once another pass's compiler has a preprocessor. The list may be
+/// null.
+using BeginOtherPass = std::function<void(DependencyList *)>;
+/// Changes that compiler before it starts.
+using OtherPassSetup = std::function<BeginOtherPass(clang::CompilerInstance &)>;
 
 class Sharing {
 public:

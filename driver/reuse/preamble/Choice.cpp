@@ -1,196 +1,243 @@
 #include "driver/reuse/preamble/Choice.h"
-#include "driver/frontend/preamble/LeadingIncludes.h"
+#include "driver/reuse/preamble/Demand.h"
 #include "driver/reuse/preamble/Pool.h"
-#include "driver/reuse/preamble/Server.h"
-#include "support/process/Fork.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
-#include <csignal>
 
 using namespace llvm;
 using namespace std::chrono_literals;
 
 namespace offload {
-namespace {
 
-/// A source that has been compiled with the same options.
-struct Sighting {
-  std::string Source;
-  int64_t When = 0;
-  /// Short digests of its choices of leading includes.
-  std::string Starts;
-
-  // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
-  friend auto fieldsOf(Sighting &S) {
-    return std::tie(S.Source, S.When, S.Starts);
-  }
-};
-
-class Chooser {
-public:
-  Chooser(const Run &Job, const CompileDetails &Details,
-          const ParseExchange &Exchange, StringRef Source, StringRef Text);
-  Attempt<ChosenPreamble> choose(bool IsBeingEdited);
-
-private:
-  std::vector<Sighting> recordSighting() const;
-  std::optional<ChosenPreamble> load(size_t Choice);
-  StringRef folderOf(const LeadingIncludes::Stop &End) const {
-    return End.LooksBeside || Details.RecordsSourceFolder ? Folder : "";
-  }
-  bool isStillWanted() const;
-  void build(size_t Choice) const;
-
-  const Run &Job;
-  const Store &Cache;
-  const CompileDetails &Details;
-  const ParseExchange &Exchange;
-  /// The source's, as it is spelt, up to the last slash.
-  StringRef Folder;
-  LeadingIncludes Leading;
-  /// For each choice of a stop.
-  Strings Starts;
-  std::vector<Digest> Keys;
-  std::vector<bool> Refused;
-  std::string WhyNone = "no other source has started like this one";
-  /// When a header changed and spoilt a preamble.
-  int64_t Spoilt = 0;
-};
-
-} // namespace
-
-Chooser::Chooser(const Run &Job, const CompileDetails &Details,
-                 const ParseExchange &Exchange, StringRef Source,
-                 StringRef Text)
-    : Job(Job), Cache(*Job.Policy.Cache), Details(Details), Exchange(Exchange),
-      Folder(Source.take_front(Source.rfind('/') + 1)),
-      Leading(leadingIncludes(Text)), Refused(Leading.Stops.size()) {
-  Digest Configuration = localKeyOf("preamble", Details.PreambleOptions,
-                                    Exchange.preambleOptions(),
-                                    processContext(), Job.Policy.Limits.Memory);
-  for (const LeadingIncludes::Stop &Each : Leading.Stops) {
-    constexpr size_t Short = 12;
-    Digest Start = digestOfFields(Each.Name, folderOf(Each));
-    Starts.push_back(Start.text().substr(0, Short) + " ");
-    Keys.push_back(digestOfFields(Configuration, Start));
-  }
+PreambleChooser::PreambleChooser(const CompileContext &Context,
+                                 std::vector<PreambleStop> Found)
+    : Context(Context), Cache(*Context.Job.Policy.Cache),
+      Stops(std::move(Found)) {
+  const CompileDetails &Details = Context.Details;
+  Digest Place = localKeyOf("preamble", Context.Exchange.preambleOptions(),
+                            processContext(), Context.Job.Policy.Limits.Memory);
+  Digest Own = digestOfFields(Context.Job.Work.Unit, Details.KeyArguments);
+  for (const PreambleStop &Each : Stops)
+    Records.push_back(
+        {{digestOfFields(Place, Each.Name, Details.CommonOptions),
+          digestOfFields(Place, Each.Name, Details.PreambleOptions),
+          digestOfFields(Place, Each.Name, Details.PreambleOptions, Own)}});
 }
 
-/// Returns the other sources. All passes over a source share one list, so two
-/// drivers that start together learn of each other at once.
-std::vector<Sighting> Chooser::recordSighting() const {
-  constexpr size_t MostSources = 256;
-  Digest Key = localKeyOf("sightings", Details.SourceOptions);
-  Descriptor Lock = Cache.lock(Key.text(), 200ms);
-  if (!Lock)
-    return {};
-  using Sightings = std::vector<Sighting>;
-  Sightings Others = Cache.get<Sightings>(Key).value_or(Sightings());
-  erase_if(Others,
-           [&](const Sighting &Each) { return Each.Source == Job.Work.Unit; });
-  Others.resize(std::min(Others.size(), MostSources));
-  Sightings All = {{Job.Work.Unit, timeNow(), join(Starts, "")}};
-  append_range(All, Others);
-  return Cache.put(Key, All) ? Others : Sightings();
+/// Whether one of this source's own folders has a header that was looked for.
+bool PreambleChooser::isShadowed(const PreambleRecord &Kept) const {
+  for (StringRef Folder : Context.Details.OwnFolders)
+    for (StringRef Name : Kept.Searched)
+      if (sys::fs::is_regular_file(Folder + "/" + Name))
+        return true;
+  return false;
 }
 
-std::optional<ChosenPreamble> Chooser::load(size_t Choice) {
-  std::optional<PreambleRecord> Kept = Cache.get<PreambleRecord>(Keys[Choice]);
-  if (!Kept)
-    return std::nullopt;
-  StringRef Address = Kept->Address;
-  if (auto Change = Kept->Files.firstChange()) {
-    Spoilt = std::max(Spoilt, Change->When);
-    WhyNone = Change->Description + ", and no other source has needed it since";
-    endPreamble(Address);
-    return std::nullopt;
+const PreambleChooser::Known &PreambleChooser::load(size_t Stop) {
+  Known &Found = Records[Stop];
+  if (std::exchange(Found.IsLoaded, true))
+    return Found;
+  const auto &[Common, WithFolders, Own] = Found.Keys;
+  for (const Digest *Key : {&Own, &WithFolders, &Common}) {
+    if (!Found.Address.empty() || (Key == &Common && Common == WithFolders))
+      break;
+    std::optional<PreambleRecord> Kept = Cache.get<PreambleRecord>(*Key);
+    if (!Kept || (Key == &Common && isShadowed(*Kept)))
+      continue;
+    if (auto Change = Kept->Files.firstChange()) {
+      Spoilt = std::max(Spoilt, Change->When);
+      WhyNone = Limit =
+          Change->Description + ", and no other source has needed it since";
+      endPreamble(Kept->Address);
+    } else if (Kept->Address.empty()) {
+      Found.WhyNone = WhyNone = Limit = Kept->WhyNone;
+      Found.Scope = std::max(Found.Scope, Kept->Scope);
+    } else if (answers(Kept->Address)) {
+      Found.Address = Kept->Address;
+      Found.Bytes = Kept->Files.bytesRead();
+    } else {
+      WhyNone =
+          "its process has ended, and no other source has needed it since";
+    }
   }
-  if (!Kept->WhyNone.empty()) {
-    Refused[Choice] = true;
-    WhyNone = Kept->WhyNone;
-    return std::nullopt;
-  }
-  if (askPreamble(Address))
-    return ChosenPreamble{Address.str()};
-  WhyNone = "its process has ended, and no other source has needed it since";
+  return Found;
+}
+
+void PreambleChooser::forget() {
+  for (Known &Each : Records)
+    Each = {Each.Keys};
+}
+
+std::vector<size_t> PreambleChooser::pathTo(size_t Stop) const {
+  std::vector<size_t> Path = {Stop};
+  while (Path.back())
+    Path.push_back(Stops[Path.back()].Previous);
+  return Path;
+}
+
+PreambleChooser::Choice PreambleChooser::furthestReady(size_t Before) {
+  while (Before--)
+    if (!load(Before).Address.empty())
+      return Before;
   return std::nullopt;
 }
 
-/// If the parse is shared, nothing would ever use a new preamble.
-bool Chooser::isStillWanted() const {
-  if (Exchange.mayArrive())
-    Job.Executor.awaitParsingJob();
-  return !Exchange.hasArrived();
+PreambleChooser::Choice PreambleChooser::baseOf(size_t Stop) {
+  for (size_t Each : pathTo(Stop))
+    if (!load(Each).Address.empty())
+      return Each;
+  return std::nullopt;
 }
 
-void Chooser::build(size_t Choice) const {
-  const LeadingIncludes::Stop &End = Leading.Stops[Choice];
-  Ending Outcome = runInFork([&]() -> int {
-    startPreamble({frontendArguments(Job.Work),
-                   Exchange.followers(),
-                   {Leading.text(End), folderOf(End).str()},
-                   Cache,
-                   Keys[Choice],
-                   Job.Policy.Limits});
-  });
-  discardMessages();
-  if (!Outcome.succeeded() &&
-      !is_contained({SIGKILL, SIGTERM, SIGINT}, Outcome.Signal))
-    Cache.put(Keys[Choice], PreambleRecord{"Clang failed on its headers"});
-}
-
-Attempt<ChosenPreamble> Chooser::choose(bool IsBeingEdited) {
-  std::vector<Sighting> Others = recordSighting();
-  std::optional<ChosenPreamble> Best;
-  size_t Longer = Leading.Stops.size();
-  while (Longer > 0 && !(Best = load(Longer - 1)))
-    --Longer;
-
-  // A new one is parsed from the start. It takes more to be worth that where a
-  // shorter one already saves part.
-  ptrdiff_t Needed = Best ? 3 : 1;
-  for (size_t Choice = Leading.Stops.size(); Choice-- > Longer;) {
-    auto Alike = make_filter_range(Others, [&](const Sighting &Each) {
-      return StringRef(Each.Starts).contains(Starts[Choice]);
-    });
-    bool IsInDemand =
-        std::distance(Alike.begin(), Alike.end()) >= Needed &&
-        any_of(Alike, [&](const Sighting &Each) { return Each.When > Spoilt; });
-    if (Refused[Choice] || (!IsBeingEdited && !IsInDemand))
-      continue;
-    if (!isStillWanted())
+const PreambleChooser::Known *PreambleChooser::obstacleTo(size_t Stop,
+                                                          PreambleScope Scope) {
+  for (size_t Each : pathTo(Stop)) {
+    const Known &Found = load(Each);
+    if (Found.Scope > Scope)
+      return &Found;
+    if (!Found.Address.empty())
       break;
-    Descriptor Lock = Cache.lock(Keys[Choice].text(), 0ms);
-    if (!Lock)
-      Job.Executor.whileIdle(
-          [&] { Lock = Cache.lock(Keys[Choice].text(), 60s); });
-    std::optional<ChosenPreamble> Made = load(Choice);
-    if (!Made && Lock && !Refused[Choice]) {
-      build(Choice);
-      Made = load(Choice);
-      if (Made)
-        Made->IsNew = true;
+  }
+  return nullptr;
+}
+
+/// The furthest stop after \p Best that other sources would use.
+PreambleChooser::Choice PreambleChooser::inDemand(Choice Best) {
+  std::vector<Demand> Demands = recordSighting(
+      Cache, Context.Details.SourceOptions, Context.Job.Work.Unit, Stops);
+  for (size_t Stop = Stops.size(); Stop-- > (Best ? *Best + 1 : 0);) {
+    const Demand &Others = Demands[Stop];
+    // Going on from the best one costs nothing. It takes more to be worth
+    // reading again what that has read.
+    if (Others.Sources && Others.Latest > Spoilt &&
+        (Others.Sources >= 3 || baseOf(Stop) == Best) &&
+        !obstacleTo(Stop, PreambleScope::AnySource))
+      return Stop;
+  }
+  return std::nullopt;
+}
+
+/// Whether the file that has changed is read only after \p Stop.
+bool PreambleChooser::precedesEdit(const PreambleStop &Stop) const {
+  const CompileCache::Miss &Edit = Context.Missed;
+  return Edit.OnlySource || is_contained(Stop.Open, Edit.Changed) ||
+         any_of(Stop.Next, [&](StringRef Header) {
+           return Edit.Before.readsNoLaterThan(Header, Edit.Changed);
+         });
+}
+
+/// The furthest stop that the next edit to the same file would leave as it is.
+PreambleChooser::Choice PreambleChooser::forEditing(Choice Best,
+                                                    Choice Shared) {
+  const CompileCache::Miss &Edit = Context.Missed;
+  if (!Edit.OnlySource && Edit.Changed.empty())
+    return std::nullopt;
+  Choice From = Shared ? Shared : Best;
+  for (size_t Stop = Stops.size(); Stop-- > (From ? *From + 1 : 0);) {
+    if (!precedesEdit(Stops[Stop]) ||
+        obstacleTo(Stop, PreambleScope::OneSource))
+      continue;
+    if (!From || is_contained(pathTo(Stop), *From))
+      return Stop;
+    if (Shared || !Edit.OnlySource)
+      continue;
+    // It reads again what the best one has read, which a few edits must repay.
+    Choice Base = baseOf(Stop);
+    uint64_t Saved = Records[*From].Bytes,
+             Again = Saved - std::min(Saved, Base ? Records[*Base].Bytes : 0);
+    if (Edit.Before.bytesRead(/*Except=*/Edit.Changed) >= Saved + Again / 4)
+      return Stop;
+  }
+  return std::nullopt;
+}
+
+std::string PreambleChooser::build(size_t Target, Choice Shared) {
+  const Run &Job = Context.Job;
+  // If the parse is shared, nothing would ever use a new preamble.
+  if (Context.Exchange.mayArrive())
+    Job.Executor.awaitParsingJob();
+  if (Context.Exchange.hasArrived())
+    return "";
+
+  // Drivers whose paths start with the same missing step take turns.
+  std::vector<size_t> Path = pathTo(Target);
+  Descriptor Lock;
+  Choice Base;
+  for (Choice Locked; !Lock || Base != Locked;) {
+    Lock = Descriptor();
+    Locked = Base = baseOf(Target);
+    if (Base == Target)
+      return "";
+    StringRef Name =
+        Records[Base ? find(Path, *Base)[-1] : 0].Keys.Common.text();
+    if (!(Lock = Cache.lock(Name, 0ms)))
+      Job.Executor.whileIdle([&] { Lock = Cache.lock(Name, 60s); });
+    forget();
+    if (!Lock ||
+        obstacleTo(Target, Target == Shared ? PreambleScope::AnySource
+                                            : PreambleScope::OneSource))
+      return "";
+    Base = baseOf(Target);
+  }
+
+  const PreambleLimits &Limits = Job.Policy.Limits;
+  PreambleOrder Order{
+      Context.Args,
+      currentFolder(),
+      Context.Details.OwnFolders,
+      {},
+      newPreambleAddress(Cache),
+      Limits.Memory,
+      std::chrono::ceil<std::chrono::seconds>(Limits.Idle).count()};
+  for (size_t Each : reverse(make_range(
+           Path.begin(), Base ? llvm::find(Path, *Base) : Path.end())))
+    Order.Stops.push_back({Stops[Each].Step, Records[Each].Keys,
+                           Each == Target || Each == Shared});
+  Job.Executor.enter(CompileStage::FrontEnd);
+  IsBuilt = true;
+  if (!(Base ? extendPreamble(Records[*Base].Address, Order)
+             : startPreambles(Order, Context.Exchange.followers(), Cache)))
+    Cache.put(Records[Target].Keys.WithFolders,
+              PreambleRecord{"", "Clang failed on its headers"});
+  trimPreambles(Cache, Limits.Memory);
+  forget();
+  return answers(Order.SpareAddress) ? Order.SpareAddress : "";
+}
+
+ChosenPreamble PreambleChooser::take(size_t Stop, bool IsNew) {
+  Chosen = Stop;
+  std::string Reach = Stop ? "up to " + Stops[Stop].Place
+                           : "up to the first line of the source";
+  if (!Limit.empty())
+    Reach += "; no further, because " + Limit;
+  return {Records[Stop].Address,
+          {IsNew ? PreambleNote::Built : PreambleNote::Reused, Reach}};
+}
+
+Attempt<ChosenPreamble> PreambleChooser::choose() {
+  Choice Best = furthestReady(Stops.size());
+  Choice Shared = inDemand(Best), Own = forEditing(Best, Shared);
+  if (Choice Target = Own ? Own : Shared) {
+    std::string Spare = build(*Target, Shared);
+    Best = furthestReady(Stops.size());
+    if (!Spare.empty()) {
+      Chosen = Stops.size();
+      return ChosenPreamble{Spare, {PreambleNote::Unkept, WhyNone}};
     }
-    if (Made)
-      return std::move(*Made);
-    break;
+    // What had kept it from being built is over, unless it is a later stop's.
+    if (Best == Target &&
+        none_of(drop_begin(Records, *Best + 1),
+                [](const Known &Each) { return !Each.WhyNone.empty(); }))
+      Limit.clear();
   }
   if (Best)
-    return std::move(*Best);
+    return take(*Best, IsBuilt);
   return decline(WhyNone);
 }
 
-Attempt<ChosenPreamble> choosePreamble(const Run &Job,
-                                       const CompileDetails &Details,
-                                       const ParseExchange &Exchange,
-                                       bool IsBeingEdited) {
-  StringRef Source = Job.Work.pathOf(Argument::Input, FileType::Source);
-  // A copy, since the source may be saved while it is read.
-  auto Text = MemoryBuffer::getFileAsStream(Source);
-  if (!Text)
-    return decline(Text.getError().message());
-  return Chooser(Job, Details, Exchange, Source, (*Text)->getBuffer())
-      .choose(IsBeingEdited);
+Attempt<ChosenPreamble> PreambleChooser::chooseShorter() {
+  Limit.clear();
+  if (Choice Next = furthestReady(Chosen))
+    return take(*Next, /*IsNew=*/false);
+  return Declined();
 }
 
 } // namespace offload

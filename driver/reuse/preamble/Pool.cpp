@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace offload {
 
-static constexpr size_t MostProcesses = 32;
+static constexpr size_t MostProcesses = 96;
 
 static std::string addressPrefix(const Store &Cache) {
   SmallString<128> Folder(Cache.Folder);
@@ -25,10 +25,10 @@ std::string newPreambleAddress(const Store &Cache) {
   return addressPrefix(Cache) + itostr(::getpid()) + "-" + itostr(timeNow());
 }
 
-std::optional<PreambleReport> askPreamble(StringRef Address) {
+static std::optional<PreambleReport> ask(StringRef Address,
+                                         const protocol::Opening &Question) {
   LocalSocket Link = LocalSocket::connect(Address);
-  if (!Link || !sendMessage<protocol::Opening>(Link, protocol::AskUsage()) ||
-      !Link.await(AnswerTime))
+  if (!Link || !sendMessage(Link, Question) || !Link.await(AnswerTime))
     return std::nullopt;
   auto Reply = receiveMessage<protocol::Usage>(Link);
   if (!Reply)
@@ -36,10 +36,14 @@ std::optional<PreambleReport> askPreamble(StringRef Address) {
   return PreambleReport{Address.str(), Reply->Bytes, Reply->LastUse};
 }
 
+bool answers(StringRef Address) {
+  return ask(Address, protocol::Greet()).has_value();
+}
+
 std::vector<PreambleReport> livePreambles(const Store &Cache) {
   std::vector<PreambleReport> All;
   for (const std::string &Each : LocalSocket::listening(addressPrefix(Cache)))
-    if (std::optional<PreambleReport> Report = askPreamble(Each))
+    if (std::optional<PreambleReport> Report = ask(Each, protocol::AskUsage()))
       All.push_back(std::move(*Report));
   sort(All, [](const PreambleReport &A, const PreambleReport &B) {
     return A.LastUse > B.LastUse;

@@ -17,8 +17,8 @@ struct PreambleReport {
 /// A name for the socket of a new one.
 std::string newPreambleAddress(const Store &Cache);
 
-/// Empty unless it answers.
-std::optional<PreambleReport> askPreamble(StringRef Address);
+/// Whether a preamble listens there, and is not stuck.
+bool answers(StringRef Address);
 /// The most recently used come first.
 std::vector<PreambleReport> livePreambles(const Store &Cache);
 

@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_REUSE_PREAMBLE_PROTOCOL_H
 #define OFFLOAD_DRIVER_REUSE_PREAMBLE_PROTOCOL_H
 
-#include "driver/frontend/Shortcuts.h"
+#include "driver/frontend/preamble/PausedCompile.h"
 #include "support/process/LocalSocket.h"
 
 namespace offload {
@@ -20,6 +20,46 @@ template <class T> std::optional<T> receiveMessage(const LocalSocket &From) {
 
 /// How long a preamble that is alive may take to answer a first message.
 inline constexpr std::chrono::seconds AnswerTime{5};
+
+/// Of a stop's records: for any source, for those with the same include
+/// folders, and for one source alone.
+struct StopKeys {
+  Digest Common, WithFolders, Own;
+
+  friend auto fieldsOf(StopKeys &K) {
+    return std::tie(K.Common, K.WithFolders, K.Own);
+  }
+};
+
+/// A stop to read as far as.
+struct OrderedStop {
+  PreambleStep Step;
+  StopKeys Keys;
+  /// If not, it gets a preamble only if that saves much.
+  bool IsWanted = false;
+
+  friend auto fieldsOf(OrderedStop &S) {
+    return std::tie(S.Step, S.Keys, S.IsWanted);
+  }
+};
+
+struct PreambleOrder {
+  /// Of the compile that it is for.
+  Strings Args;
+  std::string Folder;
+  Strings OwnFolders;
+  std::vector<OrderedStop> Stops;
+  /// Where to wait for that compile, if no other could use what has been read.
+  std::string SpareAddress;
+  /// From PreambleLimits.
+  uint64_t Memory = 0;
+  int64_t IdleSeconds = 0;
+
+  friend auto fieldsOf(PreambleOrder &O) {
+    return std::tie(O.Args, O.Folder, O.OwnFolders, O.Stops, O.SpareAddress,
+                    O.Memory, O.IdleSeconds);
+  }
+};
 
 namespace protocol {
 
@@ -38,7 +78,12 @@ struct Compile {
     return std::tie(C.Args, C.Made, C.Folder, C.Environment);
   }
 };
-using Opening = std::variant<AskUsage, Quit, Compile>;
+/// It gets a Usage that may be out of date.
+struct Greet {};
+using Opening = std::variant<AskUsage, Quit, Compile, Greet, PreambleOrder>;
+
+/// The answer to an order.
+struct Done {};
 
 struct Usage {
   uint64_t Bytes = 0;
@@ -55,7 +100,8 @@ struct Await {
 };
 struct GiveUp {
   std::string Why;
-  friend auto fieldsOf(GiveUp &G) { return std::tie(G.Why); }
+  bool Rejects = false;
+  friend auto fieldsOf(GiveUp &G) { return std::tie(G.Why, G.Rejects); }
 };
 struct Fail {};
 struct WantsParse {

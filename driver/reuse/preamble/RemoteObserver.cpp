@@ -1,6 +1,5 @@
 #include "driver/reuse/preamble/RemoteObserver.h"
 #include "support/process/Fork.h"
-#include "support/process/MemoryFile.h"
 
 using namespace llvm;
 
@@ -26,9 +25,8 @@ Strings RemoteObserver::connect(LocalSocket From, protocol::Compile Request) {
     auto [Name, Value] = Each.split('=');
     ::setenv(Name.str().c_str(), Value.str().c_str(), /*overwrite=*/0);
   }
-  for (int Stream : {STDOUT_FILENO, STDERR_FILENO})
-    if (::dup2(memoryFile().get(), Stream) < 0)
-      leave(1);
+  if (!printIntoMemory())
+    leave(1);
   if (::chdir(Request.Folder.c_str()) != 0)
     giveUp("its folder has gone");
   tell(protocol::Started());
@@ -55,6 +53,11 @@ Answer RemoteObserver::ask(protocol::Call What,
 
 void RemoteObserver::giveUp(const Twine &Why) {
   tell(protocol::GiveUp{Why.str()});
+  leave(0);
+}
+
+void RemoteObserver::reject(const Twine &Why) {
+  tell(protocol::GiveUp{Why.str(), /*Rejects=*/true});
   leave(0);
 }
 
@@ -118,7 +121,11 @@ private:
     Await(Call.Path);
     sendMessage(Link, Answer());
   }
-  void handle(protocol::GiveUp &Call) { Observer.giveUp(Call.Why); }
+  void handle(protocol::GiveUp &Call) {
+    if (Call.Rejects)
+      Observer.reject(Call.Why);
+    Observer.giveUp(Call.Why);
+  }
   void handle(protocol::Fail &) { Observer.fail(); }
   void handle(protocol::WantsParse &Call) {
     sendMessage(Link, Answer{.Yes = Observer.wantsParse(Call.Follower)});

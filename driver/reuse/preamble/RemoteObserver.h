@@ -23,6 +23,7 @@ public:
   RemoteObserver();
 
   [[noreturn]] void giveUp(const Twine &Why) override;
+  [[noreturn]] void reject(const Twine &Why) override;
   [[noreturn]] void fail() override;
   bool wantsParse(size_t Follower) override;
   void share(size_t Follower, Attempt<SharedModule> &Code) override;

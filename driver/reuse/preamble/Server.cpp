@@ -1,11 +1,12 @@
 #include "driver/reuse/preamble/Server.h"
 #include "driver/reuse/preamble/Pool.h"
 #include "driver/reuse/preamble/RemoteObserver.h"
-#include "support/files/FileBytes.h"
 #include "support/process/Fork.h"
+#include "support/process/FreeMemory.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Process.h"
+#include "llvm/Support/Path.h"
+#include <csignal>
 #include <fcntl.h>
 #include <malloc.h>
 #include <sys/prctl.h>
@@ -17,43 +18,59 @@ using namespace std::chrono_literals;
 namespace offload {
 namespace {
 
-/// Until the pause it observes for itself, and after it for a job.
+/// While it builds, it observes for itself, and in a compile for a job.
 class Server : public RemoteObserver {
 public:
-  explicit Server(const PreambleOrder &Order) : Order(Order) {}
-  Strings pause();
+  Server(PreambleOrder First, const Store &Cache)
+      : Order(std::move(First)), Cache(Cache) {}
+  Continuation pause(const Pause &Now);
 
 private:
-  [[noreturn]] void refuse(const Twine &Why) const;
+  const Digest &key() const {
+    const StopKeys &Keys = Order.Stops[At].Keys;
+    return IsForOneSource   ? Keys.Own
+           : UsesOwnFolders ? Keys.WithFolders
+                            : Keys.Common;
+  }
+  void recordRefusal(PreambleScope Scope, const Twine &Why) const {
+    Cache.put(key(),
+              PreambleRecord{"", Why.str(), Scope, Found.Files, Searched});
+  }
+  [[noreturn]] void endOrder() const;
   [[noreturn]] void giveUp(const Twine &Why) override {
     if (isConnected())
       RemoteObserver::giveUp(Why);
-    refuse(Why);
+    UsesOwnFolders = true;
+    recordRefusal(PreambleScope::OneCompile, Why);
+    endOrder();
+  }
+  [[noreturn]] void reject(const Twine &Why) override {
+    if (isConnected())
+      RemoteObserver::reject(Why);
+    endOrder();
   }
   [[noreturn]] void fail() override {
     if (isConnected())
       RemoteObserver::fail();
-    refuse("its headers have diagnostics");
+    giveUp("its headers have errors");
   }
-  Strings serve(LocalSocket Listener, uint64_t Bytes);
+  std::optional<Continuation> keep(const Pause &Now, bool IsForOneCompile);
+  Continuation serve(LocalSocket Listener, bool IsForOneCompile);
+  Continuation beginOrder(LocalSocket From, PreambleOrder More);
 
-  const PreambleOrder &Order;
+  PreambleOrder Order;
+  const Store &Cache;
+  /// The stop of the order that is being read.
+  size_t At = 0;
+  /// To the job that gave the order, unless this process is a copy of that.
+  LocalSocket Orderer;
+  bool IsForOneSource = false, UsesOwnFolders = false;
+  Strings Searched;
+  /// How much had been read at the last stop that got a preamble.
+  uint64_t SizeKept = 0;
 };
 
 } // namespace
-
-/// What this process holds that is in no file.
-static uint64_t privateMemory() {
-  auto Text = MemoryBuffer::getFileAsStream("/proc/self/statm");
-  SmallVector<StringRef> Pages;
-  if (Text)
-    (*Text)->getBuffer().split(Pages, ' ');
-  uint64_t Resident = 0, Shared = 0;
-  if (Pages.size() < 3 || !to_integer(Pages[1], Resident) ||
-      !to_integer(Pages[2], Shared))
-    return UINT64_MAX;
-  return (Resident - Shared) * sys::Process::getPageSizeEstimate();
-}
 
 /// Lets go of the build: its terminal's signals, its folder, and its pipes,
 /// with the jobserver's tokens and the locks.
@@ -74,47 +91,91 @@ static void detach(const LocalSocket &Kept) {
       ::close(Each);
 }
 
-void Server::refuse(const Twine &Why) const {
-  Order.Cache.put(Order.Key, PreambleRecord{Why.str(), Found.Files});
+void Server::endOrder() const {
+  if (Orderer)
+    sendMessage(Orderer, protocol::Done());
   leave(0);
 }
 
-Strings Server::pause() {
-  ::malloc_trim(0);
-  uint64_t Bytes = privateMemory(), Limit = Order.Limits.Memory;
-  if (Limit && Bytes > Limit)
-    refuse("it needs more memory than OFFLOAD_CLANG_PREAMBLE_MEMORY allows");
-  std::string Address = newPreambleAddress(Order.Cache);
+Continuation Server::pause(const Pause &Now) {
+  // With this much text, reading it again costs far more than a fork.
+  constexpr uint64_t WorthKeeping = 1 << 20;
+  Searched = Now.Searched.Names;
+  UsesOwnFolders = any_of(Now.Searched.Folders, [&](const std::string &Each) {
+    return is_contained(Order.OwnFolders, Each);
+  });
+  if (Now.Scope == PreambleScope::OneSource && !IsForOneSource) {
+    recordRefusal(Now.Scope, Now.Why);
+    IsForOneSource = true;
+  }
+  bool IsTooLarge = Order.Memory && ownMemory() > Order.Memory;
+  bool IsForOneCompile = Now.Scope == PreambleScope::OneCompile || IsTooLarge;
+  if (IsForOneCompile)
+    recordRefusal(
+        PreambleScope::OneCompile,
+        IsTooLarge
+            ? "it needs more memory than OFFLOAD_CLANG_PREAMBLE_MEMORY allows"
+            : Now.Why);
+  if (IsForOneCompile || Order.Stops[At].IsWanted ||
+      Now.Size - SizeKept >= WorthKeeping) {
+    SizeKept = Now.Size;
+    if (std::optional<Continuation> Asked = keep(Now, IsForOneCompile))
+      return std::move(*Asked);
+  }
+  if (IsForOneCompile || At + 1 == Order.Stops.size())
+    endOrder();
+  return {{}, Order.Stops[++At].Step};
+}
+
+/// Leaves a copy of the process in the background. There is a result only in
+/// the copies of that.
+std::optional<Continuation> Server::keep(const Pause &Now,
+                                         bool IsForOneCompile) {
+  std::string Address =
+      IsForOneCompile ? Order.SpareAddress : newPreambleAddress(Cache);
   LocalSocket Listener = LocalSocket::listen(Address);
   if (!Listener)
-    refuse("it cannot open a local socket");
-
+    giveUp("it cannot open a local socket");
   // The compiler tells files apart by their inodes.
-  PreambleRecord Own{"", Found.Files, Address};
+  PreambleRecord Own{Address, "", Now.Scope, Found.Files, Searched};
   Own.Files.NamesInodes = true;
-  if (!Order.Cache.put(Order.Key, Own))
-    leave(0);
-  pid_t Background = ::fork();
-  if (Background == 0)
-    return serve(std::move(Listener), Bytes);
-  Listener = {};
-  trimPreambles(Order.Cache, Limit);
-  leave(0);
+  if (!IsForOneCompile && !Cache.put(key(), Own))
+    endOrder();
+  Own = {};
+  ::malloc_trim(0);
+  if (::fork() != 0)
+    return std::nullopt;
+  Orderer = {};
+  Now.PrepareCopies();
+  return serve(std::move(Listener), IsForOneCompile);
+}
+
+Continuation Server::beginOrder(LocalSocket From, PreambleOrder More) {
+  Orderer = std::move(From);
+  Orderer.exitOnHangup();
+  Order = std::move(More);
+  At = 0;
+  if (!printIntoMemory() || ::chdir(Order.Folder.c_str()) != 0)
+    endOrder();
+  return {Order.Args, Order.Stops.front().Step};
 }
 
 /// Returns in a copy of the process.
-Strings Server::serve(LocalSocket Listener, uint64_t Bytes) {
-  SmallString<128> OwnRecord(Order.Cache.pathOf(Order.Key));
+Continuation Server::serve(LocalSocket Listener, bool IsForOneCompile) {
+  SmallString<128> OwnRecord(Cache.pathOf(key()));
   std::ignore = sys::fs::make_absolute(OwnRecord);
   detach(Listener);
   using Clock = std::chrono::steady_clock;
-  for (Clock::time_point LastUse = Clock::now();;) {
+  std::chrono::seconds Idle(IsForOneCompile ? AnswerTime.count()
+                                            : Order.IdleSeconds);
+  uint64_t Bytes = 0;
+  for (Clock::time_point LastUse = Clock::now(), Measured;;) {
     bool IsCalled = Listener.await(1s);
     // Their CPU time is then counted as this process's children's.
     while (::waitpid(-1, nullptr, WNOHANG) > 0)
       continue;
-    if (Clock::now() - LastUse > Order.Limits.Idle ||
-        !sys::fs::exists(OwnRecord))
+    if (Clock::now() - LastUse > Idle ||
+        (!IsForOneCompile && !sys::fs::exists(OwnRecord)))
       leave(0);
     LocalSocket Link = IsCalled ? Listener.accept() : LocalSocket();
     std::optional<protocol::Opening> Request =
@@ -127,24 +188,49 @@ Strings Server::serve(LocalSocket Listener, uint64_t Bytes) {
       leave(0);
     }
     auto *Source = std::get_if<protocol::Compile>(&*Request);
-    if (!Source) {
+    auto *More = std::get_if<PreambleOrder>(&*Request);
+    if (!Source && !More) {
+      // Measuring takes milliseconds.
+      if (std::holds_alternative<protocol::AskUsage>(*Request) &&
+          Clock::now() - Measured > 5s) {
+        Bytes = ownMemory();
+        Measured = Clock::now();
+      }
       sendMessage(Link,
                   protocol::Usage{Bytes, LastUse.time_since_epoch().count()});
       continue;
     }
     LastUse = Clock::now();
-    if (::fork() == 0) {
+    if (IsForOneCompile || ::fork() == 0) {
       ::prctl(PR_SET_NAME, "offload-clang");
       Listener = {};
-      return connect(std::move(Link), std::move(*Source));
+      if (More)
+        return beginOrder(std::move(Link), std::move(*More));
+      return {connect(std::move(Link), std::move(*Source))};
     }
   }
 }
 
-void startPreamble(const PreambleOrder &Order) {
-  Server Own(Order);
-  compilePaused(Order.Args, Order.OtherPasses, Order.Start, Own,
-                [&] { return Own.pause(); });
+bool startPreambles(const PreambleOrder &Order, ArrayRef<OtherPass> OtherPasses,
+                    const Store &Cache) {
+  Ending Outcome = runInFork([&]() -> int {
+    Server Own(Order, Cache);
+    compilePaused(Order.Args, OtherPasses, Order.Stops.front().Step.Folder, Own,
+                  [&](const Pause &Now) { return Own.pause(Now); });
+  });
+  discardMessages();
+  return Outcome.succeeded() ||
+         is_contained({SIGKILL, SIGTERM, SIGINT}, Outcome.Signal);
+}
+
+bool extendPreamble(StringRef Address, const PreambleOrder &Order) {
+  LocalSocket Link = LocalSocket::connect(Address);
+  if (!Link || !sendMessage<protocol::Opening>(Link, Order))
+    return true;
+  bool IsDone = receiveMessage<protocol::Done>(Link).has_value();
+  // The link closes once that process has given up its memory.
+  Link.receive();
+  return IsDone || !answers(Address);
 }
 
 } // namespace offload

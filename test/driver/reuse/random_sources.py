@@ -1,8 +1,8 @@
 """Compile seeded programs that differ by architecture, with and without shortcuts.
 
-A seed gives a header, options, and four sources that start with the header.
-It makes five cases: the sources, of which all but the first may use a preamble,
-and then the last source again after an edit.
+A seed gives a header, options, and four sources that start with the header,
+directly or through headers of their own. It makes five cases: the sources, of which
+all but the first may use a preamble, and then the last source again after an edit.
 """
 
 import argparse
@@ -70,6 +70,23 @@ class Writer:
         return header, first, uses, may_fail
 
 
+def nested(rng, root, name, lines):
+    """Moves the last of a source's first lines into headers of its own."""
+    for depth in range(rng.choice([0, 0, 1, 1, 2])):
+        guard = re.sub(r"\W", "_", f"G_{name}_{depth}")
+        start, end = rng.choice([("", ""), ("#pragma once\n", ""),
+                                 (f"#ifndef {guard}\n#define {guard}\n", "#endif\n")])
+        kept, moved = "", lines
+        if rng.random() < 0.5:
+            *earlier, moved = lines.splitlines(True)
+            kept = "".join(earlier)
+        header = (root / name).with_name(f"{guard}.h")
+        header.write_text(f"{rng.choice(OPENINGS)}{start}{moved}int in_{guard};\n{end}",
+                          encoding="utf-8", newline=rng.choice(["\n", "\r\n"]))
+        lines = f'{kept}#include "{header.name}"\n'
+    return lines
+
+
 def compile_once(command, root, flag):
     files = [root / "k.o", root / "k.d"]
     for file in files:
@@ -93,6 +110,7 @@ def compare(command, root, may_fail, seen):
              for stage, verb, rest in NOTE.findall(said)}
     seen["with a preamble"] += bool({("preamble", "ran", False),
                                      ("preamble", "reused", False)} & notes)
+    seen["with a preamble that ends in a header"] += bool(re.search(rb"up to [^:]*\.h:", said))
     seen["with a shared parse"] += ("front end", "reused", True) in notes
     seen["with a parse kept apart"] += any(verb == "not shared" for _, verb, _ in notes)
     seen["with a kept backend"] += ("backend", "reused", False) in notes
@@ -126,7 +144,8 @@ def run_seed(seed, common, seen):
             text += rng.choice(["", "// More\n", "int more;\n"])
         else:
             own = [writer.piece() for _ in range(rng.randint(0, 2))]
-            text = rng.choice(OPENINGS) + first + "".join(a + b for a, b, _ in own) + uses
+            text = (rng.choice(OPENINGS) + nested(rng, root, name, first)
+                    + "".join(a + b for a, b, _ in own) + uses)
         (root / name).write_text(text, encoding="utf-8", newline=rng.choice(["\n", "\n", "\r\n"]))
         command = ["offload-clang++", *common, "-x", kind, "-I.", "-MD", *flags, "-c", name,
                    "--offload-arch=" + ",".join(archs), "--offload-jobs=1", "-o", "k.o"]
