@@ -21,18 +21,26 @@ class Compiler:
     link: list[str]
 
 
+def stock_flags(kind: str) -> list[str]:
+    """What stock Clang needs to use these SDKs. We add the same by ourselves."""
+    if kind == "hip":
+        return [*stock_hip_flags(), "-include", str(ROOT / "runtime-glue/include/hip_compat.h")]
+    if kind == "cuda":
+        return ["-Wno-unknown-cuda-version", "-isystem", f"{cuda_home()}/include/cccl"]
+    return []
+
+
 def compilers(kind: str, rdc: bool = False) -> list[Compiler]:
     """Ours first, stock Clang second, and then nvcc if it applies."""
     common = ["-O3", *(f"--offload-arch={arch}" for arch in ARCHS[kind])]
     common += ["-fgpu-rdc"] if rdc else []
     ours = Compiler("offload-clang", [OURS, *common, "-x", kind], [OURS, *common])
+    needs = stock_flags(kind)
     if kind == "hip":
-        needs = [*stock_hip_flags(), "-include", str(ROOT / "runtime-glue/include/hip_compat.h")]
         return [ours, Compiler("stock Clang", [STOCK, *common, *needs, "-x", kind],
                                [STOCK, *common, "--hip-link"])]
 
     home = cuda_home()
-    needs = ["-Wno-unknown-cuda-version", "-isystem", f"{home}/include/cccl"]
     stock = Compiler("stock Clang", [STOCK, *common, *needs, "-x", kind],
                      [STOCK, "--offload-link", f"-L{home}/lib64", "-lcudart"])
     nvcc = [f"{home}/bin/nvcc", "-O3", *(["-rdc=true"] if rdc else [])]

@@ -3,6 +3,7 @@
 The tests share this with the benchmark.
 """
 
+import functools
 import os
 import re
 import subprocess
@@ -17,6 +18,7 @@ TOOLS = os.pathsep.join([
     str(ROOT / ".deps/cuda/bin"), str(ROOT / ".deps/cuda-judges/bin")])
 
 
+@functools.cache
 def cuda_home() -> Path | None:
     """Asks Clang, since the ptxas on PATH may be a script outside the toolkit."""
     report = subprocess.run([LLVM / "clang", "-v"], env={"PATH": TOOLS}, check=True,

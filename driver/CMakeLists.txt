@@ -42,6 +42,7 @@ offload_layer(driver/toolchain USES driver/graph driver/options
   SOURCES
     ClangArguments.cpp
     ClangDriver.cpp
+    PrecompiledHeader.cpp
     Sdks.cpp
     ToolOptions.cpp
     VendorTools.cpp)
@@ -68,7 +69,9 @@ offload_layer(driver/exec USES driver/graph
 offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
   SOURCES
     BackendWatch.cpp
+    CommentEdit.cpp
     Frontend.cpp
+    HeaderWatch.cpp
     ModuleBytes.cpp
     ObservedCompile.cpp
     OptionClasses.cpp
@@ -134,6 +137,7 @@ offload_layer(driver/reuse USES driver/steps
     CompileAttempt.cpp
     CompileCache.cpp
     CompileJob.cpp
+    HeaderCopies.cpp
     ParseExchange.cpp
     PartsLink.cpp
     Reuse.cpp
@@ -165,6 +169,11 @@ offload_layer(driver/plan USES driver/frontend
     targets/Nvidia.cpp
     targets/TargetPlanner.cpp)
 
+offload_layer(driver/summary USES driver/cache driver/exec
+  SOURCES
+    Activity.cpp
+    Summary.cpp)
+
 offload_layer(driver/doctor USES driver/frontend
   SOURCES
     Doctor.cpp)
@@ -175,7 +184,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_executable(offload-clang main.cpp)
 target_link_libraries(offload-clang PRIVATE
-  offload-driver-doctor-lib offload-driver-plan-lib offload-driver-reuse-lib)
+  offload-driver-doctor-lib offload-driver-plan-lib offload-driver-reuse-lib
+  offload-driver-summary-lib)
 # The cache tells builds of the driver apart by this.
 target_link_options(offload-clang PRIVATE LINKER:--build-id)
 foreach(name offload-clang++ offload-linker-wrapper)

@@ -12,6 +12,7 @@
 #include "driver/reuse/Reuse.h"
 #include "driver/reuse/preamble/Pool.h"
 #include "driver/steps/Steps.h"
+#include "driver/summary/Summary.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
 #include "support/files/Arguments.h"
@@ -52,6 +53,9 @@ static Expected<int> manageCache(const CommandLine &Line) {
     return Cache.takeError();
   if (!*Cache)
     return createStringError(NoCacheFolder);
+  if (Line.Summarizes)
+    printSummary(outs(), latestActivity(**Cache, currentFolder()),
+                 currentFolder());
   if (Line.ClearsCache) {
     for (const PreambleReport &Each : livePreambles(**Cache))
       endPreamble(Each.Address);
@@ -105,12 +109,15 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
   // What a tool leaves behind when it dies then goes with our own files.
   if (Line.Launcher.empty() && sys::path::is_absolute(Jobs.Workspace))
     ::setenv("TMPDIR", Jobs.Workspace.c_str(), /*overwrite=*/1);
-  return runGraph(Jobs, Runner, Slots,
-                  {Line.Program,
-                   Line.Args.hasArg(clang::options::OPT_v),
-                   Line.Explains,
-                   {std::move(Log.Commands), std::move(Log.Usage)}},
-                  Times);
+  Reporter Messages{Line.Program,
+                    Line.Args.hasArg(clang::options::OPT_v),
+                    Line.Explains,
+                    {std::move(Log.Commands), std::move(Log.Usage)}};
+  if (Runner.Cache)
+    Messages.Listener = [&](ArrayRef<FinishedJob> Unit) {
+      recordActivity(*Runner.Cache, Unit, Jobs.Workspace);
+    };
+  return runGraph(Jobs, Runner, Slots, Messages, Times);
 }
 
 static Expected<int> checked(const Plan &Planned, Expected<int> Status) {
@@ -165,7 +172,7 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   if (!Parsed)
     return Parsed.takeError();
   const CommandLine &Line = **Parsed;
-  if (Line.ShowsCache || Line.ClearsCache)
+  if (Line.ShowsCache || Line.ClearsCache || Line.Summarizes)
     return manageCache(Line);
   if (Line.WantsDoctor)
     return runDoctor(Line);

@@ -122,10 +122,13 @@ Error addSharedCache(Store &Cache) {
   return Error::success();
 }
 
+std::string stageCounter(StringRef Stage, bool Reused) {
+  return (Stage + (Reused ? ReusedSuffix : RanSuffix)).str();
+}
+
 void countStage(const Store &Cache, StringRef Stage, bool Reused, size_t Uses) {
   if (Uses)
-    Cache.count((Stage + (Reused ? ReusedSuffix : RanSuffix)).str(),
-                static_cast<int64_t>(Uses));
+    Cache.count(stageCounter(Stage, Reused), static_cast<int64_t>(Uses));
 }
 
 void printStatistics(raw_ostream &Out, const Store &Cache,

@@ -27,7 +27,8 @@ struct PreambleLimits {
 };
 Expected<PreambleLimits> preambleLimits();
 
-/// Counts the uses of a stage, such as "backend".
+/// The counter of the uses of a stage, such as "backend".
+std::string stageCounter(StringRef Stage, bool Reused);
 void countStage(const Store &Cache, StringRef Stage, bool Reused,
                 size_t Uses = 1);
 

@@ -2,7 +2,7 @@
 #include "driver/cache/RemoteStore.h"
 #include "support/files/FileBytes.h"
 #include "llvm/ADT/StringExtras.h"
-
+#include "llvm/Support/Base64.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -17,6 +17,7 @@ namespace offload {
 
 /// The counter of the bytes that the records take on disk.
 static constexpr StringLiteral SizeCounter = "bytes";
+static constexpr char NewEntries[] = "/journal", OldEntries[] = "/journal.old";
 
 struct Store::StoredFile {
   std::string Path;
@@ -110,15 +111,22 @@ Store::Counters Store::counters() const {
 }
 
 int64_t Store::count(StringRef Name, int64_t Amount) const {
+  return count(Counters{{Name.str(), Amount}})[Name.str()];
+}
+
+Store::Counters Store::count(const Counters &Amounts) const {
   Descriptor Lock = lock("counters", 200ms);
   if (!Lock)
-    return 0;
+    return {};
   Counters All = counters();
-  All[Name.str()] += Amount;
+  std::string Size = SizeCounter.str();
   // A lost size is measured again, or the limit would no longer hold.
-  if (!All.contains(SizeCounter.str()) ||
-      (Name == SizeCounter && All[Name.str()] <= Amount))
-    All[SizeCounter.str()] = static_cast<int64_t>(usage().Bytes);
+  bool IsSizeLost =
+      !All.contains(Size) || (Amounts.contains(Size) && All[Size] <= 0);
+  for (const auto &[Name, Amount] : Amounts)
+    All[Name] += Amount;
+  if (IsSizeLost)
+    All[Size] = static_cast<int64_t>(usage().Bytes);
   std::string Text;
   for (const auto &[Each, Value] : All)
     Text += Each + "=" + itostr(Value) + "\n";
@@ -127,7 +135,31 @@ int64_t Store::count(StringRef Name, int64_t Amount) const {
                          O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (::write(File.get(), Text.data(), Text.size()) > 0)
     std::ignore = sys::fs::resize_file(File.get(), Text.size());
-  return All[Name.str()];
+  return All;
+}
+
+/// Each entry is a line, so one that is cut short spoils at most the next.
+void Store::addToJournal(StringRef Entry) const {
+  std::string Path = Folder + NewEntries, Line = encodeBase64(Entry) + '\n';
+  constexpr uint64_t Largest = 32 << 20;
+  if (uint64_t Size = 0;
+      !sys::fs::file_size(Path, Size) && Size > std::min(Largest, Limit / 64))
+    std::ignore = sys::fs::rename(Path, Folder + OldEntries);
+  Descriptor File(::open(Path.c_str(),
+                         O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC,
+                         S_IRUSR | S_IWUSR));
+  std::ignore = ::write(File.get(), Line.data(), Line.size());
+}
+
+Strings Store::journal() const {
+  FileBytes Memory;
+  Strings Entries;
+  for (const char *Name : {OldEntries, NewEntries})
+    for (StringRef Line : split(
+             expectedToOptional(Memory.read(Folder + Name)).value_or(""), '\n'))
+      if (std::vector<char> Bytes; !errorToBool(decodeBase64(Line, Bytes)))
+        Entries.emplace_back(Bytes.begin(), Bytes.end());
+  return Entries;
 }
 
 /// The records, and the temporary files of writers that were killed.
@@ -178,7 +210,8 @@ void Store::evict() const {
 }
 
 Error Store::clear() const {
-  Strings Paths = {Folder + "/counters"};
+  Strings Paths = {Folder + "/counters", Folder + NewEntries,
+                   Folder + OldEntries};
   for (const StoredFile &File : list())
     Paths.push_back(File.Path);
   for (const std::string &Path : reverse(Paths))

@@ -43,13 +43,19 @@ public:
   using Counters = std::map<std::string, int64_t>;
   /// Adds to a counter, and returns its new value.
   int64_t count(StringRef Name, int64_t Amount = 1) const;
+  /// Adds to several, and returns them all.
+  Counters count(const Counters &Amounts) const;
   Counters counters() const;
+
+  /// The journal is a list of entries, of which the oldest are dropped.
+  void addToJournal(StringRef Entry) const;
+  Strings journal() const;
 
   struct Usage {
     uint64_t Records = 0, Bytes = 0;
   };
   Usage usage() const;
-  /// Removes the records and the counters, and no other file.
+  /// Removes the records, the counters and the journal, and no other file.
   Error clear() const;
 
   const std::string Folder;

@@ -90,6 +90,10 @@ std::optional<JobResult> Child::reap(bool Wait) {
       Result.Notes.push_back(std::move(*Line));
     else if (const auto *Mark = std::get_if<StageMark>(&Event))
       Result.Stages.push_back(*Mark);
+    else if (auto *Use = std::get_if<StageUse>(&Event))
+      Result.Uses.push_back(std::move(*Use));
+    else if (auto *Lost = std::get_if<Loss>(&Event))
+      Result.Losses.push_back(std::move(*Lost));
   }
   return Result;
 }

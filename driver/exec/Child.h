@@ -17,6 +17,10 @@ struct JobResult : Captured {
   /// The lines for --offload-explain.
   Strings Notes;
   std::vector<StageMark> Stages;
+  std::vector<StageUse> Uses;
+  std::vector<Loss> Losses;
+  /// How long it held a slot, and how much of that was a compile's backend.
+  std::chrono::nanoseconds Time{}, BackendTime{};
   /// The most that one of its processes had, in bytes.
   uint64_t Memory = 0;
   /// What its processes spent on a core.

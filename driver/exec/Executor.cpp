@@ -320,6 +320,11 @@ void Executor::finish(JobID ID, JobResult Result) {
   for (std::string &Line : Result.Notes)
     Line = unstaged(Plan.Workspace, Line);
   Times.divide(ID, std::move(Result.Stages));
+  for (const Timeline::Span &Each : Times.spansOf(ID)) {
+    Result.Time += Each.length();
+    if (Each.Stage == CompileStage::Backend)
+      Result.BackendTime += Each.length();
+  }
   Results[ID] = std::move(Result);
   settle(ID);
 }

@@ -22,9 +22,33 @@ struct StageMark {
   friend auto fieldsOf(StageMark &M) { return std::tie(M.Stage, M.Time); }
 };
 
-/// What a job's process writes for the executor to read once it has ended: a
-/// line for --offload-explain, or the start of a stage.
-using JobEvent = std::variant<std::string, StageMark>;
+/// A stage, such as "backend", that a job has run or reused.
+struct StageUse {
+  std::string Stage;
+  bool IsReused = false;
+
+  friend auto fieldsOf(StageUse &U) { return std::tie(U.Stage, U.IsReused); }
+};
+
+/// Time that a job might have saved.
+struct Loss {
+  /// For --offload-explain: what the time went to, or empty.
+  std::string Cause;
+  /// For --offload-summary: what the user could change, or empty.
+  std::string Cure;
+  /// Without it, that is all of the job's front end.
+  std::optional<int64_t> Nanoseconds;
+  /// Whether one source would still have to spend it.
+  bool IsPaidOnce = false;
+
+  friend auto fieldsOf(Loss &L) {
+    return std::tie(L.Cause, L.Cure, L.Nanoseconds, L.IsPaidOnce);
+  }
+};
+
+/// What a job's process writes for the executor to read once it has ended. A
+/// string is a line for --offload-explain.
+using JobEvent = std::variant<std::string, StageMark, StageUse, Loss>;
 
 class Supervisor {
 public:
@@ -44,10 +68,10 @@ public:
   void note(const Twine &Line) const;
   /// For --offload-trace. A compile starts in its front end.
   void enter(CompileStage Stage) const;
+  void log(const JobEvent &Event) const;
 
 private:
   bool ask(Request What) const;
-  void log(const JobEvent &Event) const;
 
   const Job &Work;
   Descriptor Channel, Events;

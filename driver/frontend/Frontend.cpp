@@ -167,6 +167,17 @@ void beforePasses(CompilerInstance &Compiler,
       });
 }
 
+std::unique_ptr<CompilerInvocation> parseOptions(ArrayRef<std::string> Args) {
+  DiagnosticOptions Usual;
+  IgnoringDiagConsumer Silence;
+  DiagnosticsEngine Engine(DiagnosticIDs::create(), Usual, &Silence,
+                           /*ShouldOwnClient=*/false);
+  auto Options = std::make_unique<CompilerInvocation>();
+  return CompilerInvocation::CreateFromArgs(*Options, pointersTo(Args), Engine)
+             ? std::move(Options)
+             : nullptr;
+}
+
 std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
                                                FileSystem Files,
                                                DiagnosticConsumer *Listener) {

@@ -17,6 +17,7 @@ class FileSystem;
 
 namespace clang {
 class CompilerInstance;
+class CompilerInvocation;
 class DiagnosticConsumer;
 class FrontendAction;
 class LangOptions;
@@ -31,6 +32,11 @@ using FileSystem = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
 using AwaitFile = llvm::function_ref<void(StringRef Path)>;
 
 void initializeTargets();
+
+/// Of the arguments after -cc1. It prints nothing, and is null if they are
+/// wrong.
+std::unique_ptr<clang::CompilerInvocation>
+parseOptions(ArrayRef<std::string> Args);
 
 /// Whether this is a pass, for either side, of an OpenMP source that offloads.
 bool offloadsOpenMP(const clang::LangOptions &Language);

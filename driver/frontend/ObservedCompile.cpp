@@ -1,6 +1,7 @@
 #include "driver/frontend/ObservedCompile.h"
 #include "driver/cache/FileWatch.h"
 #include "driver/frontend/DependencyList.h"
+#include "driver/frontend/HeaderWatch.h"
 #include "driver/frontend/SourceWatch.h"
 #include "driver/frontend/internals/VariableOrder.h"
 #include "support/process/Fork.h"
@@ -53,6 +54,7 @@ CodeGenerator &ObservedCompile::generator() const {
 std::unique_ptr<ASTConsumer>
 ObservedCompile::CreateASTConsumer(CompilerInstance &, StringRef Name) {
   watchSource(Compiler.getPreprocessor(), Observer.Found);
+  watchHeaders(Compiler.getPreprocessor(), Observer.Found);
   Others.watch(Compiler, Dependencies.get());
   std::vector<std::unique_ptr<ASTConsumer>> Both;
   Both.push_back(std::make_unique<Listener>(*this));

@@ -16,6 +16,29 @@ struct Obstacles {
 };
 Obstacles screenOptions(ArrayRef<std::string> Args);
 
+/// A header that the user's code includes, and that -include could read first.
+struct SlowHeader {
+  std::string Path;
+  /// With the headers that it includes.
+  int64_t Nanoseconds = 0;
+
+  friend auto fieldsOf(SlowHeader &H) {
+    return std::tie(H.Path, H.Nanoseconds);
+  }
+};
+
+/// Where the time of a parse has gone, since a preamble's pause.
+struct HeaderTimes {
+  int64_t Since = timeNow();
+  /// In all headers, the SDK's included.
+  int64_t Nanoseconds = 0;
+  std::vector<SlowHeader> Slow;
+
+  friend auto fieldsOf(HeaderTimes &T) {
+    return std::tie(T.Nanoseconds, T.Slow);
+  }
+};
+
 /// What a compile has learnt, besides its code.
 struct Findings {
   DependencyManifest Files;
@@ -24,9 +47,15 @@ struct Findings {
   bool NamesFolder = true;
   /// The text of its dependency file, if it has one.
   std::string Dependencies;
+  /// The headers that are not the system's.
+  Strings UserHeaders;
+  /// Whether anything but the lexer may have looked at a comment.
+  bool ReadsComments = false;
+  HeaderTimes Times;
 
   friend auto fieldsOf(Findings &F) {
-    return std::tie(F.Files, F.UsesArchList, F.NamesFolder, F.Dependencies);
+    return std::tie(F.Files, F.UsesArchList, F.NamesFolder, F.Dependencies,
+                    F.UserHeaders, F.ReadsComments, F.Times);
   }
 };
 

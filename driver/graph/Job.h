@@ -101,12 +101,14 @@ struct CompileDetails {
   bool RecordsCurrentFolder = false;
   /// Whether it records the source's folder, whatever that includes.
   bool RecordsSourceFolder = false;
+  /// Whether it is only a backend, for the bitcode of an earlier pass.
+  bool ReadsIR = false;
 
   friend auto fieldsOf(CompileDetails &D) {
     return std::tie(D.KeyArguments, D.BackendOptions, D.PreambleOptions,
                     D.OwnFolders, D.CommonOptions, D.SourceOptions, D.Roots,
                     D.ArchList, D.Processor, D.RecordsCurrentFolder,
-                    D.RecordsSourceFolder);
+                    D.RecordsSourceFolder, D.ReadsIR);
   }
 };
 

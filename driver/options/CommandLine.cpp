@@ -122,6 +122,7 @@ void CommandLine::readSwitch(unsigned ID) {
   DropsUnused |= ID == own::OPT_DropUnused;
   LinksWhole |= ID == own::OPT_WholeProgram;
   Explains |= ID == own::OPT_Explain;
+  Summarizes |= ID == own::OPT_Summary;
   ShowsCache |= ID == own::OPT_CacheStats;
   ClearsCache |= ID == own::OPT_CacheClear;
   WantsDoctor |= ID == own::OPT_Doctor;
@@ -184,6 +185,33 @@ void CommandLine::readInputs() {
   }
 }
 
+/// A header is precompiled for the host, in the language of the sources that
+/// will use it. CMake gives their -x, and then overrides that with its own.
+/// Returns whether \p Words have changed.
+static bool precompileForHost(const llvm::opt::InputArgList &Args,
+                              SmallVectorImpl<const char *> &Words) {
+  const char *Language = nullptr;
+  if (!is_contained(Args.getAllArgValues(opt::OPT_Xclang), "-emit-pch"))
+    return false;
+  for (const Arg *Option : Args.filtered(opt::OPT_x)) {
+    StringRef Name = Option->getValue();
+    if (Name == "cuda" || Name == "hip")
+      Language = Name == "cuda" ? "-xcuda" : "-xhip";
+    if (!Language || Name != "c++-header")
+      continue;
+    if (Words[Option->getIndex()] == Option->getSpelling())
+      Words[Option->getIndex() + 1] = Language;
+    Words[Option->getIndex()] = Language;
+  }
+  if (!Language &&
+      none_of(Args.getAllArgValues(opt::OPT_INPUT), [](StringRef Path) {
+        return Path.ends_with(".cu") || Path.ends_with(".hip");
+      }))
+    return false;
+  Words.insert(Words.begin(), "--offload-host-only");
+  return true;
+}
+
 Expected<std::unique_ptr<CommandLine>>
 CommandLine::parse(ArrayRef<const char *> Argv) {
   auto Line = std::make_unique<CommandLine>();
@@ -202,9 +230,14 @@ CommandLine::parse(ArrayRef<const char *> Argv) {
   }
 
   unsigned MissingIndex = 0, MissingCount = 0;
-  Line->Args = clang::getDriverOptTable().ParseArgs(
-      Expanded, MissingIndex, MissingCount,
-      llvm::opt::Visibility(opt::ClangOption));
+  auto Parse = [&] {
+    return clang::getDriverOptTable().ParseArgs(
+        Expanded, MissingIndex, MissingCount,
+        llvm::opt::Visibility(opt::ClangOption));
+  };
+  Line->Args = Parse();
+  if (precompileForHost(Line->Args, Expanded))
+    Line->Args = Parse();
   if (MissingCount)
     return createStringError("argument to '" + Twine(Expanded[MissingIndex]) +
                              "' is missing (expected " +

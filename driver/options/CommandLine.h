@@ -49,7 +49,8 @@ public:
   /// --offload-doctor.
   bool WantsDoctor = false;
   /// --offload-explain, --offload-cache-stats and --offload-cache-clear.
-  bool Explains = false, ShowsCache = false, ClearsCache = false;
+  bool Explains = false, ShowsCache = false, ClearsCache = false,
+       Summarizes = false;
   /// What --offload-arch and --no-offload-arch leave, in order.
   Strings Archs;
   bool HasCudaSource = false, HasHipSource = false;

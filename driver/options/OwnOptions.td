@@ -19,6 +19,9 @@ def Trace : Setting<"offload-trace", "<file>",
   "Write a timeline of the jobs, which Perfetto opens">;
 def Explain : Switch<"offload-explain",
   "Say for each job whether it was reused, or why not">;
+def Summary : Switch<"offload-summary",
+  "Say where the time went when this folder was last\n"
+  "built, and compile nothing">;
 def Shortcuts : Setting<"offload-shortcuts", "<list>",
   "Allow only these of cache, preamble and parse; none\n"
   "gives the plain path, and check runs both paths and\n"

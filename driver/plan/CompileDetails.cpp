@@ -206,6 +206,7 @@ CompileDetails describeCompile(const ClangCommand &Pass, StringRef Workspace) {
   // The ID is a hash of the source's path. Finished CUDA code does not use it.
   const std::string *Language = Pass.valueOf("-x");
   bool UsesID = Pass.has("-fgpu-rdc") || !Language || *Language != "cuda";
+  Details.ReadsIR = Language && *Language == "ir";
   Details.KeyArguments = inAnyCheckout(Args, Details, UsesID);
   Details.BackendOptions = digestOfFields(inAnyCheckout(
       argumentsFor(Stage::Backend, Pass.Command, Workspace), Details, UsesID));

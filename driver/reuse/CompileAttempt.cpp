@@ -34,8 +34,15 @@ Attempt<Ending> CompileAttempt::run(function_ref<void()> Compile) {
     return End;
   discardMessages();
   WasRejected = End.Status == Rejected;
-  return decline(End.Status == GaveUp || WasRejected ? contentOf(Reason.get())
-                                                     : "it failed");
+  std::string Why = End.Status == GaveUp || WasRejected
+                        ? contentOf(Reason.get())
+                        : "it failed";
+  Job.lost(Why.empty() ? "a parse of its own, until a shared one arrived"
+           : IsShared  ? "a shared parse that was given up"
+           : Preamble  ? "a parse from a preamble, which was given up"
+                       : "a parse that was given up",
+           Start);
+  return decline(Why);
 }
 
 /// A compile does not wait for a parse that it may not get. It starts its own,
@@ -116,6 +123,36 @@ void CompileAttempt::explain() const {
             Context.Cache ? "its code or options are new" : Context.Missed.Why);
 }
 
+void CompileAttempt::reportLosses() const {
+  const Supervisor &Executor = Job.Executor;
+  if (StringRef Why = Found.Files.WhyUncacheable; !Why.empty())
+    Executor.log(Loss{"", ("The front end's result is not cached, because " +
+                           Why + ". Do without that.")
+                              .str()});
+  if (!ParsedBy.empty())
+    return;
+  const HeaderTimes &Times = Found.Times;
+  if (!ObstacleToPreamble.empty())
+    Executor.log(Loss{"",
+                      "No preamble holds all headers, because " +
+                          ObstacleToPreamble + ". Do without that.",
+                      Times.Nanoseconds, /*IsPaidOnce=*/true});
+  auto Slowest = max_element(Times.Slow, [](const auto &A, const auto &B) {
+    return A.Nanoseconds < B.Nanoseconds;
+  });
+  for (const SlowHeader &Each : Times.Slow) {
+    SmallString<128> Full(Each.Path);
+    std::ignore = sys::fs::real_path(Each.Path, Full);
+    Executor.log(Loss{
+        &Each == &*Slowest ? "'" + Each.Path + "', which no preamble held" : "",
+        ObstacleToPreamble.empty()
+            ? ("Add -include '" + Full + "', so that a preamble holds it.")
+                  .str()
+            : "",
+        Each.Nanoseconds, /*IsPaidOnce=*/true});
+  }
+}
+
 void CompileAttempt::finish(StringRef Code,
                             const std::optional<BackendWarnings> &Warnings) {
   if (Backend)
@@ -132,6 +169,7 @@ void CompileAttempt::finish(StringRef Code,
   if (Context.Cache)
     Context.Cache->keep(Found);
   explain();
+  reportLosses();
   leave(0);
 }
 

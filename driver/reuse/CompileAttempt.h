@@ -45,6 +45,8 @@ public:
   std::string ParsedBy;
   /// Empty unless it goes on from a preamble.
   std::optional<PreambleNote> Preamble;
+  /// Why there can be no preamble, or no longer one, or empty.
+  std::string ObstacleToPreamble;
   /// Whether it gave up because that does not suit the source.
   bool WasRejected = false;
 
@@ -57,7 +59,7 @@ private:
     return Context.Exchange.isWantedBy(Follower);
   }
   void share(size_t Follower, Attempt<SharedModule> &Code) override {
-    Context.Exchange.give(Follower, Code, Found);
+    Context.Exchange.give(Follower, Code, Found, timeNow() - Start);
   }
   void beginBackend() override;
   bool namesFolder(bool HasDebugInfo,
@@ -70,12 +72,13 @@ private:
   [[noreturn]] void leaveWith(int Status, const Twine &Why) const;
   bool writeOutputs(StringRef Code) const;
   void explain() const;
+  void reportLosses() const;
 
   const CompileContext &Context;
   const Run &Job;
   /// Where the fork says why it gave up.
   Descriptor Reason;
-  int64_t NextPoll = 0;
+  int64_t Start = timeNow(), NextPoll = 0;
   /// Empty unless the backend is an action.
   Digest BackendKey;
   /// Empty if the backend runs in this process.

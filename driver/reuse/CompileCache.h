@@ -19,6 +19,9 @@ public:
 
   /// Writes and prints what the compile would, if that is known.
   bool restore() const;
+  /// The same, if only comments in headers have changed since it last ran.
+  /// Returns those headers. \p Args follow -cc1.
+  Strings restoreAfterComments(ArrayRef<std::string> Args) const;
   /// Keeps its outputs, and what it has printed.
   void keep(const Findings &Found) const;
 

@@ -5,6 +5,7 @@
 #include "driver/reuse/CompileAttempt.h"
 #include "driver/reuse/preamble/Choice.h"
 #include "driver/reuse/preamble/RemoteObserver.h"
+#include "support/files/Text.h"
 
 using namespace llvm;
 
@@ -31,7 +32,8 @@ private:
   const CompileContext &Context;
   const Run &Job;
   ParseExchange &Exchange;
-  StringRef ObstacleToPreamble;
+  /// Why there can be no preamble, or no longer one, or empty.
+  std::string ObstacleToPreamble;
 };
 
 } // namespace
@@ -74,7 +76,7 @@ Declined CompileJob::noPreamble(const Declined &Reason) const {
 }
 
 Attempt<Ending> CompileJob::fromPreamble() {
-  if (!Job.Policy.UsesPreambles || !Job.Policy.Cache)
+  if (!Job.Policy.UsesPreambles || !Job.Policy.Cache || Context.Details.ReadsIR)
     return Declined();
   if (!ObstacleToPreamble.empty())
     return noPreamble(decline(ObstacleToPreamble));
@@ -86,12 +88,14 @@ Attempt<Ending> CompileJob::fromPreamble() {
   PreambleChooser Chooser(Context, std::move(*Stops));
   for (Attempt<ChosenPreamble> Chosen = Chooser.choose();;
        Chosen = Chooser.chooseShorter()) {
+    ObstacleToPreamble = Chooser.refusal();
     if (!Chosen)
       return noPreamble(Chosen.declined());
     bool WasRejected = false;
     Attempt<Ending> Outcome = unlessParseArrives([&] {
       CompileAttempt Try(Context);
       Try.Preamble = Chosen->Note;
+      Try.ObstacleToPreamble = ObstacleToPreamble;
       Attempt<Ending> Own = Try.run([&] {
         compileWithPreamble(Chosen->Address, Context.Args, Try.Made, Try.Await,
                             Try);
@@ -107,6 +111,7 @@ Attempt<Ending> CompileJob::fromPreamble() {
 Attempt<Ending> CompileJob::fromSource() {
   return unlessParseArrives([&] {
     CompileAttempt Try(Context);
+    Try.ObstacleToPreamble = ObstacleToPreamble;
     return Try.run(
         [&] { compileSource(Context.Args, Exchange.followers(), Try); });
   });
@@ -134,9 +139,20 @@ int runCompile(const Run &Job) {
     return 0;
   }
   Strings Args = frontendArguments(Job.Work);
+  if (Strings Edited = Cache ? Cache->restoreAfterComments(Args) : Strings();
+      !Edited.empty()) {
+    Job.reused("front end", "only comments changed, in " + listSome(Edited));
+    Job.reused("backend");
+    return 0;
+  }
   Obstacles RuledOut = screenOptions(Args);
-  if (!RuledOut.ToAll.empty())
+  if (!RuledOut.ToAll.empty()) {
+    Job.Executor.log(Loss{"",
+                          "No shortcut applies, because " + RuledOut.ToAll +
+                              ". Do without that.",
+                          std::nullopt, /*IsPaidOnce=*/true});
     return Job.plainly(RuledOut.ToAll);
+  }
 
   CompileCache::Miss Miss =
       Cache ? Cache->explainMiss() : CompileCache::Miss{Job.Policy.NoCache};

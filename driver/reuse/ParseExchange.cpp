@@ -45,7 +45,7 @@ static bool pointsOutsideFiles(StringRef Said) {
 }
 
 void ParseExchange::give(size_t Follower, Attempt<SharedModule> &Code,
-                         const Findings &Found) const {
+                         const Findings &Found, int64_t Nanoseconds) const {
   auto [Out, Said] = printedSoFar();
   StringRef Processor =
       std::get_if<CompileDetails>(&Job.Work.Details)->Processor;
@@ -56,9 +56,17 @@ void ParseExchange::give(size_t Follower, Attempt<SharedModule> &Code,
     Obstacle = "a diagnostic depends on the architecture";
   else if (!Out.empty())
     Obstacle = "it prints to standard output";
-  if (!Code || !Obstacle.empty())
-    return Job.Executor.note("parse: not shared with " +
-                             Followers[Follower].Arch + ": " + Obstacle);
+  if (!Code || !Obstacle.empty()) {
+    const std::string &Other = Followers[Follower].Arch;
+    Job.Executor.log(Loss{"",
+                          (Job.Work.Arch + " and " + Other +
+                           " each parse the source, because " + Obstacle +
+                           ". Let them see the same code.")
+                              .str(),
+                          Nanoseconds});
+    return Job.Executor.note("parse: not shared with " + Other + ": " +
+                             Obstacle);
+  }
   writeWhole(inboxOf(Outputs[Follower]),
              encode(SharedParse{Job.Work.Arch, std::move(*Code), Said, Found}));
 }

@@ -32,9 +32,10 @@ public:
   /// Of each of those.
   ArrayRef<Digest> preambleOptions() const { return PreambleOptions; }
   bool isWantedBy(size_t Follower) const;
-  /// With what this process has printed. If it cannot, it says why.
-  void give(size_t Follower, Attempt<SharedModule> &Code,
-            const Findings &Found) const;
+  /// With what this process has printed. If it cannot, it says why, and that
+  /// the parse has taken \p Nanoseconds.
+  void give(size_t Follower, Attempt<SharedModule> &Code, const Findings &Found,
+            int64_t Nanoseconds) const;
 
   /// Whether an earlier compile may yet give this one a parse.
   bool mayArrive() const { return !Inbox.empty(); }

@@ -1,4 +1,5 @@
 #include "driver/reuse/Reuse.h"
+#include "driver/cache/DependencyManifest.h"
 #include "driver/graph/TemporaryPaths.h"
 #include "driver/reuse/PartsLink.h"
 #include "driver/steps/Steps.h"
@@ -75,14 +76,16 @@ int Run::start(const JobCommand &Command) const {
 void Run::reused(StringRef Stage, const Twine &How) const {
   std::string Detail = How.str();
   Executor.note(Stage + ": reused" + (Detail.empty() ? "" : ": ") + Detail);
-  if (Policy.Cache)
-    countStage(*Policy.Cache, Stage, /*Reused=*/true);
+  Executor.log(StageUse{Stage.str(), /*IsReused=*/true});
 }
 
 void Run::ran(StringRef Stage, const Twine &Why) const {
   Executor.note(Stage + ": ran: " + Why);
-  if (Policy.Cache)
-    countStage(*Policy.Cache, Stage, /*Reused=*/false);
+  Executor.log(StageUse{Stage.str(), /*IsReused=*/false});
+}
+
+void Run::lost(const Twine &Cause, int64_t Since) const {
+  Executor.log(Loss{Cause.str(), "", timeNow() - Since});
 }
 
 bool Run::isTemporary(StringRef Path) const {

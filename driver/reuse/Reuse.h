@@ -45,6 +45,8 @@ public:
   /// For --offload-explain and the statistics.
   void reused(StringRef Stage, const Twine &How = "") const;
   void ran(StringRef Stage, const Twine &Why) const;
+  /// The time from \p Since, which timeNow() gave, has gone to no use.
+  void lost(const Twine &Cause, int64_t Since) const;
 
   /// Null unless results are kept.
   const Store *results() const {

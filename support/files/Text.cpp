@@ -32,6 +32,10 @@ std::string sizeText(uint64_t Bytes) {
                              : formatv("{0:f1} GiB", Amount / 0x1p30).str();
 }
 
+std::string secondsText(std::chrono::duration<double> Time) {
+  return formatv("{0:f2} s", Time.count());
+}
+
 std::string listSome(ArrayRef<std::string> Items) {
   constexpr size_t Shown = 3;
   return join(Items.take_front(Shown), ", ") +

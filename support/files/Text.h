@@ -4,6 +4,7 @@
 #define OFFLOAD_SUPPORT_FILES_TEXT_H
 
 #include "support/LLVM.h"
+#include <chrono>
 
 namespace offload {
 
@@ -18,6 +19,9 @@ std::string counted(size_t Count, StringRef Noun);
 
 /// "12 B", "3.4 MiB"
 std::string sizeText(uint64_t Bytes);
+
+/// "0.25 s"
+std::string secondsText(std::chrono::duration<double> Time);
 
 /// "a, b, c and 2 more"
 std::string listSome(ArrayRef<std::string> Items);

@@ -1,6 +1,9 @@
 #include "driver/exec/report/Report.h"
 #include "driver/exec/report/Diagnostics.h"
 #include "driver/graph/Print.h"
+#include "support/files/Text.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 #include <set>
@@ -8,6 +11,19 @@
 using namespace llvm;
 
 namespace offload {
+
+std::vector<std::pair<StringRef, std::chrono::nanoseconds>>
+FinishedJob::stages() const {
+  if (Work.Kind != JobKind::Compile)
+    return {{kindName(Work.Kind), Result.Time}};
+  return {{"front end", Result.Time - Result.BackendTime},
+          {"backend", Result.BackendTime}};
+}
+
+std::chrono::nanoseconds FinishedJob::timeOf(const Loss &Lost) const {
+  return Lost.Nanoseconds ? std::chrono::nanoseconds(*Lost.Nanoseconds)
+                          : Result.Time - Result.BackendTime;
+}
 
 static void explainFailure(const FinishedJob &Failed, StringRef Program) {
   const auto &[Work, Result] = Failed;
@@ -26,11 +42,30 @@ static void explainFailure(const FinishedJob &Failed, StringRef Program) {
     WithColor::note(errs(), Program) << Work.Hint << '\n';
 }
 
-static void printNotes(const FinishedJob &Finished) {
-  const auto &[Work, Result] = Finished;
-  for (const std::string &Line : Result.Notes)
-    errs() << Work.Unit << (Work.Arch.empty() ? "" : " (" + Work.Arch + ")")
-           << ": " << Line << '\n';
+static void explain(ArrayRef<FinishedJob> Unit) {
+  auto About = [](const Job &Work) -> raw_ostream & {
+    return errs() << Work.Unit
+                  << (Work.Arch.empty() ? "" : " (" + Work.Arch + ")") << ": ";
+  };
+  for (const auto &[Work, Result] : Unit)
+    for (const std::string &Line : Result.Notes)
+      About(Work) << Line << '\n';
+
+  MapVector<StringRef, std::chrono::nanoseconds> Stages;
+  for (const FinishedJob &Each : Unit) {
+    for (auto [Name, Time] : Each.stages())
+      Stages[Name] += Time;
+    for (const Loss &Lost : Each.Result.Losses)
+      if (!Lost.Cause.empty())
+        About(Each.Work) << "time: " << secondsText(Each.timeOf(Lost))
+                         << " went to " << Lost.Cause << '\n';
+  }
+  if (Unit.empty())
+    return;
+  errs() << Unit.front().Work.Unit << ": time: ";
+  for (ListSeparator Comma; auto [Name, Time] : Stages)
+    errs() << Comma << Name << ' ' << secondsText(Time);
+  errs() << '\n';
 }
 
 void Reporter::report(ArrayRef<FinishedJob> Unit) const {
@@ -55,8 +90,9 @@ void Reporter::report(ArrayRef<FinishedJob> Unit) const {
   }
   errs() << mergeDiagnostics(Passes);
   if (Explains)
-    for (const FinishedJob &Each : Unit)
-      printNotes(Each);
+    explain(Unit);
+  if (Listener)
+    Listener(Unit);
 
   const auto *Failed = find_if(
       Unit, [](const FinishedJob &Each) { return !Each.Result.succeeded(); });

@@ -11,6 +11,10 @@ namespace offload {
 struct FinishedJob {
   Job Work;
   const JobResult &Result;
+
+  /// The time of each stage that it has spent any on.
+  std::vector<std::pair<StringRef, std::chrono::nanoseconds>> stages() const;
+  std::chrono::nanoseconds timeOf(const Loss &Lost) const;
 };
 
 struct Reporter {
@@ -21,6 +25,8 @@ struct Reporter {
   /// Whether to print the jobs' notes.
   bool Explains = false;
   JobLog Log;
+  /// If set, it is told of each unit too.
+  std::function<void(ArrayRef<FinishedJob>)> Listener;
 
   void report(ArrayRef<FinishedJob> Unit) const;
 };

@@ -13,6 +13,7 @@ void Timeline::start(JobID Job) {
   unsigned Lane = find(Lanes, std::nullopt) - Lanes.begin();
   Lanes.resize(std::max<size_t>(Lanes.size(), Lane + 1));
   Lanes[Lane] = Spans.size();
+  SpansByJob.emplace(Job, Spans.size());
   Spans.push_back({Job, Lane, Clock::now()});
 }
 
@@ -28,6 +29,31 @@ void Timeline::stop(JobID Job) {
 void Timeline::divide(JobID Job, std::vector<StageMark> Marks) {
   if (!Marks.empty())
     Stages[Job] = std::move(Marks);
+}
+
+std::vector<Timeline::Span> Timeline::piecesOf(Span Whole) const {
+  std::vector<Span> Pieces = {Whole};
+  auto Marks = Stages.find(Whole.Job);
+  if (Marks == Stages.end())
+    return Pieces;
+  for (const StageMark &Mark : Marks->second) {
+    Clock::time_point At{Clock::duration(Mark.Time)};
+    if (Mark.Stage == Pieces.back().Stage || (Whole.End && At >= *Whole.End))
+      continue;
+    if (At > Pieces.back().Start) {
+      Pieces.back().End = Whole.Start = At;
+      Pieces.push_back(Whole);
+    }
+    Pieces.back().Stage = Mark.Stage;
+  }
+  return Pieces;
+}
+
+std::vector<Timeline::Span> Timeline::spansOf(JobID Job) const {
+  std::vector<Span> All;
+  for (auto [ID, Place] : make_range(SpansByJob.equal_range(Job)))
+    append_range(All, piecesOf(Spans[Place]));
+  return All;
 }
 
 std::optional<JobID> Timeline::oldestRunning() const {
@@ -61,28 +87,15 @@ std::string Timeline::toJson(const Graph &Plan) const {
   };
   if (!Spans.empty())
     Add("plan", "plan", {0, 0, Created, Spans.front().Start}, {});
-  for (Span Each : Spans) {
+  for (const Span &Each : Spans) {
     const JobOutline &Work = Plan.nodes()[Each.Job];
-    CompileStage Stage = CompileStage::FrontEnd;
-    auto AddPiece = [&](const Span &Piece) {
+    for (const Span &Piece : piecesOf(Each)) {
       json::Object Details{{"id", Piece.Job}};
       if (Work.Kind == JobKind::Compile)
         Details["stage"] =
-            Stage == CompileStage::Backend ? "backend" : "front end";
+            Piece.Stage == CompileStage::Backend ? "backend" : "front end";
       Add(title(Work), kindName(Work.Kind), Piece, std::move(Details));
-    };
-    auto Marks = Stages.find(Each.Job);
-    for (const StageMark &Mark : Marks == Stages.end()
-                                     ? ArrayRef<StageMark>()
-                                     : ArrayRef(Marks->second)) {
-      Clock::time_point At{Clock::duration(Mark.Time)};
-      if (Mark.Stage == Stage || (Each.End && At >= *Each.End))
-        continue;
-      if (At > Each.Start)
-        AddPiece({Each.Job, Each.Lane, std::exchange(Each.Start, At), At});
-      Stage = Mark.Stage;
     }
-    AddPiece(Each);
   }
   return formatv("{0}\n",
                  json::Value(json::Object{{"traceEvents", std::move(Events)}}));

@@ -22,12 +22,19 @@ public:
     unsigned Lane;
     Clock::time_point Start;
     std::optional<Clock::time_point> End;
+    CompileStage Stage = CompileStage::FrontEnd;
+
+    Clock::duration length() const {
+      return End.value_or(Clock::now()) - Start;
+    }
   };
 
   void start(JobID Job);
   void stop(JobID Job);
   /// Has the trace show a compile's stages as spans of their own.
   void divide(JobID Job, std::vector<StageMark> Marks);
+  /// With those divisions.
+  std::vector<Span> spansOf(JobID Job) const;
   /// The job that has been running for the longest, if any is.
   std::optional<JobID> oldestRunning() const;
   Clock::duration age() const { return Clock::now() - Created; }
@@ -36,8 +43,11 @@ public:
   std::string toJson(const Graph &Plan) const;
 
 private:
+  std::vector<Span> piecesOf(Span Whole) const;
+
   Clock::time_point Created = Clock::now();
   std::vector<Span> Spans;
+  std::multimap<JobID, size_t> SpansByJob;
   std::map<JobID, std::vector<StageMark>> Stages;
   /// For each lane, its open span.
   std::vector<std::optional<size_t>> Lanes;

@@ -135,6 +135,7 @@ void PausedCompile::pause() {
   if (Refusal Refused = resume(Swaps))
     Observer.reject(Refused->Why);
   HasResumed = true;
+  Observer.Found.Times = {};
 }
 
 /// Takes the options that a preamble's key leaves out.

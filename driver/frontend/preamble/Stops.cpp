@@ -1,7 +1,6 @@
 #include "driver/frontend/preamble/Stops.h"
+#include "driver/frontend/Frontend.h"
 #include "driver/frontend/preamble/LeadingIncludes.h"
-#include "support/files/Arguments.h"
-#include "clang/Basic/Diagnostic.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "clang/Lex/HeaderSearchOptions.h"
 #include "llvm/ADT/StringSet.h"
@@ -136,21 +135,16 @@ void StopFinder::walk(StringRef Path, StringRef Text, size_t At,
 
 Attempt<std::vector<PreambleStop>> preambleStops(ArrayRef<std::string> Args,
                                                  bool NamesFolder) {
-  clang::DiagnosticOptions Usual;
-  clang::IgnoringDiagConsumer Silence;
-  clang::DiagnosticsEngine Engine(clang::DiagnosticIDs::create(), Usual,
-                                  &Silence, /*ShouldOwnClient=*/false);
-  clang::CompilerInvocation Options;
-  if (!clang::CompilerInvocation::CreateFromArgs(Options, pointersTo(Args),
-                                                 Engine))
+  std::unique_ptr<clang::CompilerInvocation> Options = parseOptions(Args);
+  if (!Options)
     return decline("its options are wrong");
-  StringRef Source = Options.getFrontendOpts().Inputs.front().getFile();
+  StringRef Source = Options->getFrontendOpts().Inputs.front().getFile();
   // A copy, since the source may be saved while it is read.
   auto Text = MemoryBuffer::getFileAsStream(Source);
   if (!Text)
     return decline(Text.getError().message());
 
-  StopFinder Finder(Options);
+  StopFinder Finder(*Options);
   PreambleStop &First = Finder.Stops.emplace_back();
   if (NamesFolder)
     First.Step.Folder = Source.take_front(Source.rfind('/') + 1);

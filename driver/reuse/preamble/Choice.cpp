@@ -193,13 +193,18 @@ std::string PreambleChooser::build(size_t Target, Choice Shared) {
                            Each == Target || Each == Shared});
   Job.Executor.enter(CompileStage::FrontEnd);
   IsBuilt = true;
+  int64_t Start = timeNow();
   if (!(Base ? extendPreamble(Records[*Base].Address, Order)
              : startPreambles(Order, Context.Exchange.followers(), Cache)))
     Cache.put(Records[Target].Keys.WithFolders,
               PreambleRecord{"", "Clang failed on its headers"});
   trimPreambles(Cache, Limits.Memory);
   forget();
-  return answers(Order.SpareAddress) ? Order.SpareAddress : "";
+  if (answers(Order.SpareAddress))
+    return Order.SpareAddress;
+  if (baseOf(Target) == Base)
+    Job.lost("a preamble that was refused", Start);
+  return "";
 }
 
 ChosenPreamble PreambleChooser::take(size_t Stop, bool IsNew) {
@@ -231,6 +236,13 @@ Attempt<ChosenPreamble> PreambleChooser::choose() {
   if (Best)
     return take(*Best, IsBuilt);
   return decline(WhyNone);
+}
+
+std::string PreambleChooser::refusal() const {
+  for (const Known &Each : Records)
+    if (!Each.WhyNone.empty())
+      return Each.WhyNone;
+  return "";
 }
 
 Attempt<ChosenPreamble> PreambleChooser::chooseShorter() {

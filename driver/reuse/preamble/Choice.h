@@ -23,6 +23,8 @@ public:
   Attempt<ChosenPreamble> choose();
   /// For when the last one has turned out not to suit the source.
   Attempt<ChosenPreamble> chooseShorter();
+  /// Why the source's headers allow no preamble, or no longer one, or empty.
+  std::string refusal() const;
 
 private:
   /// What the cache says of a stop.

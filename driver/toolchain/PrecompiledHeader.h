@@ -1,0 +1,18 @@
+// A precompiled header suits one target, and a source that offloads has passes
+// for several. So each pass reads the headers that it was made from, and a
+// preamble then holds those.
+
+#ifndef OFFLOAD_DRIVER_TOOLCHAIN_PRECOMPILEDHEADER_H
+#define OFFLOAD_DRIVER_TOOLCHAIN_PRECOMPILEDHEADER_H
+
+#include "support/LLVM.h"
+
+namespace offload {
+
+/// Replaces a pass's -include-pch. If the file cannot be read, or its header is
+/// gone, the option stays, and Clang says what is wrong.
+void includeOriginalHeaders(Strings &Command);
+
+} // namespace offload
+
+#endif
