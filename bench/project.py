@@ -42,7 +42,7 @@ class Tool:
 
     def ask(self, option: str) -> str:
         return subprocess.run([OURS, option], env=os.environ | cache_variables(self.folder),
-                              check=True, capture_output=True, text=True).stdout
+                              cwd="/", check=True, capture_output=True, text=True).stdout
 
     def seconds(self, work: Compile) -> float:
         is_ours = self.program[0] == OURS

@@ -80,7 +80,7 @@ void ObservedCompile::shareParse(ASTContext &Context) {
   // Clang goes from finishing the module to linking the device libraries, which
   // differ among architectures, with no stop. So a copy of this process
   // finishes it too, and this one goes on undisturbed.
-  runInFork([&] {
+  Ending End = runInFork([&] {
     forkMessages();
     if (!Others.prove())
       return 0;
@@ -94,6 +94,8 @@ void ObservedCompile::shareParse(ASTContext &Context) {
                       Compiler.getDiagnosticClient().getNumWarnings());
     return 0;
   });
+  if (End.Signal)
+    Others.abandon();
 }
 
 void ObservedCompile::ExecuteAction() {

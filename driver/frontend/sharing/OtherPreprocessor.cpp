@@ -30,6 +30,9 @@ OtherPreprocessor::start(ArrayRef<std::string> Args, CompileObserver &Observer,
   watchSource(PP, Observer.Found);
   Made->Trace.emplace(PP);
   Compiler.createSema(TU_Complete, nullptr);
+  // Sema gives diagnostics for comments and pragmas, and asks where it is.
+  Compiler.getSema().CurContext =
+      Compiler.getASTContext().getTranslationUnitDecl();
   Made->Pragmas.emplace(PP, Compiler.getSema(), /*SkipFunctionBodies=*/false);
   PP.EnterMainSourceFile();
   return Made;

@@ -92,6 +92,12 @@ bool Sharing::isWanted() {
   return dropHindered();
 }
 
+void Sharing::abandon() {
+  for (Candidate &Each : Candidates)
+    Each.Obstacle = "Clang crashed on the way";
+  dropHindered();
+}
+
 bool Sharing::prove() {
   compare();
   return dropHindered();

@@ -39,6 +39,8 @@ public:
   /// Asks the observer which passes still have use for it.
   bool isWanted();
   bool prove();
+  /// Tells the others that the copy which was to prove that has died.
+  void abandon();
   /// Gives each the module as its own front end would have made it.
   void handOver(clang::CodeGenerator &Generator, unsigned Warnings);
 

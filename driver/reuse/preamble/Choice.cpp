@@ -73,6 +73,11 @@ std::vector<size_t> PreambleChooser::pathTo(size_t Stop) const {
   return Path;
 }
 
+size_t PreambleChooser::stepAfter(Choice Base, size_t Target) const {
+  std::vector<size_t> Path = pathTo(Target);
+  return Base ? find(Path, *Base)[-1] : 0;
+}
+
 PreambleChooser::Choice PreambleChooser::furthestReady(size_t Before) {
   while (Before--)
     if (!load(Before).Address.empty())
@@ -166,8 +171,7 @@ std::string PreambleChooser::build(size_t Target, Choice Shared) {
     Locked = Base = baseOf(Target);
     if (Base == Target)
       return "";
-    StringRef Name =
-        Records[Base ? find(Path, *Base)[-1] : 0].Keys.Common.text();
+    StringRef Name = Records[stepAfter(Base, Target)].Keys.Common.text();
     if (!(Lock = Cache.lock(Name, 0ms)))
       Job.Executor.whileIdle([&] { Lock = Cache.lock(Name, 60s); });
     forget();
@@ -194,12 +198,16 @@ std::string PreambleChooser::build(size_t Target, Choice Shared) {
   Job.Executor.enter(CompileStage::FrontEnd);
   IsBuilt = true;
   int64_t Start = timeNow();
-  if (!(Base ? extendPreamble(Records[*Base].Address, Order)
-             : startPreambles(Order, Context.Exchange.followers(), Cache)))
-    Cache.put(Records[Target].Keys.WithFolders,
-              PreambleRecord{"", "Clang failed on its headers"});
+  bool Survived =
+      Base ? extendPreamble(Records[*Base].Address, Order)
+           : startPreambles(Order, Context.Exchange.followers(), Cache);
   trimPreambles(Cache, Limits.Memory);
   forget();
+  if (Choice Reached = baseOf(Target); !Survived && Reached != Target) {
+    Cache.put(Records[stepAfter(Reached, Target)].Keys.WithFolders,
+              PreambleRecord{"", "Clang failed on its headers"});
+    forget();
+  }
   if (answers(Order.SpareAddress))
     return Order.SpareAddress;
   if (baseOf(Target) == Base)

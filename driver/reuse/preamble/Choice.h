@@ -46,6 +46,8 @@ private:
   void forget();
   /// The stops that lead to \p Stop, from itself back to the first.
   std::vector<size_t> pathTo(size_t Stop) const;
+  /// The stop that follows \p Base on the path to \p Target.
+  size_t stepAfter(Choice Base, size_t Target) const;
   Choice furthestReady(size_t Before);
   /// The last stop on the path to \p Stop that has a preamble.
   Choice baseOf(size_t Stop);
