@@ -1,16 +1,19 @@
 """Reads a compile_commands.json, and gives each of its compiles to another compiler."""
 
 import json
+import re
 import shlex
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from compilers import stock_flags
 from sdks import cuda_home
 
-LAUNCHERS = {"ccache", "sccache"}
+LAUNCHER = re.compile(r"(.*/)?(ccache|sccache|distcc|icecc|env)|\w+=.*")
 # They name files in the project's build folder, which a benchmark must not write.
-OUTPUT_OPTIONS = {"-o", "-MF", "-MT", "-MQ", "-MJ"}
+OUTPUT_OPTIONS = ("-o", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics")
+DROPPED = re.compile(r"--|-M?MD|-MP|-Wp,-M?MD,.*|-M[FTQJ].+|-o(?!bj|ffload|penmp|pt).+")
 
 
 @dataclass(frozen=True)
@@ -25,13 +28,16 @@ class Compile:
         """cuda, hip or openmp, or empty if it does not offload."""
         language = Path(self.source).suffix[1:]
         for option, value in zip(self.options, [*self.options[1:], ""]):
-            if option.startswith("-x"):
+            if option.startswith("-x") and "none" not in (option[2:], value):
                 language = option[2:] or value
+        if "-emit-pch" in self.options:
+            return ""
         if language in ("cu", "cuda", "hip"):
             return "hip" if language == "hip" else "cuda"
-        offloads = any(each.startswith(("--offload-arch=", "-fopenmp-targets="))
-                       for each in self.options)
-        return "openmp" if offloads else ""
+        targets = ("--offload-arch=", "--offload-targets=", "-fopenmp-targets=")
+        has_target = any(each.startswith(targets) for each in self.options)
+        has_openmp = any(each.partition("=")[0] == "-fopenmp" for each in self.options)
+        return "openmp" if has_target and has_openmp else ""
 
     def command(self, compiler: list[str], output: Path) -> list[str]:
         return [*compiler, *self.options, self.source, "-o", str(output)]
@@ -65,22 +71,34 @@ def nvcc() -> list[str]:
     return [f"{cuda_home()}/bin/nvcc"]
 
 
+def expanded(words: Iterable[str], folder: Path) -> Iterator[str]:
+    """With the words of each response file in its place."""
+    for word in words:
+        if word.startswith("@"):
+            yield from shlex.split((folder / word[1:]).read_text(encoding="utf-8-sig"))
+        else:
+            yield word
+
+
 def read_database(path: Path) -> list[Compile]:
     """Those of its compiles that offload."""
     compiles = []
     for entry in json.loads(path.read_bytes()):
         folder = path.parent / entry["directory"]
-        words = iter(entry.get("arguments") or shlex.split(entry["command"]))
-        compiler = next(word for word in words if Path(word).name not in LAUNCHERS)
+        words = expanded(entry.get("arguments") or shlex.split(entry["command"]), folder)
+        compiler = next((word for word in words if not LAUNCHER.fullmatch(word)), "")
         if Path(compiler).name == "nvcc":
             raise ValueError("its commands are nvcc's; configure the project for Clang")
-        source, options = entry["file"], []
+        source = entry["file"]
+        options: list[str] = []
         for word in words:
-            if word in OUTPUT_OPTIONS:
-                next(words)
+            if word.startswith("-X"):
+                options += [word, next(words, "")]
+            elif word in OUTPUT_OPTIONS:
+                next(words, "")
             elif (folder / word).resolve() == (folder / entry["file"]).resolve():
                 source = word
-            elif word not in ("-MD", "-MMD", "-MP", "--"):
+            elif not DROPPED.fullmatch(word):
                 options.append(word)
         compiles.append(Compile(folder, source, tuple(options)))
     return [each for each in compiles if each.kind]

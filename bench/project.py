@@ -13,7 +13,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -65,6 +65,10 @@ class Tool:
         return [self.seconds(work) for work in works]
 
 
+def files(items: Sized) -> str:
+    return f"{len(items)} file{'s' * (len(items) != 1)}"
+
+
 def row(work: str, peer: str, ours: float, theirs: float) -> None:
     print(f"| {work} | {ours:.3g} s | {peer} | {theirs:.3g} s | {theirs / ours:.2f}x |", flush=True)
 
@@ -86,7 +90,7 @@ class Benchmark:
         with ThreadPoolExecutor(2 if self.args.together else 1) as pool:
             ours, *theirs = pool.map(lambda tool: tool.each(self.works), [self.ours, *self.peers])
         for peer, times in zip(self.peers, theirs):
-            row(f"{len(ours)} files, empty cache", peer.name, sum(ours), sum(times))
+            row(f"{files(ours)}, empty cache", peer.name, sum(ours), sum(times))
             middle = statistics.median_low((b / a, a, b) for a, b in zip(ours, times))
             row("The file with the median ratio", peer.name, *middle[1:])
         if self.args.each:
@@ -101,7 +105,7 @@ class Benchmark:
         sample = self.works[:3]
         tools = [self.ours, Tool("ccache", ["ccache", STOCK], self.root / "ccache")]
         turns = [[sum(tool.each(sample)) for tool in tools] for _ in range(1 + 9)][1:]
-        row(f"{len(sample)} files, unchanged", "ccache", *map(statistics.median, zip(*turns)))
+        row(f"{files(sample)}, unchanged", "ccache", *map(statistics.median, zip(*turns)))
 
     def edit(self) -> None:
         """It starts from an empty cache, so that no other file helps."""
@@ -131,7 +135,7 @@ class Benchmark:
     def check(self) -> None:
         Tool("check", [*self.ours.program, "--offload-shortcuts=check"],
              self.root / "check").each(self.works)
-        self.remarks.append(f"All {len(self.works)} files pass --offload-shortcuts=check.\n")
+        self.remarks.append(f"{files(self.works)} passed --offload-shortcuts=check.\n")
 
 
 def parse_arguments() -> argparse.Namespace:

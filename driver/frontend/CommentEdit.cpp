@@ -36,6 +36,13 @@ static bool isInert(StringRef Gap) {
   return true;
 }
 
+/// Whether a comment or a string may start in \p Line and end in a later one.
+static bool mayRunOn(StringRef Line) {
+  size_t Last = Line.rfind("/*");
+  return Line.contains("R\"") ||
+         (Last != StringRef::npos && !Line.substr(Last + 2).contains("*/"));
+}
+
 namespace {
 
 /// All that a compile can learn from a file, apart from the lines that its
@@ -74,9 +81,10 @@ static std::optional<Outline> outlineOf(StringRef File,
     // What comes before a token on its line decides its column.
     size_t First = Gap.find('\n'), Last = Gap.rfind('\n') + 1;
     StringRef Rest = Gap.take_front(First);
-    if (MayBeText && (Rest.count("/*") != Rest.count("*/") ||
-                      (clang::tok::isLiteral(Word.getKind()) &&
-                       !Word.isAtStartOfLine() && Spelling.contains('\n'))))
+    if (MayBeText && !Word.isAtStartOfLine() &&
+        mayRunOn(StringRef(Spelling.begin(), File.end() - Spelling.begin())
+                     .split('\n')
+                     .first))
       return std::nullopt;
     Found.Text +=
         Last && isInert(Gap)
@@ -93,6 +101,15 @@ static std::optional<Outline> outlineOf(StringRef File,
 static bool isQuoted(const HeaderEdit &Edit, StringRef Messages, size_t Reach) {
   SmallVector<StringRef, 0> Old(split(Edit.Old, '\n')),
       New(split(Edit.New, '\n'));
+  // The text of a warning can hold a whole expression, of any length.
+  for (auto [Was, Is] : zip(Old, New)) {
+    size_t Same = mismatch(Was, Is).first - Was.begin();
+    size_t Start = Was.begin() + Same - Edit.Old.begin();
+    if (Was != Is && Start &&
+        Messages.contains(
+            Edit.Old.slice(Start - 1, Start + Was.size() - Same + 2)))
+      return true;
+  }
   // As in a.h:12:3, a.h(12,3) and a.h +12:3.
   for (StringRef After :
        drop_begin(split(Messages, sys::path::filename(Edit.Path)))) {

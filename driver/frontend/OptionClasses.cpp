@@ -86,6 +86,9 @@ static constexpr OptionClass Classes[] = {
     {RulesOut::Everything, "embeds its own command", R"(
 -fembed-bitcode=
 )"},
+    {RulesOut::Everything, "embeds offsets into the source", R"(
+-ffat-lto-objects
+)"},
     {RulesOut::Parsing, "prints as the source is read", R"(
 --show-includes -H -dump-coverage-mapping -fdump-record-layouts
 -fdump-record-layouts-canonical -fdump-record-layouts-complete
@@ -195,7 +198,7 @@ static constexpr OptionClass Classes[] = {
 -fexperimental-sanitize-metadata=covered -fexperimental-sanitize-metadata=uar
 -fexperimental-strict-floating-point -fextend-arguments=
 -fextend-variable-liveness= -fexternc-nounwind -ffake-address-space-map
--ffast-math -ffat-lto-objects -ffile-reproducible
+-ffast-math -ffile-reproducible
 -ffine-grained-bitfield-accesses -ffinite-loops -ffinite-math-only -ffixed-point
 -ffloat16-excess-precision= -fforbid-guard-variables
 -fforce-check-cxx20-modules-input-files -fforce-dwarf-frame -fforce-emit-vtables

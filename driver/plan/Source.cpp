@@ -7,6 +7,7 @@
 #include "driver/plan/targets/TargetPlanner.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/PrecompiledHeader.h"
 #include "driver/toolchain/VendorTools.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -252,6 +253,8 @@ Error SourcePlanner::run() {
       Passes, [](const ClangCommand &Each) { return Each.OffloadKinds != 0; });
   P.Offloads |= Offloads;
   dropArchiveUnbundling();
+  if (Error E = includeOriginalHeaders(Passes))
+    return E;
   assignCompilationID(P.Line, Source, Passes);
   for (ClangCommand &Each : Passes) {
     Each.Work.Unit = Source;

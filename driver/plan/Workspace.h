@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_DRIVER_PLAN_WORKSPACE_H
 #define OFFLOAD_DRIVER_PLAN_WORKSPACE_H
 
+#include "driver/graph/TemporaryPaths.h"
 #include "driver/options/CommandLine.h"
 #include "driver/toolchain/ClangDriver.h"
 #include "llvm/ADT/StringSet.h"
@@ -18,7 +19,7 @@ public:
   std::string temporary(const Twine &Name);
   /// The same, but -save-temps keeps it, under the name of \p Output.
   std::string intermediate(StringRef Output, const Twine &Name);
-  bool holds(StringRef Path) const { return Path.starts_with(Folder + "/"); }
+  bool holds(StringRef Path) const { return isInWorkspace(Folder, Path); }
 
   /// Clang's commands, with their temporary files moved into the folder.
   std::vector<ClangCommand> adopt(const ClangDriver &Clang);

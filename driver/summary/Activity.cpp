@@ -60,7 +60,7 @@ void recordActivity(const Store &Cache, ArrayRef<FinishedJob> Unit,
     addLosses(Done.Losses, Each);
     for (const std::string &Path : Each.Work.Outputs)
       if (Done.Output.empty() && !isInWorkspace(Workspace, Path))
-        Done.Output = Path;
+        Done.Output = fullPath(Path);
   }
   // A command that uses none of the cache does not create it.
   if (!Counts.empty())
@@ -80,7 +80,7 @@ std::vector<Activity> latestActivity(const Store &Cache, StringRef Folder) {
                                            ? decode<Activity>(Entry)
                                            : std::nullopt;
         Done && (isIn(Folder, Done->Folder) || isIn(Folder, Done->Unit)))
-      Latest[{Done->Folder, Done->Unit, Done->Output}] = *Done;
+      Latest[{Done->Unit, Done->Output}] = *Done;
   auto Values = make_second_range(Latest);
   return {Values.begin(), Values.end()};
 }

@@ -22,8 +22,7 @@ struct StageCost {
 struct Activity {
   /// Where the command ran.
   std::string Folder;
-  /// The first is a full path. The output is as the command names it, or empty
-  /// if it is temporary.
+  /// Full paths. The output is empty if it is temporary.
   std::string Unit, Output;
   std::vector<StageCost> Costs;
   /// One for each cure, with the time of all passes.

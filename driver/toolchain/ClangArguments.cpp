@@ -1,6 +1,5 @@
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
-#include "driver/toolchain/PrecompiledHeader.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/TargetParser.h"
 
@@ -207,8 +206,6 @@ void adaptPtxVersion(Strings &Command, StringRef Arch, const CudaSdk &Cuda) {
 }
 
 void adaptPass(ClangCommand &Pass, Sdks &Installed) {
-  if (Pass.OffloadKinds)
-    includeOriginalHeaders(Pass.Command);
   if (Pass.Work.Target.isNVPTX())
     adaptPtxVersion(Pass.Command, Pass.Work.Target.Arch, Installed.cuda());
   if (Pass.OffloadKinds & object::OFK_HIP)

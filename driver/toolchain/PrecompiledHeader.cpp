@@ -5,6 +5,7 @@
 #include "clang/Serialization/ASTReader.h"
 #include "clang/Serialization/ModuleCache.h"
 #include "clang/Serialization/PCHContainerOperations.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -12,21 +13,54 @@ using namespace llvm;
 namespace offload {
 namespace {
 
-/// What a precompiled header was made from.
-struct Origin : clang::ASTReaderListener {
+struct Listener : clang::ASTReaderListener {
   bool ReadPreprocessorOptions(const clang::PreprocessorOptions &Given,
                                StringRef, bool, bool, std::string &) override {
     Options = Given;
     return false;
   }
+  bool needsInputFileVisitation() override { return true; }
+  bool needsSystemInputFileVisitation() override { return true; }
+  bool visitInputFileAsRequested(StringRef, StringRef Path, bool, bool, time_t,
+                                 bool) override {
+    Files.emplace_back(Path);
+    return true;
+  }
+
+  /// The file that \p Name meant in the folder where the header was compiled.
+  std::string find(StringRef Name) const {
+    std::string End = ("/" + sys::path::remove_leading_dotslash(Name)).str();
+    auto At =
+        find_if(Files, [&](StringRef Path) { return Path.ends_with(End); });
+    return At == Files.end() ? Name.str() : *At;
+  }
 
   clang::PreprocessorOptions Options;
-  std::string Header;
+  Strings Files;
+};
+
+/// What a precompiled header was made from.
+struct Origin {
+  /// As in -DA=1 and -UA.
+  Strings Macros;
+  Strings MacroFiles, Headers;
+  /// Of the headers, as its command named them.
+  Strings Names;
 };
 
 } // namespace
 
-static std::optional<Origin> originOf(const std::string &Path) {
+static constexpr StringLiteral Flag = "-include-pch";
+
+/// Each pass gets its own of these from the driver.
+static bool isImplicit(StringRef Name) {
+  return Name.starts_with("__clang_") || Name == ownHeader("hip_compat.h") ||
+         is_contained({"__CUDA_ARCH_LIST__", "__AMDGCN_WAVEFRONT_SIZE",
+                       "__GCC_HAVE_DWARF2_CFI_ASM"},
+                      Name.split('=').first);
+}
+
+static std::optional<Origin> originOf(std::string Path) {
   clang::FileManager Files({});
   clang::RawPCHContainerReader Format;
   clang::DiagnosticOptions Usual;
@@ -34,51 +68,68 @@ static std::optional<Origin> originOf(const std::string &Path) {
   clang::DiagnosticsEngine Engine(clang::DiagnosticIDs::create(), Usual,
                                   &Silence, /*ShouldOwnClient=*/false);
   Origin Found;
-  if (!sys::fs::is_regular_file(Path) ||
-      clang::ASTReader::readASTFileControlBlock(
-          Path, Files, *clang::createCrossProcessModuleCache(), Format,
-          /*FindModuleFileExtensions=*/false, Found,
-          /*ValidateDiagnosticOptions=*/false))
-    return std::nullopt;
-  Found.Header =
-      clang::ASTReader::getOriginalSourceFile(Path, Files, Format, Engine);
-  if (!sys::fs::is_regular_file(Found.Header))
-    return std::nullopt;
+  // One can be made on top of another.
+  for (StringSet<> Seen; !Path.empty();) {
+    Listener Read;
+    if (!Seen.insert(Path).second || !sys::fs::is_regular_file(Path) ||
+        clang::ASTReader::readASTFileControlBlock(
+            Path, Files, *clang::createCrossProcessModuleCache(), Format,
+            /*FindModuleFileExtensions=*/false, Read,
+            /*ValidateDiagnosticOptions=*/false))
+      return std::nullopt;
+    Strings Headers = Read.Options.Includes;
+    erase_if(Headers, isImplicit);
+    append_range(Found.Names, Headers);
+    for (std::string &Each : Headers)
+      Each = Read.find(Each);
+    Headers.push_back(
+        clang::ASTReader::getOriginalSourceFile(Path, Files, Format, Engine));
+    if (!sys::fs::is_regular_file(Headers.back()))
+      return std::nullopt;
+    Found.Headers.insert(Found.Headers.begin(), Headers.begin(), Headers.end());
+    for (const auto &[Macro, IsUndefined] : reverse(Read.Options.Macros))
+      if (!isImplicit(Macro))
+        Found.Macros.insert(Found.Macros.begin(),
+                            (IsUndefined ? "-U" : "-D") + Macro);
+    for (StringRef Each : Read.Options.MacroIncludes)
+      Found.MacroFiles.push_back(Read.find(Each));
+    Path = Read.Options.ImplicitPCHInclude;
+  }
   return Found;
 }
 
-/// Each pass gets its own of these from the driver.
-static bool isImplicit(StringRef Header) {
-  return Header.starts_with("__clang_") || Header == ownHeader("hip_compat.h");
+static StringRef macroIn(StringRef Option) {
+  return Option.drop_front(2).take_until(
+      [](char C) { return C == '=' || C == '('; });
 }
 
-static bool setsMacro(ArrayRef<std::string> Command, StringRef Name) {
-  return any_of(zip(Command, Command.drop_front()), [&](const auto &Pair) {
-    auto [Flag, Value] = Pair;
-    return (Flag == "-D" || Flag == "-U") &&
-           StringRef(Value).split('=').first == Name;
-  });
+/// The last word of \p Options on each macro, with the value that -D implies.
+static StringMap<std::string> lastWords(ArrayRef<std::string> Options) {
+  StringMap<std::string> Last;
+  for (const std::string &Each : Options)
+    Last[macroIn(Each)] =
+        Each + (Each[1] == 'D' && !StringRef(Each).contains('=') ? "=1" : "");
+  return Last;
 }
 
-void includeOriginalHeaders(Strings &Command) {
-  constexpr StringLiteral Flag = "-include-pch";
-  // The last one counts.
-  auto Last = std::find(Command.rbegin() + 1, Command.rend(), Flag);
-  std::optional<Origin> From =
-      Last == Command.rend() ? std::nullopt : originOf(Last[-1]);
-  if (!From)
-    return;
-  Strings Headers = From->Options.Includes, Added;
-  erase_if(Headers, isImplicit);
-  Headers.push_back(From->Header);
-  // Those with two underscores are the driver's, for one side or the other.
-  for (const auto &[Macro, IsUndefined] : From->Options.Macros)
-    if (!Macro.starts_with("__") &&
-        !setsMacro(Command, StringRef(Macro).split('=').first))
-      append_values(Added, IsUndefined ? "-U" : "-D", Macro);
-  for (const std::string &Each : From->Options.MacroIncludes)
+static Strings macrosOf(const ClangCommand &Pass) {
+  Strings Options;
+  for (auto [Option, Value] : zip(Pass.Command, drop_begin(Pass.Command)))
+    if (Option == "-D" || Option == "-U")
+      Options.push_back(Option + Value);
+  return Options;
+}
+
+/// \p Given has the macros that any pass over the source is given.
+static void replaceOption(Strings &Command, const Origin &From,
+                          const StringMap<std::string> &Given) {
+  Strings Added;
+  for (const std::string &Each : From.Macros)
+    if (!Given.contains(macroIn(Each)))
+      append_values(Added, Each.substr(0, 2), Each.substr(2));
+  for (const std::string &Each : From.MacroFiles)
     append_values(Added, "-imacros", Each);
-  for (const std::string &Each : Headers)
+  for (const std::string &Each : From.Headers)
     append_values(Added, "-include", Each);
 
   // As with Clang, it comes before the user's other headers, and those that it
@@ -89,12 +140,37 @@ void includeOriginalHeaders(Strings &Command) {
                      (*At == Flag || (*At == "-include" && !isImplicit(At[1])));
     if (IsInclude)
       append_range(Result, std::exchange(Added, {}));
-    if (IsInclude && (*At == Flag || is_contained(Headers, At[1])))
+    if (IsInclude && (*At == Flag || is_contained(From.Headers, At[1]) ||
+                      is_contained(From.Names, At[1])))
       ++At;
     else
       Result.push_back(*At);
   }
   Command = std::move(Result);
+}
+
+Error includeOriginalHeaders(MutableArrayRef<ClangCommand> Passes) {
+  Strings Given;
+  for (const ClangCommand &Pass : Passes)
+    if (Pass.has(Flag))
+      append_range(Given, macrosOf(Pass));
+  for (ClangCommand &Pass : Passes) {
+    // The last one counts.
+    auto Last = std::find(Pass.Command.rbegin() + 1, Pass.Command.rend(), Flag);
+    std::optional<Origin> From =
+        Pass.OffloadKinds && Last != Pass.Command.rend() ? originOf(Last[-1])
+                                                         : std::nullopt;
+    if (!From)
+      continue;
+    StringMap<std::string> Then = lastWords(From->Macros);
+    for (const auto &[Name, Now] : lastWords(macrosOf(Pass)))
+      if (!Pass.onDevice() && Then.contains(Name) && Then[Name] != Now)
+        return createStringError("the precompiled header '" + Last[-1] +
+                                 "' was made with " + Then[Name] +
+                                 ", and is used with " + Now);
+    replaceOption(Pass.Command, *From, lastWords(Given));
+  }
+  return Error::success();
 }
 
 } // namespace offload

@@ -5,13 +5,14 @@
 #ifndef OFFLOAD_DRIVER_TOOLCHAIN_PRECOMPILEDHEADER_H
 #define OFFLOAD_DRIVER_TOOLCHAIN_PRECOMPILEDHEADER_H
 
-#include "support/LLVM.h"
+#include "driver/toolchain/ClangDriver.h"
 
 namespace offload {
 
-/// Replaces a pass's -include-pch. If the file cannot be read, or its header is
-/// gone, the option stays, and Clang says what is wrong.
-void includeOriginalHeaders(Strings &Command);
+/// Replaces the -include-pch of each pass over one source. If the file cannot
+/// be read, or its header is gone, the option stays, and Clang says what is
+/// wrong.
+Error includeOriginalHeaders(llvm::MutableArrayRef<ClangCommand> Passes);
 
 } // namespace offload
 
