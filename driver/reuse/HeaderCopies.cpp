@@ -12,7 +12,7 @@ static Digest keyOfText(const Digest &Content) {
 void keepHeaders(const Store &Cache, const Findings &Found) {
   for (const std::string &Path : Found.UserHeaders) {
     Digest Content = Found.Files.contentOf(Path), Key = keyOfText(Content);
-    if (Content.empty() || sys::fs::exists(Cache.pathOf(Key)))
+    if (Content.empty() || FileStamp::of(Cache.pathOf(Key)).Size)
       continue;
     if (auto Text = MemoryBuffer::getFileAsStream(Path);
         Text && digestOf((*Text)->getBuffer()) == Content)

@@ -30,6 +30,7 @@ OPENINGS = ["", "\n\n", "// A licence\n", "/* Two\n   lines */ ", "\ufeff", "  \
             "/* /* */\n", "// J\xf6rg\n"]
 SOURCES = ["a.cu", "b.cu", "two words.cu", "sub/a.cu"]
 NOTE = re.compile(rb"(?m)^[^\n]*?: ([a-z -]+): (reused|ran|none|given up|not shared)\b(.*)\n")
+TIME = re.compile(rb"(?m)^[^\n]*?: time: .*\n")
 
 
 class Writer:
@@ -95,7 +96,7 @@ def compile_once(command, root, flag):
     said = re.sub(rb"offload-clang-[0-9a-f]{12}", b"TEMPORARY", done.stderr)
     crashed = b"Stack dump:" in said
     result = {"status": done.returncode, "crash": crashed, "standard output": done.stdout,
-              "messages": b"" if crashed else NOTE.sub(b"", said)}
+              "messages": b"" if crashed else NOTE.sub(b"", TIME.sub(b"", said))}
     result.update({file.name: file.read_bytes() for file in files if file.exists()})
     return result, said
 
