@@ -58,12 +58,15 @@ void ParseExchange::give(size_t Follower, Attempt<SharedModule> &Code,
     Obstacle = "it prints to standard output";
   if (!Code || !Obstacle.empty()) {
     const std::string &Other = Followers[Follower].Arch;
-    Job.Executor.log(Loss{"",
-                          (Job.Work.Arch + " and " + Other +
-                           " each parse the source, because " + Obstacle +
-                           ". Let them see the same code.")
-                              .str(),
-                          Nanoseconds});
+    auto IsNamed = [&](StringRef Path) { return Obstacle.contains(Path); };
+    // The user can do nothing about the SDK's headers.
+    if (IsNamed(Job.Work.Unit) || any_of(Found.UserHeaders, IsNamed))
+      Job.Executor.log(Loss{"",
+                            (Job.Work.Arch + " and " + Other +
+                             " each parse the source, because " + Obstacle +
+                             ". Let them see the same code.")
+                                .str(),
+                            Nanoseconds});
     return Job.Executor.note("parse: not shared with " + Other + ": " +
                              Obstacle);
   }

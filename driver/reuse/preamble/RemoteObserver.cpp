@@ -74,7 +74,7 @@ void RemoteObserver::share(size_t Follower, Attempt<SharedModule> &Code) {
   if (Code)
     tell(protocol::Share{Follower, std::move(*Code), "", Found});
   else
-    tell(protocol::Share{Follower, std::nullopt, Code.declined().Why});
+    tell(protocol::Share{Follower, std::nullopt, Code.declined().Why, Found});
 }
 
 void RemoteObserver::beginBackend() { tell(protocol::BeginBackend()); }
@@ -132,10 +132,9 @@ private:
   }
   void handle(protocol::Share &Call) {
     Attempt<SharedModule> Code = decline(Call.WhyNone);
-    if (Call.Code) {
+    if (Call.Code)
       Code = std::move(*Call.Code);
-      Observer.Found = std::move(Call.Found);
-    }
+    Observer.Found = std::move(Call.Found);
     Observer.share(Call.Follower, Code);
   }
   void handle(protocol::BeginBackend &) { Observer.beginBackend(); }
