@@ -14,10 +14,10 @@ offload_layer(support
     process/Descendants.cpp
     process/Ending.cpp
     process/Fork.cpp
-    process/FreeMemory.cpp
     process/HugePages.cpp
     process/LocalSocket.cpp
     process/MemoryFile.cpp
     process/Program.cpp
+    process/Resources.cpp
     process/SignalWatch.cpp)
 target_link_libraries(offload-support-lib PRIVATE ${LZ4_LIBRARY})

@@ -9,6 +9,7 @@
 #include "support/Codec.h"
 #include "support/files/Arguments.h"
 #include "support/files/Text.h"
+#include "support/process/Resources.h"
 #include "wrapper/partition/PartModule.h"
 #include "wrapper/partition/Partition.h"
 #include "wrapper/select/DeviceInputs.h"
@@ -16,7 +17,6 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Threading.h"
 
 using namespace llvm;
 
@@ -190,10 +190,9 @@ Error Splitter::planParts(Partition Split) {
   for (const std::string &Reason : Split.Reasons)
     Args.Services.Note("split: kept together: " + Reason);
   constexpr unsigned CoresOfCluster = 32;
-  Plan.Batches =
-      makeBatches(std::move(Pending),
-                  std::max(Args.Services.Remote ? CoresOfCluster : 1,
-                           hardware_concurrency().compute_thread_count()));
+  Plan.Batches = makeBatches(
+      std::move(Pending),
+      std::max(Args.Services.Remote ? CoresOfCluster : 1, usableCores()));
   return Error::success();
 }
 

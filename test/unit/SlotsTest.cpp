@@ -1,7 +1,7 @@
 #include "driver/exec/slots/JobSlots.h"
 #include "support/files/FileBytes.h"
-#include "support/process/FreeMemory.h"
 #include "support/process/MemoryFile.h"
+#include "support/process/Resources.h"
 #include "llvm/Support/FileSystem.h"
 #include <gtest/gtest.h>
 #include <sys/wait.h>
@@ -48,12 +48,13 @@ TEST(MachineLoad, OthersSeeTheCountRiseAndFall) {
 namespace {
 
 /// A folder that stands for the root.
-struct Memory : testing::Test {
+struct Limits : testing::Test {
   void SetUp() override {
     ::unsetenv("MAKEFLAGS");
     ASSERT_FALSE(llvm::sys::fs::createUniqueDirectory("memory", Root));
-    for (StringRef Folder : {"/proc/self", "/sys/fs/cgroup/build/step",
-                             "/sys/fs/cgroup/memory/job"})
+    for (StringRef Folder :
+         {"/proc/self", "/sys/fs/cgroup/build/step",
+          "/sys/fs/cgroup/memory/job", "/sys/fs/cgroup/cpu/job"})
       ASSERT_FALSE(llvm::sys::fs::create_directories(Root + Folder));
   }
   void TearDown() override {
@@ -68,7 +69,7 @@ struct Memory : testing::Test {
 
 } // namespace
 
-TEST_F(Memory, TheTightestLimitCounts) {
+TEST_F(Limits, TheTightestLimitCounts) {
   EXPECT_EQ(freeMemory(Root), UINT64_MAX);
   write("/proc/meminfo", "MemFree: 1 kB\nMemAvailable:   8 kB\n");
   EXPECT_EQ(freeMemory(Root), 8192U);
@@ -79,9 +80,33 @@ TEST_F(Memory, TheTightestLimitCounts) {
   write("/sys/fs/cgroup/build/memory.stat",
         "anon 4000\ninactive_file 600\nactive_file 300\n");
   EXPECT_EQ(freeMemory(Root), 1000U);
+  write("/sys/fs/cgroup/build/memory.high", "4500\n");
+  EXPECT_EQ(freeMemory(Root), 500U);
 }
 
-TEST_F(Memory, TheOlderControlGroupsCountToo) {
+TEST_F(Limits, TheTightestQuotaIsRoundedUp) {
+  write("/proc/self/cgroup", "0::/build/step\n");
+  write("/sys/fs/cgroup/build/step/cpu.max", "max 100000\n");
+  EXPECT_EQ(coresInQuota(Root), UINT_MAX);
+  write("/sys/fs/cgroup/cpu.max", "800000 100000\n");
+  write("/sys/fs/cgroup/build/cpu.max", "125000 50000\n");
+  EXPECT_EQ(coresInQuota(Root), 3U);
+}
+
+TEST_F(Limits, AQuotaOfTheOlderGroupsLimitsTheJobs) {
+  write("/proc/self/cgroup", "3:cpuset:/other\n2:cpuacct,cpu:/job\n");
+  write("/sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
+  write("/sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "-1\n");
+  EXPECT_EQ(coresInQuota(Root), UINT_MAX);
+  write("/sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "50000\n");
+  EXPECT_EQ(coresInQuota(Root), 1U);
+  JobSlots Slots(Root);
+  EXPECT_TRUE(Slots.tryAcquire());
+  EXPECT_FALSE(Slots.tryAcquire());
+  EXPECT_EQ(Slots.wakeup().Milliseconds, -1);
+}
+
+TEST_F(Limits, TheOlderControlGroupsCountToo) {
   write("/proc/self/cgroup", "10:pids:/\n4:memory:/job\n0::/\n");
   write("/sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
   EXPECT_EQ(freeMemory(Root), UINT64_MAX);
@@ -92,7 +117,7 @@ TEST_F(Memory, TheOlderControlGroupsCountToo) {
   EXPECT_EQ(freeMemory(Root), 1000U);
 }
 
-TEST_F(Memory, ShortageHoldsBackAllJobsButTheFirst) {
+TEST_F(Limits, ShortageHoldsBackAllJobsButTheFirst) {
   JobSlots Slots(Root);
   Slots.setLimit(4);
   write("/proc/meminfo", "MemAvailable: 1000 kB\n");

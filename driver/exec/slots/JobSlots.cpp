@@ -1,15 +1,13 @@
 #include "driver/exec/slots/JobSlots.h"
-#include "support/process/FreeMemory.h"
+#include "support/process/Resources.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Threading.h"
 
 using namespace llvm;
 
 namespace offload {
 
 JobSlots::JobSlots(StringRef Root)
-    : Cores(hardware_concurrency().compute_thread_count()), Limit(Cores),
-      Root(Root) {
+    : Cores(usableCores(Root)), Limit(Cores), Root(Root) {
   MakeFlags Make =
       MakeFlags::parse(sys::Process::GetEnv("MAKEFLAGS").value_or(""));
   Server = Jobserver::connect(Make.Jobserver);

@@ -13,7 +13,7 @@ namespace offload {
 class JobSlots {
 public:
   /// Reads MAKEFLAGS, so construct it before opening any file. \p Root is for
-  /// freeMemory().
+  /// Resources.h.
   explicit JobSlots(StringRef Root = "");
 
   /// The user's own limit replaces the number of cores, and other drivers are

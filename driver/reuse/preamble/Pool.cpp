@@ -1,7 +1,7 @@
 #include "driver/reuse/preamble/Pool.h"
 #include "driver/cache/DependencyManifest.h"
 #include "driver/reuse/preamble/Protocol.h"
-#include "support/process/FreeMemory.h"
+#include "support/process/Resources.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include <sys/resource.h>

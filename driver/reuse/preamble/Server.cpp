@@ -2,7 +2,7 @@
 #include "driver/reuse/preamble/Pool.h"
 #include "driver/reuse/preamble/RemoteObserver.h"
 #include "support/process/Fork.h"
-#include "support/process/FreeMemory.h"
+#include "support/process/Resources.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
