@@ -138,6 +138,7 @@ offload_layer(driver/reuse USES driver/steps
     CompileCache.cpp
     CompileJob.cpp
     HeaderCopies.cpp
+    ImageStub.cpp
     ParseExchange.cpp
     PartsLink.cpp
     Reuse.cpp

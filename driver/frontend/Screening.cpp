@@ -2,6 +2,7 @@
 
 #include "driver/frontend/OptionClasses.h"
 #include "driver/frontend/Shortcuts.h"
+#include "driver/frontend/repairs/UniqueNames.h"
 #include "driver/toolchain/ToolOptions.h"
 #include "support/files/Arguments.h"
 #include "clang/Basic/DiagnosticLex.h"
@@ -83,13 +84,33 @@ static void screenValues(CompilerInstance &Compiler, Obstacles &Found) {
        "the output records more than bitcode can hand over");
 }
 
+/// Why the host's object may depend on the device image in more than one
+/// section's bytes, or empty.
+static StringRef obstacleToImageStub(CompilerInstance &Compiler) {
+  const LangOptions &Language = Compiler.getLangOpts();
+  const CodeGenOptions &Code = Compiler.getCodeGenOpts();
+  llvm::Triple Host(Compiler.getTargetOpts().Triple);
+  if (Compiler.getFrontendOpts().ProgramAction != frontend::EmitObj ||
+      !Host.isOSBinFormatELF() || !Host.isArch64Bit() || !Host.isLittleEndian())
+    return "it makes no 64-bit little-endian ELF object";
+  if (!Language.Sanitize.empty() ||
+      !llvm::is_contained({"default", "small"}, Code.CodeModel))
+    return "a sanitizer or a code model may go by the image's size";
+  if (Code.getCompressDebugSections() != llvm::DebugCompressionType::None)
+    return "compressed sections do not record their alignment in the file";
+  if (Language.GPURelocatableDeviceCode &&
+      Language.CUID.starts_with(MappedIDPrefix))
+    return "it renames symbols in the image, because of the prefix map";
+  return "";
+}
+
 Obstacles screenOptions(ArrayRef<std::string> Args) {
   IgnoringDiagConsumer Silence;
   std::unique_ptr<CompilerInstance> Compiler =
       makeCompiler(Args, llvm::vfs::getRealFileSystem(), &Silence);
   if (!Compiler)
     return {"its options are wrong"};
-  Obstacles Found;
+  Obstacles Found{.ToImageStub = obstacleToImageStub(*Compiler).str()};
   screenValues(*Compiler, Found);
   screenNames(Args, Found);
   return Found;

@@ -12,7 +12,7 @@ namespace offload {
 
 /// For each shortcut, why the options rule it out, or empty. (Screening.cpp)
 struct Obstacles {
-  std::string ToAll, ToPreamble, ToSharing;
+  std::string ToAll, ToPreamble, ToSharing, ToImageStub;
 };
 Obstacles screenOptions(ArrayRef<std::string> Args);
 

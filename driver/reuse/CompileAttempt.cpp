@@ -11,13 +11,36 @@ static constexpr int GaveUp = 75, Rejected = 76;
 
 CompileAttempt::CompileAttempt(const CompileContext &Context)
     : Made(Context.Job.Work.LateInputs),
-      Await([this](StringRef Path) { Job.Executor.awaitFile(Path); }),
-      Context(Context), Job(Context.Job), Reason(memoryFile()) {
+      Await([this](StringRef Path) { awaitFile(Path); }), Context(Context),
+      Job(Context.Job), Reason(memoryFile()) {
   Made.emplace_back(Job.workspace());
+  if (Context.Stub)
+    Made.push_back(Context.Stub->path());
   copy_if(Job.Work.Inputs, std::back_inserter(Made),
           [&](StringRef Path) { return Job.isTemporary(Path); });
   Files = recordingFileSystem(waitingFileSystem(Await), Found.Files, Made,
                               [this](const Twine &Why) { giveUp(Why); });
+}
+
+void CompileAttempt::awaitFile(StringRef Path) {
+  if (Context.Stub && Path == Context.Stub->path())
+    PrintedAtStub = printedSoFar();
+  Job.Executor.awaitFile(Path);
+}
+
+/// If a device pass fails, the plain path ends where it opens the image.
+void CompileAttempt::awaitImage() const {
+  if (!PrintedAtStub || Job.Executor.awaitLateInputs())
+    return;
+  discardMessages();
+  outs() << PrintedAtStub->first;
+  errs() << PrintedAtStub->second;
+  leave(0);
+}
+
+void CompileAttempt::fail() {
+  awaitImage();
+  leave(1);
 }
 
 Attempt<Ending> CompileAttempt::run(function_ref<void()> Compile) {
@@ -160,12 +183,18 @@ void CompileAttempt::finish(StringRef Code,
   if (Preamble && (Code.contains(PlaceholderName) ||
                    StringRef(printedSoFar().second).contains(PlaceholderName)))
     giveUp("the output names the preamble");
-  if (!writeOutputs(Code))
-    giveUp("its output cannot be written");
   if (Warnings && !BackendKey.empty())
     CachingRunner(Job.results(), "", nullptr)
         .keep(BackendKey,
               {{}, {Blob::parse(Code), Blob::parse(encode(*Warnings))}});
+  awaitImage();
+  Attempt<std::string> Object = PrintedAtStub && Context.Stub
+                                    ? Context.Stub->replaceIn(Code)
+                                    : Code.str();
+  if (!Object)
+    giveUp(Object.declined().Why);
+  if (!writeOutputs(*Object))
+    giveUp("its output cannot be written");
   if (Context.Cache)
     Context.Cache->keep(Found);
   explain();

@@ -5,6 +5,7 @@
 #define OFFLOAD_DRIVER_REUSE_COMPILEATTEMPT_H
 
 #include "driver/reuse/CompileCache.h"
+#include "driver/reuse/ImageStub.h"
 #include "driver/reuse/ParseExchange.h"
 
 namespace offload {
@@ -22,6 +23,8 @@ struct CompileContext {
   ParseExchange &Exchange;
   /// Whether its backend could run without the source.
   bool BackendStandsAlone;
+  /// Empty unless the arguments name one in place of the device image.
+  std::optional<ImageStub> Stub;
 };
 
 /// For --offload-explain.
@@ -54,7 +57,7 @@ private:
   void poll() override;
   [[noreturn]] void giveUp(const Twine &Why) override;
   [[noreturn]] void reject(const Twine &Why) override;
-  [[noreturn]] void fail() override { leave(1); }
+  [[noreturn]] void fail() override;
   bool wantsParse(size_t Follower) override {
     return Context.Exchange.isWantedBy(Follower);
   }
@@ -70,6 +73,8 @@ private:
   finish(StringRef Code,
          const std::optional<BackendWarnings> &Warnings) override;
   [[noreturn]] void leaveWith(int Status, const Twine &Why) const;
+  void awaitFile(StringRef Path);
+  void awaitImage() const;
   bool writeOutputs(StringRef Code) const;
   void explain() const;
   void reportLosses() const;
@@ -79,6 +84,8 @@ private:
   /// Where the fork says why it gave up.
   Descriptor Reason;
   int64_t Start = timeNow(), NextPoll = 0;
+  /// What it had printed when it opened the stub, if it has.
+  std::optional<std::pair<std::string, std::string>> PrintedAtStub;
   /// Empty unless the backend is an action.
   Digest BackendKey;
   /// Empty if the backend runs in this process.

@@ -157,6 +157,14 @@ int runCompile(const Run &Job) {
   CompileCache::Miss Miss =
       Cache ? Cache->explainMiss() : CompileCache::Miss{Job.Policy.NoCache};
   ParseExchange Exchange(Job, RuledOut.ToSharing);
+  std::optional<ImageStub> Stub;
+  if (RuledOut.ToImageStub.empty())
+    Stub = ImageStub::create(Job);
+  else if (!Job.Work.LateInputs.empty())
+    Job.Executor.note("backend: needs the device image: " +
+                      RuledOut.ToImageStub);
+  if (Stub)
+    Args = frontendArguments(Stub->applyTo(Job.Work));
   // What rules out another architecture's backend rules out another machine's.
   CompileContext Context{Job,
                          Details,
@@ -164,7 +172,8 @@ int runCompile(const Run &Job) {
                          Cache ? &*Cache : nullptr,
                          std::move(Miss),
                          Exchange,
-                         RuledOut.ToSharing.empty()};
+                         RuledOut.ToSharing.empty(),
+                         std::move(Stub)};
   return CompileJob(Context, RuledOut.ToPreamble).run();
 }
 

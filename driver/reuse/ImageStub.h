@@ -1,0 +1,32 @@
+// Lets the host pass embed a stub in place of the device image, which then goes
+// into the finished object. So the host's backend neither waits for the device
+// passes, nor runs again when only their code has changed.
+
+#ifndef OFFLOAD_DRIVER_REUSE_IMAGESTUB_H
+#define OFFLOAD_DRIVER_REUSE_IMAGESTUB_H
+
+#include "driver/reuse/Reuse.h"
+
+namespace offload {
+
+class ImageStub {
+public:
+  /// Writes the stub's file. Empty unless \p Job embeds one image.
+  static std::optional<ImageStub> create(const Run &Job);
+
+  std::string path() const { return Image + ".stub"; }
+  /// \p Compile, as it is with the stub.
+  JobCommand applyTo(JobCommand Compile) const;
+  /// The object that the compiler would have written with the image, which must
+  /// be there by now.
+  Attempt<std::string> replaceIn(StringRef Object) const;
+
+private:
+  explicit ImageStub(std::string Image) : Image(std::move(Image)) {}
+
+  std::string Image;
+};
+
+} // namespace offload
+
+#endif
