@@ -33,8 +33,7 @@ namespace {
 /// Ends its process, with the code in a file if all went well.
 struct LoneBackend : CompileObserver {
   explicit LoneBackend(const Descriptor &Output) : Output(Output) {
-    Files = recordingFileSystem(vfs::getRealFileSystem(), Found.Files, NoFiles,
-                                [this](const Twine &Why) { giveUp(Why); });
+    recordFiles(vfs::getRealFileSystem(), NoFiles);
   }
 
   [[noreturn]] void giveUp(const Twine &) override { fail(); }

@@ -128,6 +128,14 @@ public:
 
   Findings Found;
   FileSystem Files;
+
+protected:
+  /// Sets Files to \p Base, with each file but those in \p Made recorded in
+  /// Found. It keeps a reference to \p Made.
+  void recordFiles(FileSystem Base, const Strings &Made) {
+    Files = recordingFileSystem(std::move(Base), Found.Files, Made,
+                                [this](const Twine &Why) { giveUp(Why); });
+  }
 };
 
 /// Each ends in giveUp(), fail() or finish(). (ObservedCompile.cpp,

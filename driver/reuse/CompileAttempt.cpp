@@ -18,8 +18,7 @@ CompileAttempt::CompileAttempt(const CompileContext &Context)
     Made.push_back(Context.Stub->path());
   copy_if(Job.Work.Inputs, std::back_inserter(Made),
           [&](StringRef Path) { return Job.isTemporary(Path); });
-  Files = recordingFileSystem(waitingFileSystem(Await), Found.Files, Made,
-                              [this](const Twine &Why) { giveUp(Why); });
+  recordFiles(waitingFileSystem(Await), Made);
 }
 
 void CompileAttempt::awaitFile(StringRef Path) {

@@ -35,7 +35,7 @@ public:
   explicit ToolJob(const Run &Job);
 
   int runCached();
-  int runAfresh() { return conclude(Remote.run(Work)); }
+  void runAfresh() { conclude(Remote.run(Work)); }
 
 private:
   Refusal makeKey();
@@ -47,7 +47,8 @@ private:
   }
   Refusal proveKeyComplete() const;
   std::string whatChanged(const std::optional<LastRun> &Last) const;
-  int conclude(ActionResults Results);
+  /// Ends the process if the tool has failed.
+  void conclude(ActionResults Results);
 
   const Run &Job;
   Action Work;
@@ -176,7 +177,7 @@ std::string ToolJob::whatChanged(const std::optional<LastRun> &Last) const {
                                    : "it has fewer inputs";
 }
 
-int ToolJob::conclude(ActionResults Results) {
+void ToolJob::conclude(ActionResults Results) {
   // If what has come from elsewhere cannot be written, the tool will say why.
   if (!deliver(Job.Work, Results.front())) {
     Results = Local.run(Work);
@@ -184,7 +185,6 @@ int ToolJob::conclude(ActionResults Results) {
   }
   if (!Results.front().succeeded())
     leaveLike(Results.front());
-  return 0;
 }
 
 int ToolJob::runCached() {
@@ -202,13 +202,16 @@ int ToolJob::runCached() {
 
   Digest LastKey = localKeyOf("last", Job.Work.Unit, Job.Work.Arch, Stage);
   Job.ran(Stage, whatChanged(Job.results()->get<LastRun>(LastKey)));
-  int Status = conclude(Cached.runAndKeep(Work));
+  conclude(Cached.runAndKeep(Work));
   Job.results()->put(LastKey, LastRun{Work.Arguments, Work.Inputs});
-  return Status;
+  return 0;
 }
 
 int runTool(const Run &Job) { return ToolJob(Job).runCached(); }
 
-int runToolAfresh(const Run &Job) { return ToolJob(Job).runAfresh(); }
+int runToolAfresh(const Run &Job) {
+  ToolJob(Job).runAfresh();
+  return 0;
+}
 
 } // namespace offload

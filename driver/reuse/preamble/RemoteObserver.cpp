@@ -12,8 +12,7 @@ RemoteObserver::RemoteObserver()
         if (is_contained(Made, Path))
           ask(protocol::Await{Path.str()});
       }) {
-  Files = recordingFileSystem(waitingFileSystem(Await), Found.Files, Made,
-                              [this](const Twine &Why) { giveUp(Why); });
+  recordFiles(waitingFileSystem(Await), Made);
 }
 
 Strings RemoteObserver::connect(LocalSocket From, protocol::Compile Request) {
