@@ -171,6 +171,8 @@ void Placeholder::resize(FileID File, size_t Size) {
 
 void Placeholder::clearCaches() {
   SourceManager &Sources = Compiler.getSourceManager();
+  // After a miss, these still narrow the search, so they must agree.
+  Sources.LastFileIDLookup = FileID();
   Sources.LastLookupStartOffset = Sources.LastLookupEndOffset = 0;
   Sources.LastLineNoFileIDQuery = FileID();
   Sources.IncludedLocMap.clear();

@@ -128,6 +128,8 @@ def run_seed(seed, common, seen):
     kind = list(ARCHS)[seed % 2]
     writer = Writer(rng, kind)
     header, first, uses, shared_may_fail = writer.header()
+    # A source's own header may then come after the one with the warnings.
+    first += '#include "again.h"\n' * (seed % 4 < 2)
     archs = rng.sample(rng.choice(ARCHS[kind]), rng.choice([2, 2, 3]))
     flags = " ".join(rng.sample(FLAGS, rng.randint(0, 3))).split()
 
