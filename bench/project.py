@@ -59,7 +59,8 @@ class Tool:
             log.seek(0)
             if child.returncode:
                 raise Failure(f"{shlex.join(command)} failed:\n{log.read()[-4000:]}")
-        return usage.ru_utime + usage.ru_stime + (paused_seconds() - before if is_ours else 0)
+        own: float = usage.ru_utime + usage.ru_stime
+        return own + (paused_seconds() - before if is_ours else 0)
 
     def each(self, works: Sequence[Compile]) -> list[float]:
         return [self.seconds(work) for work in works]
@@ -87,8 +88,11 @@ class Benchmark:
         self.remarks: list[str] = []
 
     def cold(self) -> None:
+        def build(tool: Tool) -> list[float]:
+            return tool.each(self.works)
+
         with ThreadPoolExecutor(2 if self.args.together else 1) as pool:
-            ours, *theirs = pool.map(lambda tool: tool.each(self.works), [self.ours, *self.peers])
+            ours, *theirs = pool.map(build, [self.ours, *self.peers])
         for peer, times in zip(self.peers, theirs):
             row(f"{files(ours)}, empty cache", peer.name, sum(ours), sum(times))
             middle = statistics.median_low((b / a, a, b) for a, b in zip(ours, times))
@@ -98,20 +102,22 @@ class Benchmark:
                 row(f"`{Path(work.source).name}`", self.peers[0].name, *times)
         self.remarks += [self.ours.ask("--offload-cache-stats"), self.ours.ask("--offload-summary")]
         # The lightest come first from here on.
-        self.works = [work for _, work in sorted(zip(theirs[0], self.works), key=lambda x: x[0])]
+        self.works.sort(key=dict(zip(self.works, theirs[0])).__getitem__)
 
     def warm(self) -> None:
         """A hit's cost does not depend on the work that it saves, so a few files will do."""
         sample = self.works[:3]
         tools = [self.ours, Tool("ccache", ["ccache", STOCK], self.root / "ccache")]
         turns = [[sum(tool.each(sample)) for tool in tools] for _ in range(1 + 9)][1:]
-        row(f"{files(sample)}, unchanged", "ccache", *map(statistics.median, zip(*turns)))
+        ours, theirs = (statistics.median(times) for times in zip(*turns))
+        row(f"{files(sample)}, unchanged", "ccache", ours, theirs)
 
     def edit(self) -> None:
         """It starts from an empty cache, so that no other file helps."""
-        work = next((each for each in self.works if re.search(self.args.edit, each.source)), None)
-        if not work:
+        matches = [each for each in self.works if re.search(self.args.edit, each.source)]
+        if not matches:
             raise Failure(f"no source matches '{self.args.edit}'")
+        work = matches[0]
         source = work.folder / work.source
         copy = self.root / "edited" / source.name
         copy.parent.mkdir()

@@ -161,8 +161,7 @@ int runCompile(const Run &Job) {
   if (RuledOut.ToImageStub.empty())
     Stub = ImageStub::create(Job);
   else if (!Job.Work.LateInputs.empty())
-    Job.Executor.note("backend: needs the device image: " +
-                      RuledOut.ToImageStub);
+    Job.Executor.note("image stub: none: " + RuledOut.ToImageStub);
   if (Stub)
     Args = frontendArguments(Stub->applyTo(Job.Work));
   // What rules out another architecture's backend rules out another machine's.
