@@ -172,7 +172,8 @@ std::string PreambleChooser::build(size_t Target, Choice Shared) {
     if (Base == Target)
       return "";
     StringRef Name = Records[stepAfter(Base, Target)].Keys.Common.text();
-    if (!(Lock = Cache.lock(Name, 0ms)))
+    Lock = Cache.lock(Name, 0ms);
+    if (!Lock)
       Job.Executor.whileIdle([&] { Lock = Cache.lock(Name, 60s); });
     forget();
     if (!Lock ||
