@@ -187,12 +187,15 @@ void CompileAttempt::finish(StringRef Code,
         .keep(BackendKey,
               {{}, {Blob::parse(Code), Blob::parse(encode(*Warnings))}});
   awaitImage();
-  Attempt<std::string> Object = PrintedAtStub && Context.Stub
-                                    ? Context.Stub->replaceIn(Code)
-                                    : Code.str();
-  if (!Object)
-    giveUp(Object.declined().Why);
-  if (!writeOutputs(*Object))
+  std::string WithImage;
+  if (PrintedAtStub && Context.Stub) {
+    Attempt<std::string> Object = Context.Stub->replaceIn(Code);
+    if (!Object)
+      giveUp(Object.declined().Why);
+    WithImage = std::move(*Object);
+    Code = WithImage;
+  }
+  if (!writeOutputs(Code))
     giveUp("its output cannot be written");
   if (Context.Cache)
     Context.Cache->keep(Found);

@@ -150,10 +150,11 @@ static void replaceOption(Strings &Command, const Origin &From,
 }
 
 Error includeOriginalHeaders(MutableArrayRef<ClangCommand> Passes) {
-  Strings Given;
+  Strings Macros;
   for (const ClangCommand &Pass : Passes)
     if (Pass.has(Flag))
-      append_range(Given, macrosOf(Pass));
+      append_range(Macros, macrosOf(Pass));
+  StringMap<std::string> Given = lastWords(Macros);
   for (ClangCommand &Pass : Passes) {
     // The last one counts.
     auto Last = std::find(Pass.Command.rbegin() + 1, Pass.Command.rend(), Flag);
@@ -168,7 +169,7 @@ Error includeOriginalHeaders(MutableArrayRef<ClangCommand> Passes) {
         return createStringError("the precompiled header '" + Last[-1] +
                                  "' was made with " + Then[Name] +
                                  ", and is used with " + Now);
-    replaceOption(Pass.Command, *From, lastWords(Given));
+    replaceOption(Pass.Command, *From, Given);
   }
   return Error::success();
 }
