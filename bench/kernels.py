@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Hold each kernel of an AMD code object against its twin in another, as Markdown.
+"""Hold each kernel of an AMD code object or a cubin against its twin in another, as Markdown.
 
     kernels.py OURS STOCK
 
@@ -13,7 +13,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from sdks import LLVM
+from sdks import LLVM, TOOLS
 
 HEADINGS = ["Kernel", "VGPRs", "SGPRs", "Scratch", "LDS", "Occupancy", "Instructions", "Verdict"]
 
@@ -81,7 +81,23 @@ def occupancy(arch: str, note: dict[str, int]) -> int:
     return min(limits)
 
 
+def cubin_kernels(file: Path) -> dict[str, Kernel]:
+    """Its registers count as VGPRs, its stack with the spills as scratch, and so on."""
+    def dump(what: str) -> str:
+        return subprocess.check_output(["cuobjdump", what, file], env={"PATH": TOOLS}, text=True)
+
+    parts = re.split(r"Function : (\S+)", dump("-sass"))[1:]
+    counts = {name: len(re.findall(r"(?m)^\s+/\*[0-9a-f]+\*/ +(?! |NOP)", body))
+              for name, body in zip(parts[::2], parts[1::2])}
+    return {name: Kernel(int(registers), 0, int(stack), int(shared), 0, counts[name])
+            for name, registers, stack, shared in re.findall(
+                r"Function (\S+):\s+REG:(\d+) STACK:(\d+) SHARED:(\d+).* CONSTANT\[0\]",
+                dump("-res-usage"))}
+
+
 def kernels(file: Path) -> dict[str, Kernel]:
+    if "NVIDIA" in tool("llvm-readelf", "--file-header", file):
+        return cubin_kernels(file)
     notes = tool("llvm-readelf", "--notes", file)
     arch = re.findall(r"amdhsa--(gfx\w+)", notes)[0]
     counts = instruction_counts(file)

@@ -2,6 +2,7 @@ offload_layer(bundler USES support
   SOURCES
     AmdCodeObject.cpp
     ClangBundle.cpp
+    CubinNote.cpp
     CudaFatBinary.cpp
     DeviceTarget.cpp
     ImageContents.cpp
@@ -12,5 +13,7 @@ offload_layer(bundler USES support
     targets/AssemblyText.cpp
     targets/Cpu.cpp
     targets/Nvidia.cpp
+    targets/PtxJoin.cpp
+    targets/PtxModule.cpp
     targets/PtxText.cpp
     targets/TargetRules.cpp)

@@ -54,6 +54,7 @@ offload_layer(driver/exec USES driver/graph
   SOURCES
     Child.cpp
     Executor.cpp
+    Helpers.cpp
     Staging.cpp
     Supervisor.cpp
     report/Diagnostics.cpp
@@ -62,12 +63,15 @@ offload_layer(driver/exec USES driver/graph
     report/ProgressLine.cpp
     report/Report.cpp
     report/Timeline.cpp
+    slots/ExtraSlots.cpp
     slots/JobSlots.cpp
     slots/Jobserver.cpp
-    slots/MachineLoad.cpp)
+    slots/MachineLoad.cpp
+    slots/SlotLender.cpp)
 
 offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
   SOURCES
+    BackendWarnings.cpp
     BackendWatch.cpp
     CommentEdit.cpp
     Frontend.cpp
@@ -75,6 +79,7 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     ModuleBytes.cpp
     ObservedCompile.cpp
     OptionClasses.cpp
+    PartBackend.cpp
     Screening.cpp
     SourceWatch.cpp
     internals/DebugFileSwap.cpp
@@ -115,7 +120,8 @@ offload_layer(driver/action USES driver/exec driver/frontend
     CachingRunner.cpp
     LocalRunner.cpp
     PartBuilder.cpp
-    RemoteRunner.cpp)
+    RemoteRunner.cpp
+    SplitCompile.cpp)
 
 offload_layer(driver/steps USES driver/action
   SOURCES
@@ -142,6 +148,7 @@ offload_layer(driver/reuse USES driver/steps
     ParseExchange.cpp
     PartsLink.cpp
     Reuse.cpp
+    ThreadedAssembler.cpp
     ToolJob.cpp
     preamble/Choice.cpp
     preamble/Demand.cpp

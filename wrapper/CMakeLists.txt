@@ -2,6 +2,7 @@ offload_layer(wrapper USES runtime-glue
   SOURCES
     compile/CodeOptions.cpp
     compile/NvptxLto.cpp
+    compile/OtherCallers.cpp
     compile/PartCompiler.cpp
     compile/SelfContained.cpp
     edit/CodeObjectVersions.cpp
@@ -22,6 +23,7 @@ offload_layer(wrapper USES runtime-glue
     output/HostObject.cpp
     output/ObjectCopy.cpp
     output/Sever.cpp
+    partition/ChecksumMask.cpp
     partition/InlineAssembly.cpp
     partition/Literals.cpp
     partition/PartModule.cpp
@@ -29,6 +31,7 @@ offload_layer(wrapper USES runtime-glue
     partition/Program.cpp
     partition/Reach.cpp
     partition/Summary.cpp
+    partition/Unit.cpp
     select/DeviceInputs.cpp
     select/LinkerProbe.cpp
     select/Manifest.cpp

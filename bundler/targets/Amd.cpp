@@ -2,7 +2,10 @@
 
 #include "bundler/DeviceTarget.h"
 #include "bundler/targets/AssemblyText.h"
+#include "support/files/Archives.h"
+#include "support/files/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/TargetParser/TargetParser.h"
 #include "llvm/TargetParser/Triple.h"
@@ -53,6 +56,30 @@ static Refusal checkAMDGPU(StringRef Line, Strings &Names) {
   });
 }
 
+/// lld is to have nothing to say of the parts, since it would name them.
+static Refusal checkSymbols(ArrayRef<PartCode> Parts) {
+  StringSet<> Defined, Strong;
+  Strings Needed;
+  for (const PartCode &Each : Parts) {
+    Expected<std::vector<Symbol>> Symbols = readSymbols(Each.Code);
+    if (!Symbols)
+      return decline(Symbols.takeError());
+    for (const Symbol &Sym : *Symbols) {
+      if (Sym.Global && Sym.isNeeded())
+        Needed.push_back(Sym.Name);
+      if (!Sym.isExported())
+        continue;
+      Defined.insert(Sym.Name);
+      if (!Sym.Weak && !Strong.insert(Sym.Name).second)
+        return decline("two parts define '" + Sym.Name + "'");
+    }
+  }
+  for (const std::string &Name : Needed)
+    if (!Defined.contains(Name))
+      return decline("'" + Name + "' is undefined");
+  return std::nullopt;
+}
+
 namespace {
 
 class AmdRules final : public TargetRules {
@@ -66,7 +93,8 @@ public:
                      // An object's header follows its first function.
                      .NeedsOneProcessor = true,
                      .KernelsPlaceSharedMemory = true,
-                     .BindsPrintf = true}) {}
+                     .BindsPrintf = true,
+                     .KeepsOnlyKernels = true}) {}
 
   bool hasTriple(const Triple &Name) const override { return Name.isAMDGCN(); }
   bool hasArch(StringRef Arch) const override {
@@ -101,6 +129,19 @@ public:
             [&](StringRef Line) { return checkAMDGPU(Line, Names); }))
       return *Unknown;
     return Names;
+  }
+
+  /// Clang has lld take all members of an archive.
+  Attempt<std::string> joinParts(ArrayRef<PartCode> Parts) const override {
+    if (Refusal Why = checkSymbols(Parts))
+      return *Why;
+    std::vector<ArchiveMember> Members;
+    for (auto [Number, Each] : enumerate(Parts))
+      Members.push_back({"part-" + utostr(Number) + ".o", "", Each.Code});
+    Expected<std::string> Archive = archiveOf(Members);
+    if (!Archive)
+      return decline(Archive.takeError());
+    return std::move(*Archive);
   }
 };
 

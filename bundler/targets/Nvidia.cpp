@@ -1,6 +1,7 @@
 // NVIDIA's GPUs.
 
 #include "bundler/DeviceTarget.h"
+#include "bundler/targets/PtxJoin.h"
 #include "bundler/targets/PtxText.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -89,6 +90,9 @@ public:
   }
   Attempt<Strings> sourcesNamedIn(StringRef Assembly) const override {
     return sourcesNamedInPtx(Assembly);
+  }
+  Attempt<std::string> joinParts(ArrayRef<PartCode> Parts) const override {
+    return joinPtx(Parts);
   }
 };
 

@@ -44,6 +44,21 @@ struct TargetTraits {
   bool BindsPrintf = false;
   /// Whether copies of constants would add up in a small memory.
   bool HasScarceConstantMemory = false;
+
+  // For a split compile.
+  /// Whether the backend drops every function that no kernel reaches.
+  bool KeepsOnlyKernels = false;
+};
+
+/// Starts the name of a constant that several parts define, and that is to have
+/// one address.
+inline constexpr llvm::StringLiteral PooledPrefix = "__offload_literal_";
+
+/// What the backend has made of one part of a compile.
+struct PartCode {
+  StringRef Code;
+  /// The symbols of which any other part has only a copy.
+  Strings Owned;
 };
 
 class TargetRules {
@@ -81,6 +96,11 @@ public:
   /// The files whose sizes and times its assembler would record.
   virtual Attempt<Strings> sourcesNamedIn(StringRef /*Assembly*/) const {
     return decline("this assembler may include other files");
+  }
+  /// One file, which the compile's next tool takes as it would take the code of
+  /// the whole module.
+  virtual Attempt<std::string> joinParts(ArrayRef<PartCode> /*Parts*/) const {
+    return decline("this target's compiles are not split");
   }
 
 protected:

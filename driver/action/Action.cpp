@@ -24,7 +24,7 @@ StringRef Action::program() const {
 StringRef Action::name() const {
   if (std::holds_alternative<ProgramRun>(Tool))
     return sys::path::filename(program());
-  return std::holds_alternative<PartRun>(Tool) ? "parts" : "backend";
+  return std::holds_alternative<BackendRun>(Tool) ? "backend" : "parts";
 }
 
 Blob Blob::parse(StringRef Bytes) {

@@ -43,6 +43,18 @@ struct PartRun {
   }
 };
 
+/// One part of a split compile. Its outputs are those of a BackendRun. If it
+/// has a message, it has none.
+struct BackendPartRun {
+  /// Those after -cc1.
+  Strings Args;
+  std::string Bitcode;
+
+  friend auto fieldsOf(BackendPartRun &R) {
+    return std::tie(R.Args, R.Bitcode);
+  }
+};
+
 struct ActionInput {
   std::string Name;
   Digest Content;
@@ -53,7 +65,7 @@ struct ActionInput {
 
 struct Action {
   /// What to run, with this machine's paths.
-  std::variant<ProgramRun, BackendRun, PartRun> Tool;
+  std::variant<ProgramRun, BackendRun, PartRun, BackendPartRun> Tool;
   /// The arguments that the result can depend on, without such paths.
   Strings Arguments;
   /// The programs that it runs, and all that it reads.

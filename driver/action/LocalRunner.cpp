@@ -84,6 +84,16 @@ std::optional<ActionResult> LocalRunner::runOne(const PartRun &Part) {
   return Result;
 }
 
+std::optional<ActionResult> LocalRunner::runOne(const BackendPartRun &Part) {
+  if (!BackendParts)
+    BackendParts.emplace(Part.Args);
+  std::optional<CompiledModule> Made = BackendParts->compile(Part.Bitcode);
+  if (!Made)
+    return ActionResult{{{}, "", "it has a message"}};
+  return ActionResult{
+      {}, {Blob::parse(Made->Code), Blob::parse(encode(Made->Warnings))}};
+}
+
 ActionResults LocalRunner::run(ArrayRef<Action> Actions) {
   ActionResults Results;
   for (const Action &Each : Actions) {

@@ -4,6 +4,7 @@
 #define OFFLOAD_DRIVER_ACTION_LOCALRUNNER_H
 
 #include "driver/action/Action.h"
+#include "driver/frontend/PartBackend.h"
 
 namespace offload {
 
@@ -28,9 +29,11 @@ private:
   std::optional<ActionResult> runOne(const ProgramRun &Program) const;
   std::optional<ActionResult> runOne(const BackendRun &Backend) const;
   std::optional<ActionResult> runOne(const PartRun &Part);
+  std::optional<ActionResult> runOne(const BackendPartRun &Part);
 
   Execute Start;
   std::optional<PartBuilder> Parts;
+  std::optional<PartBackend> BackendParts;
 };
 
 } // namespace offload

@@ -55,9 +55,8 @@ std::optional<Request> Child::readRequest() {
   return std::nullopt;
 }
 
-void Child::answer(bool GoOn) const {
-  char Byte = GoOn ? 1 : 0;
-  ::send(Channel.get(), &Byte, 1, MSG_NOSIGNAL);
+void Child::answer(Answer Given) const {
+  ::send(Channel.get(), &Given, 1, MSG_NOSIGNAL);
 }
 
 static std::chrono::microseconds durationOf(timeval Time) {
@@ -90,6 +89,8 @@ std::optional<JobResult> Child::reap(bool Wait) {
       Result.Notes.push_back(std::move(*Line));
     else if (const auto *Mark = std::get_if<StageMark>(&Event))
       Result.Stages.push_back(*Mark);
+    else if (auto *Task = std::get_if<TaskMark>(&Event))
+      Result.Tasks.push_back(std::move(*Task));
     else if (auto *Use = std::get_if<StageUse>(&Event))
       Result.Uses.push_back(std::move(*Use));
     else if (auto *Lost = std::get_if<Loss>(&Event))

@@ -17,6 +17,7 @@ struct JobResult : Captured {
   /// The lines for --offload-explain.
   Strings Notes;
   std::vector<StageMark> Stages;
+  std::vector<TaskMark> Tasks;
   std::vector<StageUse> Uses;
   std::vector<Loss> Losses;
   /// How long it held a slot, and how much of that was a compile's backend.
@@ -40,7 +41,7 @@ public:
   int channel() const { return Channel.get(); }
   /// Reads that channel. Empty if it was merely closed.
   std::optional<Request> readRequest();
-  void answer(bool GoOn) const;
+  void answer(Answer Given) const;
 
   pid_t process() const { return Pid; }
   /// Empty if it is still running, unless we \p Wait.

@@ -2,6 +2,7 @@
 #include "driver/exec/Staging.h"
 #include "driver/exec/report/DiskSpace.h"
 #include "driver/exec/report/ProgressLine.h"
+#include "driver/exec/slots/SlotLender.h"
 #include "support/files/Arguments.h"
 #include "support/files/FileBytes.h"
 #include "support/process/Descendants.h"
@@ -70,6 +71,7 @@ private:
   Timeline &Times;
   ProgressLine Progress;
   Staging Outputs;
+  SlotLender Lender;
 
   std::vector<State> States;
   /// Of the jobs that are paused.
@@ -96,8 +98,8 @@ Executor::Executor(Graph &Plan, JobRunner Run, JobSlots &Slots,
                    Timeline &Times)
     : Plan(Plan), Jobs(Plan.nodes()), Run(Run), Slots(Slots),
       Messages(Messages), Signals(Signals), Times(Times), Outputs(Plan),
-      States(Jobs.size(), State::Pending), Requests(Jobs.size()),
-      Results(Jobs.size()), Dependents(Jobs.size()) {
+      Lender(Slots, Times), States(Jobs.size(), State::Pending),
+      Requests(Jobs.size()), Results(Jobs.size()), Dependents(Jobs.size()) {
   MapVector<StringRef, std::vector<JobID>> ByName;
   for (auto [ID, Each] : enumerate(Jobs)) {
     ByName[Each.Unit].push_back(ID);
@@ -125,9 +127,11 @@ Executor::~Executor() {
   for (auto &[ID, Process] : Children)
     Processes.push_back(Process.process());
   endProcessTrees(Processes);
-  for (auto &[ID, Process] : Children)
+  for (auto &[ID, Process] : Children) {
+    Lender.takeAllBack(ID);
     if (States[ID] == State::Running)
       Slots.release();
+  }
   for (const std::vector<JobID> &Members : drop_begin(Units, UnitsReported))
     withhold(Members);
   if (any_of(States, [](State Final) { return Final != State::Succeeded; }))
@@ -196,7 +200,7 @@ void Executor::settle(JobID Changed) {
       Now = State::Failed;
     } else if (Now == State::Paused && Requests[ID] == Request::LateInputs &&
                progressOf(Jobs[ID].LateAfter) == State::Failed) {
-      Children.at(ID).answer(/*GoOn=*/false);
+      Children.at(ID).answer(Answer::GiveUp);
       Now = State::Dismissed;
     } else if (Now == State::Exited &&
                progressOf(Jobs[ID].LateAfter) != State::Pending) {
@@ -237,7 +241,7 @@ Error Executor::addBatches() {
 /// Starts or resumes a job that has been given a slot.
 Error Executor::start(JobID ID) {
   if (States[ID] == State::Paused) {
-    Children.at(ID).answer(/*GoOn=*/true);
+    Children.at(ID).answer(Answer::GoOn);
   } else {
     Expected<Child> Process =
         Child::start(Outputs.redirected(ID), Run, Stdin ? pathOf(Stdin) : "",
@@ -253,7 +257,7 @@ Error Executor::start(JobID ID) {
   return Error::success();
 }
 
-/// Returns whether a job is ready and lacks only a slot.
+/// Returns whether a job could use a slot that is not free.
 Expected<bool> Executor::startJobs() {
   if (Error E = addBatches())
     return E;
@@ -274,7 +278,7 @@ Expected<bool> Executor::startJobs() {
     if (Error E = start(ID))
       return E;
   }
-  return false;
+  return Lender.lend(Children);
 }
 
 void Executor::waitForEvent(bool WantsSlot) {
@@ -295,8 +299,9 @@ void Executor::waitForEvent(bool WantsSlot) {
     auto &[ID, Process] = Entry;
     std::optional<Request> Asked =
         Event.revents ? Process.readRequest() : std::nullopt;
-    if (!Asked)
+    if (!Asked || Lender.handle(ID, Process, *Asked))
       continue;
+    Lender.takeAllBack(ID);
     if (States[ID] == State::Running) {
       Times.stop(ID);
       Slots.release();
@@ -308,6 +313,7 @@ void Executor::waitForEvent(bool WantsSlot) {
 }
 
 void Executor::finish(JobID ID, JobResult Result) {
+  Lender.takeAllBack(ID);
   Times.stop(ID);
   if (States[ID] == State::Running)
     Slots.release();
@@ -320,6 +326,7 @@ void Executor::finish(JobID ID, JobResult Result) {
   for (std::string &Line : Result.Notes)
     Line = unstaged(Plan.Workspace, Line);
   Times.divide(ID, std::move(Result.Stages));
+  Times.addTasks(ID, std::move(Result.Tasks));
   for (const Timeline::Span &Each : Times.spansOf(ID)) {
     Result.Time += Each.length();
     if (Each.Stage == CompileStage::Backend)

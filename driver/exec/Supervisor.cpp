@@ -6,11 +6,27 @@ using namespace llvm;
 
 namespace offload {
 
+int64_t steadyTicks() {
+  return std::chrono::steady_clock::now().time_since_epoch().count();
+}
+
+bool Supervisor::tell(Request What) const {
+  return ::write(Channel.get(), &What, 1) == 1;
+}
+
+Answer Supervisor::readAnswer() const {
+  Answer Given{};
+  return ::read(Channel.get(), &Given, 1) == 1 ? Given : Answer::GiveUp;
+}
+
 bool Supervisor::ask(Request What) const {
-  char GoOn = 1;
-  return ::write(Channel.get(), &What, 1) == 1 &&
-         (What == Request::Idle || ::read(Channel.get(), &GoOn, 1) == 1) &&
-         GoOn;
+  if (!tell(What))
+    return false;
+  // An attempt that was killed may have left a grant unread.
+  Answer Given = What == Request::Idle ? Answer::GoOn : Answer::Granted;
+  while (Given == Answer::Granted)
+    Given = readAnswer();
+  return Given == Answer::GoOn;
 }
 
 void Supervisor::awaitFile(StringRef Path) const {
@@ -34,8 +50,7 @@ void Supervisor::log(const JobEvent &Event) const {
 void Supervisor::note(const Twine &Line) const { log(Line.str()); }
 
 void Supervisor::enter(CompileStage Stage) const {
-  log(StageMark{Stage,
-                std::chrono::steady_clock::now().time_since_epoch().count()});
+  log(StageMark{Stage, steadyTicks()});
 }
 
 } // namespace offload

@@ -8,9 +8,21 @@
 
 namespace offload {
 
-/// Each gives up the job's slot. All but Idle are answered once the job has a
-/// slot again.
-enum class Request : char { LateInputs, ParsingJob, Idle, Slot };
+enum class Request : char {
+  // Each of these gives up the job's slots. All but Idle are answered once the
+  // job has a slot again.
+  LateInputs,
+  ParsingJob,
+  Idle,
+  Slot,
+  /// The job goes on, and is answered with Granted once it has another slot.
+  OneMore,
+  /// It gives back such a slot, and is not answered.
+  OneLess,
+  /// It takes back a OneMore, and is answered at once.
+  NoMore
+};
+enum class Answer : char { GiveUp, GoOn, Granted };
 
 enum class CompileStage : uint8_t { FrontEnd, Backend };
 
@@ -21,6 +33,19 @@ struct StageMark {
 
   friend auto fieldsOf(StageMark &M) { return std::tie(M.Stage, M.Time); }
 };
+
+/// The time that one of a job's helpers has spent on a task.
+struct TaskMark {
+  std::string Name;
+  unsigned Helper = 0;
+  /// In ticks of the steady clock.
+  int64_t Start = 0, End = 0;
+
+  friend auto fieldsOf(TaskMark &M) {
+    return std::tie(M.Name, M.Helper, M.Start, M.End);
+  }
+};
+int64_t steadyTicks();
 
 /// A stage, such as "backend", that a job has run or reused.
 struct StageUse {
@@ -48,7 +73,7 @@ struct Loss {
 
 /// What a job's process writes for the executor to read once it has ended. A
 /// string is a line for --offload-explain.
-using JobEvent = std::variant<std::string, StageMark, StageUse, Loss>;
+using JobEvent = std::variant<std::string, StageMark, StageUse, Loss, TaskMark>;
 
 class Supervisor {
 public:
@@ -69,8 +94,16 @@ public:
   /// For --offload-trace. A compile starts in its front end.
   void enter(CompileStage Stage) const;
   void log(const JobEvent &Event) const;
+  /// One that only takes notes, for a process that holds none of the job's
+  /// slots.
+  Supervisor forHelper() const {
+    return {Work, Descriptor(), Descriptor(::dup(Events.get()))};
+  }
 
 private:
+  friend class ExtraSlots;
+  bool tell(Request What) const;
+  Answer readAnswer() const;
   bool ask(Request What) const;
 
   const Job &Work;

@@ -2,6 +2,7 @@
 #include "driver/cache/FileWatch.h"
 #include "driver/frontend/ModuleBytes.h"
 #include "support/process/Fork.h"
+#include "wrapper/partition/Unit.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -23,15 +24,11 @@ struct BackendWatch::Listener : DiagnosticHandler {
   }
 
   bool handleDiagnostics(const DiagnosticInfo &Info) override {
-    const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Info);
-    const auto *Failure = dyn_cast<DiagnosticInfoOptimizationFailure>(&Info);
-    if (Failure && Failure->isEnabled() && !Failure->isLocationAvailable() &&
-        Functions.contains(Failure->getFunction().getName()))
-      Watch.Warnings.push_back({Failure->getFunction().getName().str(),
-                                Failure->getPassName().str(),
-                                Failure->getMsg()});
+    std::optional<BackendWarning> Warning = BackendWarning::of(Info);
+    if (Warning && Functions.contains(Warning->Function))
+      Watch.Warnings.push_back(std::move(*Warning));
     else
-      Watch.SaidMore |= !Remark || Remark->isEnabled();
+      Watch.SaidMore |= !isUnwantedRemark(Info);
     uint64_t Before = bytesPrinted();
     bool Handled = Clangs->handleDiagnostics(Info);
     Watch.Printed += bytesPrinted() - Before;
@@ -82,19 +79,6 @@ struct BackendWatch::Output : vfs::OutputBackend {
   BackendWatch &Watch;
 };
 
-/// Clang then finds their places in the source as it is now.
-static void warnAgain(Module &M, const BackendWarnings &Warnings,
-                      CompileObserver &Observer) {
-  for (const BackendWarning &Each : Warnings) {
-    const Function *Place = M.getFunction(Each.Function);
-    if (!Place || Place->isDeclaration())
-      Observer.giveUp("a kept warning is not for this code");
-    DiagnosticInfoOptimizationFailure Warning(
-        Each.Pass.c_str(), "", DiagnosticLocation(), &Place->getEntryBlock());
-    M.getContext().diagnose(Warning << Each.Text);
-  }
-}
-
 BackendWatch::BackendWatch(clang::CompilerInstance &Compiler,
                            CompileObserver &Observer)
     : Compiler(Compiler), Observer(Observer) {
@@ -109,13 +93,18 @@ void BackendWatch::startPasses(Module &M) {
   Observer.beginBackend();
   Observer.Found.NamesFolder = Observer.namesFolder(
       M.getNamedMetadata("llvm.dbg.cu"), [&] { return to_string(M); });
+  bool IsHeavy = isHeavy(M);
   // The passes may have read a file as they were set up.
+  if (usedFiles() && IsHeavy)
+    Observer.giveUp("its passes read a file");
   std::optional<BackendWarnings> Kept =
-      usedFiles() ? std::nullopt
-                  : Observer.restoreBackend([&] { return saveModule(M); });
+      usedFiles()
+          ? std::nullopt
+          : Observer.restoreBackend([&] { return saveModule(M); }, IsHeavy);
   if (!Kept)
     return;
-  warnAgain(M, *Kept, Observer);
+  if (!warnAgain(M, *Kept))
+    Observer.giveUp("a kept warning is not for this code");
   Compiler.printDiagnosticStats();
   if (Compiler.getDiagnostics().hasErrorOccurred())
     Observer.fail();

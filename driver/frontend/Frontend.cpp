@@ -7,8 +7,10 @@
 #include "driver/frontend/repairs/UniqueNames.h"
 #include "driver/toolchain/Installation.h"
 #include "support/files/Arguments.h"
+#include "support/files/FileBytes.h"
 #include "support/process/HugePages.h"
 #include "support/process/Program.h"
+#include "wrapper/partition/Unit.h"
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Basic/Stack.h"
 #include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
@@ -72,7 +74,7 @@ static void growStackLimit() {
   }
 }
 
-static void applyTuning(CompilerInstance &Compiler) {
+void applyTuning(CompilerInstance &Compiler) {
   SmallVector<const char *, 0> Tuning =
       pointersTo(Compiler.getFrontendOpts().LLVMArgs);
   Tuning.insert(Tuning.begin(), "clang (LLVM option parsing)");
@@ -210,8 +212,7 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
     Compiler->setVerboseOutputStream(llvm::nulls());
 
   if (llvm::Triple(Compiler->getTargetOpts().Triple).isGPU())
-    Compiler->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-        registerDeviceRepairs);
+    beforePasses(*Compiler, repairDeviceCode);
   if ((Language.CUDA || offloadsOpenMP(Language)) &&
       Compiler->getFrontendOpts().ProgramAction == frontend::EmitBC)
     beforePasses(*Compiler, dropSourceOffsets);
@@ -251,14 +252,37 @@ bool runGuarded(CompilerInstance &Compiler, llvm::function_ref<bool()> Work) {
   });
 }
 
+/// Clang then runs its backend on nothing, and ends the compile as usual.
+static void emptyModule(llvm::Module &M) {
+  M.dropAllReferences();
+  for (llvm::GlobalValue &Each :
+       llvm::make_early_inc_range(M.global_values())) {
+    Each.removeDeadConstantUsers();
+    Each.eraseFromParent();
+  }
+  if (llvm::NamedMDNode *Units = M.getNamedMetadata("llvm.dbg.cu"))
+    Units->eraseFromParent();
+}
+
 int runFrontend(ArrayRef<std::string> Args, AwaitFile Await,
-                const std::function<void()> &BeginBackend) {
+                const std::function<void()> &BeginBackend,
+                const SplitBackend &Split) {
   std::unique_ptr<CompilerInstance> Compiler =
       makeCompiler(Args, waitingFileSystem(Await));
   if (!Compiler)
     return 1;
   if (BeginBackend)
     beforePasses(*Compiler, [&](llvm::Module &) { BeginBackend(); });
+  std::optional<CompiledModule> FromParts;
+  if (Split)
+    beforePasses(*Compiler, [&](llvm::Module &M) {
+      if (isHeavy(M))
+        FromParts = Split([&] { return saveModule(M); });
+      if (FromParts && !warnAgain(M, FromParts->Warnings))
+        FromParts.reset();
+      if (FromParts)
+        emptyModule(M);
+    });
 
   // These listings live in the clang program, and not in its libraries.
   const FrontendOptions &Options = Compiler->getFrontendOpts();
@@ -271,6 +295,12 @@ int runFrontend(ArrayRef<std::string> Args, AwaitFile Await,
     return 1;
   }
   bool Succeeded = withHandlers(*Compiler, [&] { return compile(*Compiler); });
+  if (Succeeded && FromParts) {
+    if (Error E = replaceFile(Options.OutputFile, FromParts->Code)) {
+      llvm::errs() << "error: " << toString(std::move(E)) << '\n';
+      Succeeded = false;
+    }
+  }
   if (Options.DisableFree)
     llvm::BuryPointer(std::move(Compiler));
   return Succeeded ? 0 : 1;

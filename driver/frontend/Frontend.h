@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_FRONTEND_H
 #define OFFLOAD_DRIVER_FRONTEND_FRONTEND_H
 
-#include "support/LLVM.h"
+#include "driver/frontend/BackendWarnings.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 #include <functional>
 
@@ -41,9 +41,15 @@ parseOptions(ArrayRef<std::string> Args);
 /// Whether this is a pass, for either side, of an OpenMP source that offloads.
 bool offloadsOpenMP(const clang::LangOptions &Language);
 
-/// The plain path. \p Args follow -cc1. \p BeginBackend may be null.
+/// Compiles a heavy module in parts, or leaves it to Clang. Its argument gives
+/// the result of saveModule().
+using SplitBackend = std::function<std::optional<CompiledModule>(
+    llvm::function_ref<std::string()>)>;
+
+/// The plain path. \p Args follow -cc1. The two functions may be null.
 int runFrontend(ArrayRef<std::string> Args, AwaitFile Await,
-                const std::function<void()> &BeginBackend = nullptr);
+                const std::function<void()> &BeginBackend = nullptr,
+                const SplitBackend &Split = nullptr);
 
 /// The host pass opens the device image only once it has parsed the source, so
 /// it can run beside the device passes and wait in here.
@@ -55,7 +61,10 @@ std::unique_ptr<clang::CompilerInstance>
 makeCompiler(ArrayRef<std::string> Args, FileSystem Files,
              clang::DiagnosticConsumer *Listener = nullptr);
 
-/// Applies -mllvm, and runs \p Work with crashes and fatal errors reported. It
+/// Hands the -mllvm options to LLVM.
+void applyTuning(clang::CompilerInstance &Compiler);
+
+/// Does that, and runs \p Work with crashes and fatal errors reported. It
 /// can be called once in a process.
 bool runGuarded(clang::CompilerInstance &Compiler,
                 llvm::function_ref<bool()> Work);

@@ -120,6 +120,10 @@ std::string saveModule(Module &M) {
       {Bitcode.data(), Bitcode.size()}, nameCounter(M), Holder != nullptr});
 }
 
+StringRef bitcodeIn(StringRef Saved) {
+  return decode<SavedModule>(Saved).value_or(SavedModule()).Bitcode;
+}
+
 Expected<std::unique_ptr<Module>> loadModule(StringRef Saved, StringRef Name,
                                              LLVMContext &Context) {
   // The upgrade has nothing to do, but it registers a kind of metadata, which

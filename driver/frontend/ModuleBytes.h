@@ -18,6 +18,8 @@ namespace offload {
 std::string saveModule(llvm::Module &M);
 Expected<std::unique_ptr<llvm::Module>>
 loadModule(StringRef Saved, StringRef Name, llvm::LLVMContext &Context);
+/// The bitcode alone.
+StringRef bitcodeIn(StringRef Saved);
 
 /// Inline assembly carries its offset in all the text that the compiler read.
 /// That means nothing after the compile, and any edit moves it.

@@ -104,15 +104,56 @@ static StringRef obstacleToImageStub(CompilerInstance &Compiler) {
   return "";
 }
 
+/// Why the passes may do more than treat each kernel by itself, or empty.
+static StringRef obstacleToSplit(CompilerInstance &Compiler) {
+  const LangOptions &Language = Compiler.getLangOpts();
+  const CodeGenOptions &Code = Compiler.getCodeGenOpts();
+  llvm::Triple Device(Compiler.getTargetOpts().Triple);
+  if (!Code.OptimizationLevel)
+    return "it is not optimized";
+  if (!Language.Sanitize.empty() || Code.hasSanitizeCoverage() ||
+      Code.hasSanitizeBinaryMetadata() || Code.hasProfileInstr() ||
+      Code.XRayInstrumentFunctions || Code.PseudoProbeForProfiling ||
+      !Code.MemoryProfileOutput.empty() ||
+      Code.InstrumentFunctionsAfterInlining || Code.InstrumentFunctionEntryBare)
+    return "its code is instrumented";
+  if (Code.MergeFunctions || Language.HIPStdPar)
+    return "an option adds a pass that needs the whole module";
+  if (!Code.SplitDwarfFile.empty())
+    return "its debug information is split";
+  if (Device.isNVPTX() &&
+      Code.getDebugInfo() > llvm::codegenoptions::DebugDirectivesOnly)
+    return "its PTX has debug sections";
+  auto Last = llvm::find_if(
+      llvm::reverse(Compiler.getFrontendOpts().LLVMArgs), [](StringRef Arg) {
+        return Arg.contains("-amdgpu-internalize-symbols");
+      });
+  if (Device.isAMDGCN() &&
+      (Last == Compiler.getFrontendOpts().LLVMArgs.rend() ||
+       StringRef(*Last).contains('=')))
+    return "its device functions are exported";
+  return "";
+}
+
 Obstacles screenOptions(ArrayRef<std::string> Args) {
   IgnoringDiagConsumer Silence;
   std::unique_ptr<CompilerInstance> Compiler =
       makeCompiler(Args, llvm::vfs::getRealFileSystem(), &Silence);
   if (!Compiler)
     return {"its options are wrong"};
-  Obstacles Found{.ToImageStub = obstacleToImageStub(*Compiler).str()};
+  Obstacles Found{.ToImageStub = obstacleToImageStub(*Compiler).str(),
+                  .ToSplit = obstacleToSplit(*Compiler).str(),
+                  .IsRelocatable =
+                      bool(Compiler->getLangOpts().GPURelocatableDeviceCode),
+                  .CompressesDebugInfo =
+                      Compiler->getCodeGenOpts().getCompressDebugSections() !=
+                      llvm::DebugCompressionType::None};
   screenValues(*Compiler, Found);
   screenNames(Args, Found);
+  // A part is compiled apart from its source, as another architecture is.
+  for (const std::string *Why : {&Found.ToSharing, &Found.ToAll})
+    if (!Why->empty())
+      Found.ToSplit = *Why;
   return Found;
 }
 

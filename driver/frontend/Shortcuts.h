@@ -12,7 +12,9 @@ namespace offload {
 
 /// For each shortcut, why the options rule it out, or empty. (Screening.cpp)
 struct Obstacles {
-  std::string ToAll, ToPreamble, ToSharing, ToImageStub;
+  std::string ToAll, ToPreamble, ToSharing, ToImageStub, ToSplit;
+  /// Not obstacles, but a split has to know.
+  bool IsRelocatable = false, CompressesDebugInfo = false;
 };
 Obstacles screenOptions(ArrayRef<std::string> Args);
 
@@ -73,16 +75,6 @@ struct SharedModule {
   }
 };
 
-/// A warning of the backend that can be given again for an equal module.
-struct BackendWarning {
-  std::string Function, Pass, Text;
-
-  friend auto fieldsOf(BackendWarning &W) {
-    return std::tie(W.Function, W.Pass, W.Text);
-  }
-};
-using BackendWarnings = std::vector<BackendWarning>;
-
 /// A later compile of the same source, for another architecture.
 struct OtherPass {
   std::string Arch;
@@ -116,9 +108,10 @@ public:
     return true;
   }
   /// If it has the code for this module, which finish() will then use, returns
-  /// the warnings that were kept with it.
+  /// the warnings that were kept with it. A heavy one may be compiled in parts.
   virtual std::optional<BackendWarnings>
-  restoreBackend(llvm::function_ref<std::string()> /*Module*/) {
+  restoreBackend(llvm::function_ref<std::string()> /*Module*/,
+                 bool /*IsHeavy*/) {
     return std::nullopt;
   }
   /// The compile has succeeded. \p Warnings are the backend's, if it ran and

@@ -34,6 +34,9 @@ StringRef kindName(JobKind Kind);
 
 /// Starts the first argument of a job that runs one of our steps.
 inline constexpr llvm::StringLiteral StepFlag = "--offload-step=";
+/// Follows -cc1 in a device pass whose next tool takes joined parts as well as
+/// the code of one module.
+inline constexpr llvm::StringLiteral SplitFlag = "--offload-split";
 /// For the if-selected step. See Argument::Conditions.
 inline constexpr llvm::StringLiteral ConditionFlag = "--if=";
 
@@ -84,8 +87,8 @@ struct CompileDetails {
   /// The arguments that the result can depend on, as they would be in any
   /// checkout.
   Strings KeyArguments;
-  /// Of those that the backend, or a preamble, can depend on.
-  Digest BackendOptions, PreambleOptions;
+  /// Of those that the backend, one part of it, or a preamble can depend on.
+  Digest BackendOptions, PartOptions, PreambleOptions;
   /// The include folders that seem to be this source's own, and the
   /// PreambleOptions without them.
   Strings OwnFolders;
@@ -103,12 +106,15 @@ struct CompileDetails {
   bool RecordsSourceFolder = false;
   /// Whether it is only a backend, for the bitcode of an earlier pass.
   bool ReadsIR = false;
+  /// Whether it has the SplitFlag.
+  bool MaySplit = false;
 
   friend auto fieldsOf(CompileDetails &D) {
-    return std::tie(D.KeyArguments, D.BackendOptions, D.PreambleOptions,
-                    D.OwnFolders, D.CommonOptions, D.SourceOptions, D.Roots,
-                    D.ArchList, D.Processor, D.RecordsCurrentFolder,
-                    D.RecordsSourceFolder, D.ReadsIR);
+    return std::tie(D.KeyArguments, D.BackendOptions, D.PartOptions,
+                    D.PreambleOptions, D.OwnFolders, D.CommonOptions,
+                    D.SourceOptions, D.Roots, D.ArchList, D.Processor,
+                    D.RecordsCurrentFolder, D.RecordsSourceFolder, D.ReadsIR,
+                    D.MaySplit);
   }
 };
 
@@ -117,9 +123,11 @@ struct ToolDetails {
   /// Why it may touch other files than its arguments name, or empty.
   std::string WhyUncacheable;
   bool MayRunRemotely = false;
+  /// Whether it is a ptxas that gives the same code with several threads.
+  bool MayUseThreads = false;
 
   friend auto fieldsOf(ToolDetails &D) {
-    return std::tie(D.WhyUncacheable, D.MayRunRemotely);
+    return std::tie(D.WhyUncacheable, D.MayRunRemotely, D.MayUseThreads);
   }
 };
 

@@ -120,7 +120,7 @@ Error CommandLine::readSetting(unsigned ID, StringRef Text) {
 
 void CommandLine::readSwitch(unsigned ID) {
   DropsUnused |= ID == own::OPT_DropUnused;
-  LinksWhole |= ID == own::OPT_WholeProgram;
+  KeepsWhole |= ID == own::OPT_WholeProgram;
   Explains |= ID == own::OPT_Explain;
   Summarizes |= ID == own::OPT_Summary;
   ShowsCache |= ID == own::OPT_CacheStats;

@@ -42,7 +42,7 @@ public:
   /// --offload-verify=warn and --offload-drop-unused.
   bool OnlyWarns = false, DropsUnused = false;
   /// --offload-whole-program.
-  bool LinksWhole = false;
+  bool KeepsWhole = false;
   Shortcuts Allowed;
   /// The words of --offload-launcher.
   Strings Launcher;

@@ -42,7 +42,8 @@ def Verify : Setting<"offload-verify", "<mode>",
 def DropUnused : Switch<"offload-drop-unused",
   "Link no HIP variable that neither side uses">;
 def WholeProgram : Switch<"offload-whole-program",
-  "Optimize and compile a device link in one piece">;
+  "Optimize and compile device code in one piece, and not\n"
+  "kernel by kernel">;
 
 // Clang has these too, but we act on them in its place.
 def OffloadLink : Switch<"offload-link",

@@ -9,7 +9,7 @@ using namespace llvm;
 namespace offload {
 
 namespace {
-enum class Stage : uint8_t { FrontEnd, Backend, Preamble, SharedParse };
+enum class Stage : uint8_t { FrontEnd, Backend, Part, Preamble, SharedParse };
 } // namespace
 
 static constexpr StringLiteral AbsolutePathsFlag =
@@ -29,6 +29,10 @@ static bool isBesideThePoint(Stage Which, StringRef Flag, StringRef Arg) {
            is_contained({"-D", "-U", "-I", "-MT", "-include", "-isystem"},
                         Flag) ||
            is_contained({"-D", "-U", "-I", "-MT", "-include", "-isystem"}, Arg);
+  case Stage::Part:
+    return isBesideThePoint(Stage::Backend, Flag, Arg) ||
+           Arg.starts_with("-object-file-name=") ||
+           is_contained({"-main-file-name", "-dumpdir"}, Flag);
   case Stage::Preamble:
     // PausedCompile::adopt sets each of these.
     return Arg.starts_with("-cuid=") || Arg.starts_with("-object-file-name=") ||
@@ -48,7 +52,7 @@ static bool isBesideThePoint(Stage Which, StringRef Flag, StringRef Arg) {
 static Strings argumentsFor(Stage Which, ArrayRef<std::string> Command,
                             StringRef Workspace) {
   // The source comes last.
-  if (Which == Stage::Preamble)
+  if (Which == Stage::Preamble || Which == Stage::Part)
     Command = Command.drop_back();
   Strings Args;
   for (auto [Flag, Arg] : zip(Command, Command.drop_front()))
@@ -210,6 +214,10 @@ CompileDetails describeCompile(const ClangCommand &Pass, StringRef Workspace) {
   Details.KeyArguments = inAnyCheckout(Args, Details, UsesID);
   Details.BackendOptions = digestOfFields(inAnyCheckout(
       argumentsFor(Stage::Backend, Pass.Command, Workspace), Details, UsesID));
+  Details.MaySplit = Pass.has(SplitFlag);
+  if (Details.MaySplit)
+    Details.PartOptions = digestOfFields(inAnyCheckout(
+        argumentsFor(Stage::Part, Pass.Command, Workspace), Details, UsesID));
   Strings Shared = argumentsFor(Stage::Preamble, Pass.Command, Workspace);
   Details.PreambleOptions = digestOfFields(Shared);
   Details.OwnFolders = takeOwnFolders(Shared, Pass.Command.back());

@@ -116,11 +116,27 @@ static ToolDetails describeTool(const Job &Work, const Workspace &Files) {
   return Details;
 }
 
+/// The toolkit's own ptxas is the one whose version we know.
+static bool mayUseThreads(const Job &Work, const CudaSdk &Cuda,
+                          const Workspace &Files) {
+  constexpr unsigned FirstTested = 13000;
+  return Cuda.Version >= FirstTested && Files.holds(Work.Inputs.front()) &&
+         isOrdinaryFile(Work.Outputs.front()) &&
+         sys::fs::equivalent(Work.Args.front().Text, Cuda.BinDir + "/ptxas") &&
+         none_of(Work.Args, [](const Argument &Each) {
+           return is_contained({"-v", "--verbose"}, Each.Text);
+         });
+}
+
 void Planner::add(Job Work) {
   Work.RecordsOutputPath = recordsOutputPath(Work, Files);
   if (is_contained({JobKind::Assemble, JobKind::Optimize, JobKind::DeviceLink},
-                   Work.Kind))
-    Work.Details = describeTool(Work, Files);
+                   Work.Kind)) {
+    ToolDetails Details = describeTool(Work, Files);
+    Details.MayUseThreads =
+        Details.MayRunRemotely && mayUseThreads(Work, Installed.cuda(), Files);
+    Work.Details = std::move(Details);
+  }
   Jobs.add(Work);
 }
 

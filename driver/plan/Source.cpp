@@ -2,6 +2,7 @@
 // are, and our own steps in place of Clang's offloading tools.
 
 #include "bundler/ClangBundle.h"
+#include "driver/frontend/internals/PrivateAccess.h"
 #include "driver/plan/CompileDetails.h"
 #include "driver/plan/link/FatBinary.h"
 #include "driver/plan/targets/TargetPlanner.h"
@@ -42,6 +43,7 @@ public:
 private:
   Error add(ClangCommand &Each);
   std::string familyOf(const ClangCommand &Pass);
+  bool maySplit(const ClangCommand &Pass) const;
   void addPass(ClangCommand &Pass);
   Error addBundler(const ClangCommand &Bundler);
   void addPackage(const ClangCommand &Packager);
@@ -95,6 +97,22 @@ std::string SourcePlanner::familyOf(const ClangCommand &Pass) {
   return Processors + "/" + utostr(Number);
 }
 
+/// Only code that the user never sees by itself may be joined from parts.
+bool SourcePlanner::maySplit(const ClangCommand &Pass) const {
+  OffloadKind Kind = Pass.Work.Target.Kind;
+  const std::string *Output = Pass.valueOf("-o");
+  if ((Kind != object::OFK_Cuda && Kind != object::OFK_HIP) ||
+      P.Line.KeepsWhole || P.Line.Args.hasArg(opt::OPT_save_temps_EQ) ||
+      Pass.WritesBitcode || !Output || requireAuditedLlvm())
+    return false;
+  return any_of(Passes, [&](const ClangCommand &Next) {
+    return is_contained(Next.Work.Inputs, *Output) &&
+           (Pass.Work.Target.isNVPTX()
+                ? Next.Work.Kind == JobKind::Assemble
+                : Pass.has("-emit-obj") && Next.has("--whole-archive"));
+  });
+}
+
 void SourcePlanner::addPass(ClangCommand &Pass) {
   JobOutline &Work = Pass.Work;
   Pass.Command[0] = ownPath();
@@ -125,6 +143,8 @@ void SourcePlanner::addPass(ClangCommand &Pass) {
     (Parses ? Work.LateInputs : Work.Inputs).push_back(Path);
   }
 
+  if (maySplit(Pass))
+    Pass.Command.insert(std::next(find(Pass.Command, "-cc1")), SplitFlag.str());
   Work.Family = familyOf(Pass);
   CompileDetails Details = describeCompile(Pass, P.Files.path());
   if (SourceOptions.empty())

@@ -1,4 +1,5 @@
 #include "driver/reuse/CompileAttempt.h"
+#include "driver/action/SplitCompile.h"
 #include "driver/frontend/preamble/PausedCompile.h"
 #include "support/process/MemoryFile.h"
 
@@ -95,12 +96,27 @@ bool CompileAttempt::namesFolder(bool HasDebugInfo,
   return Context.Cache && Context.Cache->place().isNamedBy(HasDebugInfo, Print);
 }
 
+std::optional<ActionResult>
+CompileAttempt::runInParts(const Action &Whole) const {
+  std::optional<CompiledModule> Made = compileInParts(
+      Context.Args, [&] { return std::get<BackendRun>(Whole.Tool).Module; },
+      {Job.results(), Context.Details.PartOptions, Job.remote()});
+  if (!Made)
+    return std::nullopt;
+  return ActionResult{
+      {},
+      {Blob::parse(Made->Code), Blob::parse(encode(Made->Warnings))},
+      ActionResult::Local};
+}
+
 std::optional<BackendWarnings>
-CompileAttempt::restoreBackend(function_ref<std::string()> Module) {
+CompileAttempt::restoreBackend(function_ref<std::string()> Module,
+                               bool IsHeavy) {
   // The host's backend is too short to send away.
   bool MayRunRemotely =
       Job.remote() && Job.Work.Arch != "host" && Context.BackendStandsAlone;
-  if (!Context.Cache && !MayRunRemotely)
+  bool MaySplit = IsHeavy && Context.Details.MaySplit;
+  if (!Context.Cache && !MayRunRemotely && !MaySplit)
     return std::nullopt;
   std::string Saved = Module();
   Digest Content = digestOf(Saved);
@@ -111,7 +127,16 @@ CompileAttempt::restoreBackend(function_ref<std::string()> Module) {
   BackendKey = Work.key();
   // There is no local runner: the compiler that has called simply goes on.
   RemoteRunner Remote(Job.remote(), nullptr);
-  ActionResults Results = CachingRunner(Job.results(), "", &Remote).run(Work);
+  CachingRunner Cached(Job.results(), "", &Remote);
+  ActionResults Results;
+  if (std::optional<ActionResult> Kept = Cached.find(BackendKey)) {
+    Results.push_back(std::move(*Kept));
+  } else if (auto Joined = MaySplit ? runInParts(Work) : std::nullopt) {
+    Cached.keep(BackendKey, *Joined);
+    Results.push_back(std::move(*Joined));
+  } else {
+    Results = Cached.runAndKeep(Work);
+  }
   std::optional<BackendWarnings> Warnings =
       Results.empty() ? std::nullopt
                       : decode<BackendWarnings>(Results.front().output(1));

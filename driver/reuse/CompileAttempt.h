@@ -68,11 +68,13 @@ private:
   bool namesFolder(bool HasDebugInfo,
                    llvm::function_ref<std::string()> Print) override;
   std::optional<BackendWarnings>
-  restoreBackend(llvm::function_ref<std::string()> Module) override;
+  restoreBackend(llvm::function_ref<std::string()> Module,
+                 bool IsHeavy) override;
   [[noreturn]] void
   finish(StringRef Code,
          const std::optional<BackendWarnings> &Warnings) override;
   [[noreturn]] void leaveWith(int Status, const Twine &Why) const;
+  std::optional<ActionResult> runInParts(const Action &Whole) const;
   void awaitFile(StringRef Path);
   void awaitImage() const;
   bool writeOutputs(StringRef Code) const;

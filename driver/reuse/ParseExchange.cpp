@@ -5,7 +5,8 @@ using namespace llvm;
 namespace offload {
 
 Strings frontendArguments(const JobCommand &Compile) {
-  return ArrayRef<std::string>(Compile.command()).drop_front(2);
+  Strings Command = Compile.command();
+  return ArrayRef(Command).drop_front(Command[2] == SplitFlag ? 3 : 2);
 }
 
 static std::string inboxOf(StringRef Output) {

@@ -7,6 +7,7 @@
 #include "driver/cache/DependencyManifest.h"
 #include "driver/graph/TemporaryPaths.h"
 #include "driver/reuse/Reuse.h"
+#include "driver/reuse/ThreadedAssembler.h"
 #include "driver/toolchain/ToolOptions.h"
 #include "support/files/Arguments.h"
 #include "support/process/Program.h"
@@ -60,9 +61,18 @@ private:
 
 } // namespace
 
+static int startTool(const Run &Job, const JobCommand &Command) {
+  const auto *Details = std::get_if<ToolDetails>(&Job.Work.Details);
+  return Details && Details->MayUseThreads && assembleWithThreads(Job, Command)
+             ? 0
+             : Job.start(Command);
+}
+
 ToolJob::ToolJob(const Run &Job)
     : Job(Job), Work{.Tool = ProgramRun{Job.Work, Job.Work.Outputs}},
-      Local([&Job](const JobCommand &Command) { return Job.start(Command); }),
+      Local([&Job](const JobCommand &Command) {
+        return startTool(Job, Command);
+      }),
       Remote(Job.remote(), &Local) {
   if (const auto *Details = std::get_if<ToolDetails>(&Job.Work.Details))
     Work.MayRunRemotely = Details->MayRunRemotely;

@@ -74,13 +74,19 @@ Attempt<Partition> Splitter::split(const StringSet<> &Registered) {
     return decline("'" + Args.last("keep-whole") + "' is given");
   if (StringRef Name = variableThatWritesFile(); !Name.empty())
     return decline(Name + " is set");
+  StringRef Assembler = Plan.Tools.Options.rules().Traits.Assembler;
   for (const DeviceFile &File : Files) {
     if (Error E = summaryOf(File).moveInto(Summaries.emplace_back()))
       return decline(
           createFileError(sys::path::filename(File.Name), std::move(E)));
-    if (!Summaries.back().Obstacle.empty())
+    std::string Obstacle = Summaries.back().Obstacle;
+    // The sources' sizes and times would be in what an assembler makes of a
+    // part.
+    if (Summaries.back().HasDebugInfo && !Assembler.empty())
+      Obstacle = ("debug information for " + Assembler).str();
+    if (!Obstacle.empty())
       return decline("'" + sys::path::filename(File.Name) + "' has " +
-                     Summaries.back().Obstacle);
+                     Obstacle);
   }
   Attempt<std::string> Flags = mergeFlags(Summaries);
   if (!Flags)
@@ -183,10 +189,7 @@ Error Splitter::planParts(Partition Split) {
   size_t Reused = Split.Parts.size() - Pending.size();
   if (Cache)
     countStage(*Cache, "part", /*Reused=*/true, Reused);
-  Args.Services.Note(formatv("split: {0} in {1}, of which {2} {3} unchanged",
-                             counted(Split.Kernels, "kernel"),
-                             counted(Split.Parts.size(), "part"), Reused,
-                             Reused == 1 ? "is" : "are"));
+  Args.Services.Note(Split.describe(Reused));
   for (const std::string &Reason : Split.Reasons)
     Args.Services.Note("split: kept together: " + Reason);
   constexpr unsigned CoresOfCluster = 32;

@@ -1,4 +1,5 @@
 #include "driver/steps/Steps.h"
+#include "driver/action/SplitCompile.h"
 #include "driver/steps/StepArgs.h"
 #include "llvm/Support/WithColor.h"
 
@@ -67,10 +68,24 @@ Error runStep(ArrayRef<std::string> Command, const StepServices &Services) {
   return createStringError("there is no step '" + Name + "'");
 }
 
+/// This is the plain path, so it uses neither the cache nor another machine.
+static int runPass(ArrayRef<std::string> Args, AwaitFile Await,
+                   const StepServices &Services) {
+  SplitBackend Split;
+  if (!Args.empty() && Args.front() == SplitFlag) {
+    Args = Args.drop_front();
+    Split = [&](function_ref<std::string()> Module) {
+      return compileInParts(Args, Module,
+                            {.Remote = {.Job = Services.Remote.Job}});
+    };
+  }
+  return runFrontend(Args, Await, Services.BeginBackend, Split);
+}
+
 int runOwnJob(ArrayRef<std::string> Command, AwaitFile Await,
               const StepServices &Services) {
   if (!Command[1].starts_with(StepFlag))
-    return runFrontend(Command.drop_front(2), Await, Services.BeginBackend);
+    return runPass(Command.drop_front(2), Await, Services);
   if (Error E = runStep(Command, Services)) {
     handleAllErrors(std::move(E), [](const ErrorInfoBase &Problem) {
       WithColor::error(errs(), "offload-clang") << Problem.message() << '\n';

@@ -11,6 +11,10 @@ namespace offload {
 /// Waits for the copy. If there can be none, the signal is SIGKILL.
 Ending runInFork(llvm::function_ref<int()> Work);
 
+/// The two halves of that. The first is negative if there can be no copy.
+int startFork(llvm::function_ref<int()> Work);
+Ending awaitFork(int Copy);
+
 /// How a process ended, and what it printed.
 struct Captured : Ending {
   std::string Out, Err;

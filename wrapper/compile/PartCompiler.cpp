@@ -1,5 +1,6 @@
 #include "wrapper/compile/PartCompiler.h"
 #include "bundler/ImageContents.h"
+#include "wrapper/compile/OtherCallers.h"
 #include "wrapper/partition/PartModule.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -13,7 +14,6 @@
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
-#include "llvm/Transforms/IPO/Inliner.h"
 #include "llvm/Transforms/IPO/OpenMPOpt.h"
 
 using namespace llvm;
@@ -51,31 +51,6 @@ struct HideCopies : PassInfoMixin<HideCopies> {
 };
 
 } // namespace
-
-/// The inliner takes a function of almost any size into its only caller. While
-/// it runs, a table stands for the callers in other parts.
-static void simulateOtherCallers(PassInstrumentationCallbacks &Hooks,
-                                 Module &M) {
-  Hooks.registerBeforeNonSkippedPassCallback([&](StringRef Pass, const Any &) {
-    if (Pass != ModuleInlinerWrapperPass::name())
-      return;
-    SmallVector<Constant *> Shared;
-    for (Function &F : M)
-      if (F.hasFnAttribute(HasOtherCallers))
-        Shared.push_back(&F);
-    Constant *Table = ConstantStruct::getAnon(M.getContext(), Shared);
-    cast<GlobalVariable>(M.getOrInsertGlobal(HasOtherCallers, Table->getType()))
-        ->setInitializer(Table);
-  });
-  Hooks.registerAfterPassCallback(
-      [&](StringRef Pass, const Any &, const PreservedAnalyses &) {
-        if (Pass != ModuleInlinerWrapperPass::name())
-          return;
-        M.getNamedGlobal(HasOtherCallers)->eraseFromParent();
-        for (const Function &F : M)
-          F.removeDeadConstantUsers();
-      });
-}
 
 /// OpenMP's optimizer clones exported functions, and puts the clone even where
 /// the address is a call's argument. It leaves those alone that a linker may

@@ -1,4 +1,5 @@
 #include "wrapper/compile/SelfContained.h"
+#include "support/files/Archives.h"
 #include "support/files/Bitcode.h"
 #include "support/files/ElfFile.h"
 #include "wrapper/partition/InlineAssembly.h"
@@ -47,7 +48,21 @@ static Refusal checkBitcode(StringRef Bytes) {
   return std::nullopt;
 }
 
+static Refusal checkArchive(StringRef Bytes) {
+  FileBytes Memory;
+  Expected<std::vector<ArchiveMember>> Members = readArchive("", Bytes, Memory);
+  if (!Members)
+    return decline(Members.takeError());
+  for (const ArchiveMember &Each : *Members)
+    if (Refusal Why = Each.Path.empty() ? proveSelfContained(Each.Bytes)
+                                        : decline("members in other files"))
+      return Why;
+  return std::nullopt;
+}
+
 Refusal proveSelfContained(StringRef Bytes) {
+  if (isArchive(Bytes))
+    return checkArchive(Bytes);
   if (isBitcode(Bytes))
     return checkBitcode(Bytes);
   Expected<ElfFile> Object = ElfFile::open(Bytes);

@@ -1,4 +1,5 @@
 #include "wrapper/partition/Literals.h"
+#include "bundler/targets/TargetRules.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -24,17 +25,20 @@ void markForPool(GlobalVariable &Literal) { Literal.addAttribute(Mark); }
 
 static std::string symbolFor(const GlobalVariable &Literal) {
   std::string Text;
-  raw_string_ostream(Text) << Literal.getAddressSpace() << ' '
-                           << Literal.getAlign().valueOrOne().value() << ' '
-                           << *Literal.getInitializer();
-  return "__offload_literal_" +
+  if (isLiteral(Literal) || !Literal.hasName())
+    raw_string_ostream(Text) << Literal.getAddressSpace() << ' '
+                             << Literal.getAlign().valueOrOne().value() << ' '
+                             << *Literal.getInitializer();
+  else
+    Text = Literal.getName();
+  return PooledPrefix.str() +
          toHex(BLAKE3::hash<16>(arrayRefFromStringRef(Text)),
                /*LowerCase=*/true);
 }
 
 void poolLiterals(Module &M) {
   for (GlobalVariable &Each : make_early_inc_range(M.globals())) {
-    if (!Each.hasAttribute(Mark))
+    if (!Each.hasAttribute(Mark) || !Each.hasLocalLinkage())
       continue;
     std::string Name = symbolFor(Each);
     if (GlobalVariable *Equal = M.getNamedGlobal(Name)) {

@@ -16,7 +16,9 @@ namespace offload {
 /// equal one.
 bool isLiteral(const llvm::GlobalVariable &Variable);
 
-/// The mark goes along when the literal is moved to another module.
+/// The mark goes along when the literal is moved to another module. The parts
+/// of a compile pool other constants too, by their names, since there is one
+/// source.
 void markForPool(llvm::GlobalVariable &Literal);
 /// Turns the marked literals into those symbols.
 void poolLiterals(llvm::Module &M);

@@ -1,4 +1,5 @@
-// A piece of a device link that can be optimized and compiled by itself.
+// A piece of a device link, or of a compile, that can be optimized and compiled
+// by itself.
 
 #ifndef OFFLOAD_WRAPPER_PARTITION_PART_H
 #define OFFLOAD_WRAPPER_PARTITION_PART_H
@@ -8,6 +9,10 @@
 
 namespace offload {
 
+/// A link's parts get the linkage that LTO gives. Those of a compile keep what
+/// the front end gave, so that its passes treat them as they would the whole.
+enum class PartOf : uint8_t { Link, Compile };
+
 enum class Role : uint8_t {
   /// The image's one definition of a symbol.
   Exported,
@@ -16,7 +21,8 @@ enum class Role : uint8_t {
   /// A copy of an exported function. It is optimized as that one is, and only
   /// then made private.
   Copy,
-  /// A string literal. The linker makes one of the copies in all parts.
+  /// A constant, such as a string literal. The linker makes one of the copies
+  /// in all parts.
   Pooled,
   /// The value of an exported constant that another part defines.
   Value,
@@ -32,6 +38,8 @@ struct Member {
   bool IsKept = false;
   /// Whether it must not be inlined just because the part calls it only once.
   bool HasOtherCallers = false;
+  /// Whether any other part has at most a copy of it.
+  bool IsOwned = false;
 };
 
 struct PartSource {
@@ -44,17 +52,20 @@ struct PartSource {
 struct Part {
   /// Its first kernel, or else its first symbol.
   std::string Name;
-  uint64_t Weight = 0;
+  /// The instructions of its functions, as they are and once they are inlined.
+  uint64_t Weight = 0, InlinedWeight = 0;
   std::vector<PartSource> Sources;
 };
 
 inline auto fieldsOf(Member &M) {
-  return std::tie(M.Index, M.As, M.IsKept, M.HasOtherCallers);
+  return std::tie(M.Index, M.As, M.IsKept, M.HasOtherCallers, M.IsOwned);
 }
 inline auto fieldsOf(PartSource &S) {
   return std::tie(S.File, S.IsHome, S.Members);
 }
-inline auto fieldsOf(Part &P) { return std::tie(P.Name, P.Weight, P.Sources); }
+inline auto fieldsOf(Part &P) {
+  return std::tie(P.Name, P.Weight, P.InlinedWeight, P.Sources);
+}
 
 } // namespace offload
 

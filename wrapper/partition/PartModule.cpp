@@ -97,12 +97,29 @@ static void trimDebugInfo(Module &Source, ArrayRef<GlobalValue *> Moved) {
     Units->eraseFromParent();
 }
 
+/// The home need not list the variables that other parts define.
+static void unlistOthersVariables(Module &Source,
+                                  const DenseSet<GlobalValue *> &Moved) {
+  SmallVector<DIGlobalVariableExpression *> Others;
+  for (GlobalVariable &Each : Source.globals())
+    if (!Moved.contains(&Each))
+      Each.getDebugInfo(Others);
+  DenseSet<Metadata *> IsOthers(from_range, Others);
+  for (DICompileUnit *Unit : Source.debug_compile_units()) {
+    SmallVector<Metadata *> Listed;
+    for (DIGlobalVariableExpression *Each : Unit->getGlobalVariables())
+      if (!IsOthers.contains(Each))
+        Listed.push_back(Each);
+    Unit->replaceGlobalVariables(MDTuple::get(Source.getContext(), Listed));
+  }
+}
+
 /// The members that have a name in the link, and so get their linkage only once
 /// every source has been moved.
 using NamedMembers = std::vector<std::pair<std::string, Role>>;
 
 static Error moveMembers(LazyModule Source, const PartSource &Wanted,
-                         IRMover &Mover, NamedMembers &Named) {
+                         PartOf Whole, IRMover &Mover, NamedMembers &Named) {
   std::vector<GlobalValue *> Moved, Kept;
   for (const Member &Each : Wanted.Members) {
     GlobalValue *Value = Moved.emplace_back(Source.Globals[Each.Index]);
@@ -129,6 +146,8 @@ static Error moveMembers(LazyModule Source, const PartSource &Wanted,
   listKept(*Source.IR, Kept, Moved);
   if (!Wanted.IsHome)
     trimDebugInfo(*Source.IR, Moved);
+  else if (Whole == PartOf::Compile)
+    unlistOthersVariables(*Source.IR, IsMoved);
   for (StringRef Name : {"llvm.module.flags", "omp_offload.info"})
     if (NamedMDNode *Node = Source.IR->getNamedMetadata(Name))
       Source.IR->eraseNamedMetadata(Node);
@@ -136,11 +155,12 @@ static Error moveMembers(LazyModule Source, const PartSource &Wanted,
                     /*IsPerformingImport=*/false);
 }
 
-static void giveLinkage(GlobalValue &Value, Role As) {
-  if (Value.hasLinkOnceLinkage())
+static void giveLinkage(GlobalValue &Value, Role As, PartOf Whole) {
+  bool IsLinked = Whole == PartOf::Link;
+  if (IsLinked && Value.hasLinkOnceLinkage())
     Value.setLinkage(
         GlobalValue::getWeakLinkage(Value.hasLinkOnceODRLinkage()));
-  if (!Value.hasGlobalUnnamedAddr())
+  if (IsLinked && !Value.hasGlobalUnnamedAddr())
     Value.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
   LLVMContext &Context = Value.getContext();
   switch (As) {
@@ -148,7 +168,8 @@ static void giveLinkage(GlobalValue &Value, Role As) {
   case Role::Pooled:
     break;
   case Role::Private:
-    Value.setLinkage(GlobalValue::InternalLinkage);
+    if (IsLinked)
+      Value.setLinkage(GlobalValue::InternalLinkage);
     break;
   case Role::Copy:
     Value.getParent()
@@ -193,13 +214,21 @@ static void forgetNeighbours(Module &M) {
   }
 }
 
+/// Has the linker keep only one of the copies that parts have of a constant.
+static void groupCopies(Module &M) {
+  for (GlobalVariable &Each : M.globals())
+    if (Each.hasLinkOnceLinkage() && Each.isConstant())
+      Each.setComdat(M.getOrInsertComdat(Each.getName()));
+}
+
 PartModule::PartModule() : Context(std::make_unique<LLVMContext>()) {}
 PartModule::PartModule(PartModule &&) noexcept = default;
 PartModule::~PartModule() = default;
 
 Expected<PartModule>
 PartModule::gather(const Part &Recipe, StringRef Flags,
-                   function_ref<Expected<StringRef>(uint32_t)> Read) {
+                   function_ref<Expected<StringRef>(uint32_t)> Read,
+                   PartOf Whole) {
   PartModule Made;
   Made.Context->enableDebugTypeODRUniquing();
   if (Error E = parseFlags(Flags, *Made.Context).moveInto(Made.IR))
@@ -214,13 +243,15 @@ PartModule::gather(const Part &Recipe, StringRef Flags,
     Expected<LazyModule> Source = LazyModule::open(*Bytes, *Made.Context);
     if (!Source)
       return Source.takeError();
-    if (Error E = moveMembers(std::move(*Source), Wanted, Mover, Named))
+    if (Error E = moveMembers(std::move(*Source), Wanted, Whole, Mover, Named))
       return E;
   }
   for (const auto &[Name, As] : Named)
-    giveLinkage(*Made.IR->getNamedValue(Name), As);
+    giveLinkage(*Made.IR->getNamedValue(Name), As, Whole);
   poolLiterals(*Made.IR);
   forgetNeighbours(*Made.IR);
+  if (Whole == PartOf::Compile && Made.IR->getTargetTriple().isAMDGCN())
+    groupCopies(*Made.IR);
   return Made;
 }
 

@@ -1,5 +1,5 @@
-// Gathers a part's code from the link's inputs into one module, which holds no
-// trace of what else those inputs have.
+// Gathers a part's code from its sources into one module, which holds no
+// trace of what else those sources have.
 
 #ifndef OFFLOAD_WRAPPER_PARTITION_PARTMODULE_H
 #define OFFLOAD_WRAPPER_PARTITION_PARTMODULE_H
@@ -24,7 +24,8 @@ public:
   /// \p Read gives the bytes of a file by its number.
   static Expected<PartModule>
   gather(const Part &Recipe, StringRef Flags,
-         llvm::function_ref<Expected<StringRef>(uint32_t)> Read);
+         llvm::function_ref<Expected<StringRef>(uint32_t)> Read,
+         PartOf Whole = PartOf::Link);
   PartModule(PartModule &&) noexcept;
   ~PartModule();
 

@@ -217,9 +217,12 @@ Part Partitioner::makePart(const Group &Owned) {
                              OwnCallers[ID] < Callers[ID];
     if (Made.Sources.empty() || Made.Sources.back().File != Each.File)
       Made.Sources.push_back({Each.File});
+    Chosen.IsOwned = binary_search(Owned, ID);
     Made.Sources.back().Members.push_back(Chosen);
-    Made.Sources.back().IsHome |= isRoot(Each) && binary_search(Owned, ID);
+    Made.Sources.back().IsHome |= isRoot(Each) && Chosen.IsOwned;
     Made.Weight += Each.is(Code) ? Each.Weight : 0;
+    if (Each.is(Code) && (Chosen.IsOwned || Each.is(NeverInlined)))
+      Made.InlinedWeight += Graph.inlinedWeight(ID);
   }
   return Made;
 }
@@ -262,6 +265,12 @@ Attempt<Partition> Partitioner::run() {
   return Result;
 }
 
+std::string Partition::describe(size_t Unchanged) const {
+  return "split: " + counted(Kernels, "kernel") + " in " +
+         counted(Parts.size(), "part") + ", of which " + utostr(Unchanged) +
+         (Unchanged == 1 ? " is" : " are") + " unchanged";
+}
+
 Attempt<Partition> partition(ArrayRef<Summary> Files,
                              const CodeOptions &Options,
                              StringSet<> Registered) {
@@ -276,7 +285,13 @@ Attempt<Partition> partition(ArrayRef<Summary> Files,
   Attempt<std::vector<Definition>> Program = resolve(Files, Registered);
   if (!Program)
     return Program.declined();
-  return Partitioner(Files, *Program, Target).run();
+  return partition(Files, *Program, Target);
+}
+
+Attempt<Partition> partition(ArrayRef<Summary> Files,
+                             ArrayRef<Definition> Program,
+                             const TargetTraits &Target) {
+  return Partitioner(Files, Program, Target).run();
 }
 
 } // namespace offload

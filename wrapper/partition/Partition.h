@@ -15,12 +15,19 @@ struct Partition {
   size_t Kernels = 0;
   /// For each part with several kernels, a sentence that says why.
   Strings Reasons;
+
+  /// A line for --offload-explain.
+  std::string describe(size_t Unchanged) const;
 };
 
 /// A refusal says why the link has to stay whole.
 Attempt<Partition> partition(ArrayRef<Summary> Files,
                              const CodeOptions &Options,
                              llvm::StringSet<> Registered);
+/// The same for the \p Program that \p Files have been resolved to.
+Attempt<Partition> partition(ArrayRef<Summary> Files,
+                             ArrayRef<Definition> Program,
+                             const TargetTraits &Target);
 
 } // namespace offload
 

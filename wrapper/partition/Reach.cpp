@@ -34,7 +34,7 @@ Way Reach::wayTo(DefinitionID From, DefinitionID To, bool IsCall) const {
     return Target.is(Kernel) && Target.IsExported ? Way::Named
                                                   : Way::AddressTaken;
   if (Target.is(PerLaunch))
-    return Way::Copied;
+    return Target.is(Immovable) ? Way::PrivateState : Way::Copied;
   // A constructor is skipped unless its variable is defined beside it.
   if (Program[From].is(Startup))
     return Way::Initialized;
@@ -86,7 +86,6 @@ std::vector<DefinitionID> Reach::anchors() {
   return Sorted;
 }
 
-/// Its weight once the calls that can be inlined are.
 uint64_t Reach::inlinedWeight(DefinitionID ID) {
   if (InlinedWeights[ID])
     return *InlinedWeights[ID];

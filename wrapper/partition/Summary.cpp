@@ -204,6 +204,9 @@ Global Summarizer::read(GlobalValue &Value) {
       traitIf(Value.isWeakForLinker(), Weak) |
       traitIf(Value.hasHiddenVisibility(), Hidden) |
       traitIf(Value.canBeOmittedFromSymbolTable(), Omittable) |
+      traitIf(Value.isDiscardableIfUnused(), Discardable) |
+      traitIf(GlobalValue::isInterposableLinkage(Value.getLinkage()),
+              Interposable) |
       traitIf(Value.getValueType()->isFunctionTy(), Code);
   Seen.clear();
   if (Value.getName().starts_with("\01") ||
@@ -245,10 +248,6 @@ void Summarizer::readModule() {
       Result.Obstacle = ("the metadata '" + List.getName() + "'").str();
   if (M.getNamedMetadata("llvm.printf.fmts"))
     Result.Obstacle = "a buffered printf, whose table of formats must be one";
-  // The sources' sizes and times would be in what an assembler makes of a part.
-  if (Result.HasDebugInfo && !Rules->Traits.Assembler.empty())
-    Result.Obstacle =
-        ("debug information for " + Rules->Traits.Assembler).str();
 
   Module Flags("", M.getContext());
   if (NamedMDNode *Listed = M.getModuleFlagsMetadata())
@@ -270,6 +269,13 @@ Summary Summarizer::run() {
   for (const GlobalValue *Each : Marked)
     Result.Globals[Indices.at(Each)].Traits |= Used;
   return std::move(Result);
+}
+
+Expected<Summary> LazyModule::summarize() const {
+  for (Function &F : *IR)
+    if (Error E = F.materialize())
+      return E;
+  return Summarizer(*this).run();
 }
 
 Expected<LazyModule> LazyModule::open(StringRef Bytes, LLVMContext &Context) {
@@ -304,10 +310,7 @@ Expected<Summary> summarize(StringRef Bytes) {
   Expected<LazyModule> Source = LazyModule::open(Bytes, Context);
   if (!Source)
     return Source.takeError();
-  for (Function &F : *Source->IR)
-    if (Error E = F.materialize())
-      return E;
-  return Summarizer(*Source).run();
+  return Source->summarize();
 }
 
 } // namespace offload

@@ -46,6 +46,10 @@ enum Trait : uint32_t {
   /// A variable that the optimizer must see defined wherever it is used.
   Immovable = 1 << 16,
   Alias = 1 << 17,
+  /// Its module drops it if nothing there uses it.
+  Discardable = 1 << 18,
+  /// What replaces it may behave otherwise.
+  Interposable = 1 << 19,
 };
 
 struct Global {
@@ -88,6 +92,8 @@ struct LazyModule {
   std::vector<llvm::GlobalValue *> Globals;
 
   static Expected<LazyModule> open(StringRef Bytes, llvm::LLVMContext &Context);
+  /// Loads all of its functions.
+  Expected<Summary> summarize() const;
 };
 
 } // namespace offload

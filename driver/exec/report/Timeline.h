@@ -23,17 +23,25 @@ public:
     Clock::time_point Start;
     std::optional<Clock::time_point> End;
     CompileStage Stage = CompileStage::FrontEnd;
+    /// Whether the job has borrowed the slot, beside its own.
+    bool IsExtra = false;
 
     Clock::duration length() const {
       return End.value_or(Clock::now()) - Start;
     }
   };
 
-  void start(JobID Job);
+  void start(JobID Job, bool IsExtra = false);
   void stop(JobID Job);
+  /// Ends one of its extra spans.
+  void stopExtra(JobID Job);
   /// Has the trace show a compile's stages as spans of their own.
   void divide(JobID Job, std::vector<StageMark> Marks);
-  /// With those divisions.
+  /// Has it show the tasks of a job's helpers, on rows of their own.
+  void addTasks(JobID Job, std::vector<TaskMark> Marks) {
+    Tasks[Job] = std::move(Marks);
+  }
+  /// With the divisions.
   std::vector<Span> spansOf(JobID Job) const;
   /// The job that has been running for the longest, if any is.
   std::optional<JobID> oldestRunning() const;
@@ -49,6 +57,7 @@ private:
   std::vector<Span> Spans;
   std::multimap<JobID, size_t> SpansByJob;
   std::map<JobID, std::vector<StageMark>> Stages;
+  std::map<JobID, std::vector<TaskMark>> Tasks;
   /// For each lane, its open span.
   std::vector<std::optional<size_t>> Lanes;
 };

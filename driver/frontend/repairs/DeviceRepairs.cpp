@@ -2,7 +2,6 @@
 #include "wrapper/edit/HostReferences.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
 
@@ -10,7 +9,7 @@ namespace offload {
 
 /// A static variable gets a unique suffix once Clang sees host code use it.
 /// Kernels above that use are left referring to the old name.
-static bool reuniteStaticVariables(Module &M) {
+static void reuniteStaticVariables(Module &M) {
   StringRef Suffix = M.getTargetTriple().isNVPTX() ? "__static__" : ".static.";
   SmallVector<std::pair<GlobalVariable *, GlobalVariable *>> Renamed;
   for (GlobalVariable &New : M.globals()) {
@@ -24,7 +23,6 @@ static bool reuniteStaticVariables(Module &M) {
     Old->replaceAllUsesWith(New);
     Old->eraseFromParent();
   }
-  return !Renamed.empty();
 }
 
 /// A kernel that the host launches and another file defines is declared as a
@@ -32,50 +30,31 @@ static bool reuniteStaticVariables(Module &M) {
 /// other function, in one array. They leave it too: their file's device code
 /// may be finished, and a cubin's reference could not be taken back at the
 /// link.
-static bool declareExternalKernels(Module &M) {
-  return M.getTargetTriple().isNVPTX() &&
-         dropHostReferences(M, [](Value &Listed) {
-           auto *Kernel = dyn_cast<Function>(&Listed);
-           if (Kernel)
-             Kernel->setCallingConv(CallingConv::PTX_Kernel);
-           return Kernel && Kernel->isDeclaration();
-         });
+static void declareExternalKernels(Module &M) {
+  if (M.getTargetTriple().isNVPTX())
+    dropHostReferences(M, [](Value &Listed) {
+      auto *Kernel = dyn_cast<Function>(&Listed);
+      if (Kernel)
+        Kernel->setCallingConv(CallingConv::PTX_Kernel);
+      return Kernel && Kernel->isDeclaration();
+    });
 }
 
 /// HIP 5's atomicInc and atomicDec name intrinsics that have since become plain
 /// instructions. LLVM upgrades them only when it reads bitcode.
-static bool upgradeAtomics(Module &M) {
-  bool Changed = false;
+static void upgradeAtomics(Module &M) {
   for (StringRef Operation : {"inc", "dec"}) {
     if (Function *Old = M.getFunction(
             ("llvm.amdgcn.atomic." + Operation + ".i32.p0i32").str())) {
       UpgradeCallsToIntrinsic(Old);
-      Changed = true;
     }
   }
-  return Changed;
 }
 
-namespace {
-
-struct DeviceRepairs : PassInfoMixin<DeviceRepairs> {
-  static bool isRequired() { return true; }
-
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    bool Changed = reuniteStaticVariables(M);
-    Changed |= declareExternalKernels(M);
-    Changed |= upgradeAtomics(M);
-    return Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
-  }
-};
-
-} // namespace
-
-void registerDeviceRepairs(PassBuilder &Builder) {
-  Builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel) {
-        Passes.addPass(DeviceRepairs());
-      });
+void repairDeviceCode(Module &M) {
+  reuniteStaticVariables(M);
+  declareExternalKernels(M);
+  upgradeAtomics(M);
 }
 
 } // namespace offload

@@ -5,13 +5,13 @@
 #define OFFLOAD_DRIVER_FRONTEND_REPAIRS_DEVICEREPAIRS_H
 
 namespace llvm {
-class PassBuilder;
+class Module;
 } // namespace llvm
 
 namespace offload {
 
-/// Has them made before any optimization.
-void registerDeviceRepairs(llvm::PassBuilder &Builder);
+/// \p M has been through no pass.
+void repairDeviceCode(llvm::Module &M);
 
 } // namespace offload
 

@@ -25,8 +25,7 @@ struct GivesUp : llvm::DiagnosticHandler {
   explicit GivesUp(CompileObserver &Observer) : Observer(Observer) {}
 
   bool handleDiagnostics(const llvm::DiagnosticInfo &Info) override {
-    const auto *Remark = dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&Info);
-    if (!Remark || Remark->isEnabled())
+    if (!isUnwantedRemark(Info))
       Observer.giveUp("the backend has a message, which needs the source");
     return true;
   }

@@ -47,7 +47,7 @@ Strings splitOptionsFor(ArrayRef<std::string> LinkerArgs) {
 bool maySplit(const Planner &P, const DeviceLinkRequest &Request) {
   Strings Counts = DeviceOptions(P.Line, Request.Target)
                        .values({opt::OPT_flto_partitions_EQ});
-  return Request.Input.empty() && !P.Line.LinksWhole &&
+  return Request.Input.empty() && !P.Line.KeepsWhole &&
          !P.Line.Args.hasArg(opt::OPT_save_temps_EQ) &&
          (Counts.empty() || Counts.back() != "1");
 }

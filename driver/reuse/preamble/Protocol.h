@@ -122,7 +122,10 @@ struct NamesFolder {
   bool HasDebugInfo = false;
   friend auto fieldsOf(NamesFolder &N) { return std::tie(N.HasDebugInfo); }
 };
-struct RestoreBackend {};
+struct RestoreBackend {
+  bool IsHeavy = false;
+  friend auto fieldsOf(RestoreBackend &R) { return std::tie(R.IsHeavy); }
+};
 struct Finish {
   std::string Code;
   std::optional<BackendWarnings> Warnings;

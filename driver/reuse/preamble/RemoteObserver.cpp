@@ -84,8 +84,9 @@ bool RemoteObserver::namesFolder(bool HasDebugInfo,
 }
 
 std::optional<BackendWarnings>
-RemoteObserver::restoreBackend(function_ref<std::string()> Module) {
-  return ask(protocol::RestoreBackend(), Module).Warnings;
+RemoteObserver::restoreBackend(function_ref<std::string()> Module,
+                               bool IsHeavy) {
+  return ask(protocol::RestoreBackend{IsHeavy}, Module).Warnings;
 }
 
 void RemoteObserver::finish(StringRef Code,
@@ -142,8 +143,9 @@ private:
                                       [this] { return fetchModule(); });
     sendMessage(Link, Answer{.Yes = Names});
   }
-  void handle(protocol::RestoreBackend &) {
-    auto Kept = Observer.restoreBackend([this] { return fetchModule(); });
+  void handle(protocol::RestoreBackend &Call) {
+    auto Kept =
+        Observer.restoreBackend([this] { return fetchModule(); }, Call.IsHeavy);
     sendMessage(Link, Answer{.Warnings = std::move(Kept)});
   }
   void handle(protocol::Finish &Call) {

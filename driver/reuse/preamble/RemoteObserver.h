@@ -31,7 +31,8 @@ public:
   bool namesFolder(bool HasDebugInfo,
                    llvm::function_ref<std::string()> Print) override;
   std::optional<BackendWarnings>
-  restoreBackend(llvm::function_ref<std::string()> Module) override;
+  restoreBackend(llvm::function_ref<std::string()> Module,
+                 bool IsHeavy) override;
   [[noreturn]] void
   finish(StringRef Code,
          const std::optional<BackendWarnings> &Warnings) override;

@@ -1,0 +1,17 @@
+// Joins the PTX of a compile's parts into one module. ptxas then sees all of
+// the code at once, as it would without the split, and needs no linker.
+
+#ifndef OFFLOAD_BUNDLER_TARGETS_PTXJOIN_H
+#define OFFLOAD_BUNDLER_TARGETS_PTXJOIN_H
+
+#include "bundler/targets/TargetRules.h"
+
+namespace offload {
+
+/// Definitions that several parts have become one if they are equal, and so is
+/// all that they refer to. Otherwise each part keeps its own, under a new name.
+Attempt<std::string> joinPtx(ArrayRef<PartCode> Parts);
+
+} // namespace offload
+
+#endif
