@@ -129,6 +129,12 @@ def kernel_rows(ours: Path, stock: Path) -> list[str]:
     return rows
 
 
+def verdict_of(rows: list[str]) -> str:
+    same, worse = (sum(word in row for row in rows) for word in ("the same", "WORSE"))
+    return (f"{len(rows)} kernels: {same} with the same figures, "
+            + (f"{worse} WORSE" if worse or not rows else "none worse"))
+
+
 if __name__ == "__main__":
     table = kernel_rows(*map(Path, sys.argv[1:]))
     print(*table, sep="\n")

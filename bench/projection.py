@@ -5,7 +5,7 @@ import json
 import re
 import shlex
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -42,19 +42,39 @@ def read_commands(folder: Path) -> list[Task]:
 def stretches_of(job: int, events: list[dict[str, Any]]) -> list[Task]:
     """A backend follows its front end without giving up its core."""
     found: list[Task] = []
-    for event in (each for each in events if each["args"]["id"] == job):
+    for event in events:
+        if event["args"]["id"] != job or event["cat"] == "task" or "extra" in event["args"]:
+            continue
         if not found or event["args"].get("stage") != "backend":
             found.append(Task(event["name"], 0))
         found[-1].seconds += event["dur"] / 1e6
     return found
 
 
-def read_jobs(folder: Path) -> list[Task]:
+def fan_out(whole: Task, pieces: list[Task], seconds: float) -> list[Task]:
+    """Has `pieces` do side by side what took `seconds` of `whole`. Returns the new tasks."""
+    rest = Task(whole.name, max(whole.seconds - seconds, 0), whole.after)
+    for piece in pieces:
+        piece.after = [rest]
+    whole.seconds, whole.after = 0, [rest, *pieces]
+    return [rest, *pieces]
+
+
+def parts_of(job: int, backend: Task, events: list[dict[str, Any]]) -> list[Task]:
+    own = [each for each in events if each["args"]["id"] == job and each["cat"] == "task"]
+    if not own:
+        return []
+    spent = max(each["ts"] + each["dur"] for each in own) - min(each["ts"] for each in own)
+    return fan_out(backend, [Task(each["name"], each["dur"] / 1e6) for each in own], spent / 1e6)
+
+
+def read_jobs(folder: Path, ran: Iterable[tuple[str, list[str]]]) -> list[Task]:
     """Beside the plan's edges, a job waits for all of the one whose work it reused."""
     tasks: list[Task] = []
     builders: dict[str, list[Task]] = {}
     users: list[tuple[Task, str]] = []
-    for output, words in commands(folder):
+    compiles: list[tuple[int, Task, list[dict[str, Any]]]] = []
+    for output, words in ran:
         plan = json.loads(subprocess.check_output([*words, "--offload-plan=json"], cwd=folder))
         events = json.loads((folder / f"{output}.trace").read_text())["traceEvents"]
         notes = (folder / f"{output}.log").read_text()
@@ -74,6 +94,7 @@ def read_jobs(folder: Path) -> list[Task]:
                 continue
             arch = job["arch"]
             passes[arch] = own[-1]
+            compiles.append((job["id"], own[-1], events[1:]))
             if parser := re.search(rf"\({arch}\): front end: reused: shared with (\w+)", notes):
                 own[0].after.append(passes[parser[1]])
             elif f"({arch}): preamble: reused" in notes:
@@ -82,7 +103,7 @@ def read_jobs(folder: Path) -> list[Task]:
                 builders.setdefault(arch, []).append(own[max(len(own) - 2, 0)])
     for user, arch in users:
         user.after.append(builders[arch][0])
-    return tasks
+    return tasks + [task for each in compiles for task in parts_of(*each)]
 
 
 def critical_path(tasks: list[Task]) -> list[Task]:
@@ -117,7 +138,12 @@ def simulate(tasks: list[Task], cores: int) -> float:
     return now
 
 
-def projection_row(title: str, measured: float, tasks: list[Task], cores: int) -> str:
+def projection_headings(cores: Sequence[int]) -> list[str]:
+    return ["Measured", "All jobs", "Critical path",
+            *(f"Projected, {count} cores" for count in cores)]
+
+
+def projection_row(title: str, measured: float, tasks: list[Task], cores: Sequence[int]) -> str:
     times = [measured, total(tasks), total(critical_path(tasks)),
-             *(simulate(tasks, count) for count in (cores, 16, 256))]
+             *(simulate(tasks, count) for count in cores)]
     return f"| {title} | {' | '.join(f'{each:.1f} s' for each in times)} |"

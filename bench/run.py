@@ -17,20 +17,23 @@ from pathlib import Path
 
 from caches import after, cache_mib, cache_variables, edit, empty_cache
 from compilers import BENCH, OURS, STOCK, Compiler, compilers
-from kernels import HEADINGS
+from heavy import HeavyFiles
+from kernels import HEADINGS, verdict_of
 from links import member_rows, plain_links, project_rows
 from listings import listing
 from make_solver import write_project
 from measure import Contender, Cost, compare, measure
-from projection import RECORDING, critical_path, projection_row, read_commands, read_jobs
+from projection import (RECORDING, commands, critical_path, projection_headings, projection_row,
+                        read_commands, read_jobs)
 from relinks import Relink
 from scale import growth_rows
 from sdks import cuda_home, device_libraries
 from servers import free_ports, start_nginx
+from tables import COSTS, print_costs, print_headings, print_table
 from twins import same_code
 
-SCENARIOS = ["plain", "file", "library", "overhead", "project", "rdc", "shared", "relink",
-             "kernels", "plain-link", "checks", "members", "scale", "inspect"]
+SCENARIOS = ["plain", "file", "library", "overhead", "heavy", "project", "rdc", "shared",
+             "relink", "kernels", "plain-link", "checks", "members", "scale", "inspect"]
 LIBRARIES = {"cuda": "thrust.cu", "hip": "rocprim.hip"}
 
 
@@ -48,16 +51,7 @@ class Benchmark:
         self.projections: list[str] = []
         self.paths: list[str] = []
         self.kernels: dict[str, list[str]] = {}
-
-    def report(self, scenario: str, costs: dict[str, Cost]) -> None:
-        ours = next(cost for name, cost in costs.items() if name.startswith("offload-"))
-        for name, cost in costs.items():
-            cells = [f"{cost.wall:.3f} s", f"{cost.cpu:.3f} s", f"{cost.mib:.0f} MiB"]
-            ratios = [cost.wall / ours.wall, cost.cpu / ours.cpu, cost.mib / ours.mib]
-            if cost is not ours:
-                cells = [f"{cell} ({ratio:.2f}x)" for cell, ratio in zip(cells, ratios)]
-            print("|", " | ".join([scenario if cost is ours else "", name, *cells]), "|",
-                  flush=True)
+        self.heavy = HeavyFiles(root, self.runs)
 
     def folder(self, name: str, rdc: bool = False, units: int = 0) -> Path:
         """A new copy of the sources."""
@@ -71,7 +65,7 @@ class Benchmark:
         for source in ["plain.cpp", "main.cpp"]:
             contenders = [Contender(name, [program, "-O2", "-c", source], folder)
                           for name, program in [("offload-clang", OURS), ("stock Clang", STOCK)]]
-            self.report(f"C++, `{source}`", compare(contenders, 10 * self.runs))
+            print_costs(f"C++, `{source}`", compare(contenders, 10 * self.runs))
 
     def compile(self, source: str, name: str, command: list[str]) -> Contender:
         folder = self.folder(name)
@@ -85,7 +79,7 @@ class Benchmark:
             pair = [self.compile(source, ours.name, ours.compile),
                     self.compile(source, "shortcuts off",
                                  [*ours.compile, "--offload-shortcuts=none"])]
-            self.report(f"{kind.upper()}, `{source}`, empty cache",
+            print_costs(f"{kind.upper()}, `{source}`, empty cache",
                         compare(after(empty_cache, pair), 2 * self.runs))
 
     def one_file(self, kind: str, source: str, runs: int) -> list[Contender]:
@@ -97,7 +91,7 @@ class Benchmark:
                    for tool in tools[2:]]
         ccache = contender("ccache", ["ccache", *tools[1].compile])
         scenario = f"{kind.upper()}, `{source}`"
-        self.report(f"{scenario}, empty cache",
+        print_costs(f"{scenario}, empty cache",
                     compare(after(empty_cache, [ours, stock, *others, ccache]), runs))
         code = same_code(kind, ours.folder / "out.o", stock.folder / "out.o")
         self.checks.append(f"| {scenario} | {code} |")
@@ -110,7 +104,7 @@ class Benchmark:
         for title, marker in [("host-only", "HOST_EDIT"), ("kernel", "DEVICE_EDIT")]:
             edited = after(partial(edit, source=source, marker=marker), contenders)
             costs.append(compare(edited, runs))
-            self.report(f"{scenario}, {title} edit", costs[-1])
+            print_costs(f"{scenario}, {title} edit", costs[-1])
         return costs[0]
 
     def library(self, kind: str) -> None:
@@ -122,8 +116,8 @@ class Benchmark:
         edit(ours.folder, source, "HOST_EDIT")
         first = {ours.name: measure(ours)}
         costs = self.edits(scenario, source, [ours, stock, ccache], self.long_runs)
-        self.report(f"{scenario}, first edit", costs | first)
-        self.report(f"{scenario}, warm cache", costs | compare([ours, ccache], self.runs))
+        print_costs(f"{scenario}, first edit", costs | first)
+        print_costs(f"{scenario}, warm cache", costs | compare([ours, ccache], self.runs))
         self.sizes.append(f"| {scenario}, after 3 edits | {cache_mib(ours.folder):.0f} MiB "
                           f"| {cache_mib(ccache.folder):.1f} MiB |")
 
@@ -161,7 +155,7 @@ class Benchmark:
             contenders.append(self.build(tools[1], rdc, launcher="ccache"))
         scenario = f"{kind.upper()}, {self.units} units{', RDC' if rdc else ''}"
         cold = compare(after(start_afresh, contenders), self.long_runs)
-        self.report(f"{scenario}, empty cache", cold)
+        print_costs(f"{scenario}, empty cache", cold)
 
         ours, stock = (each.folder for each in contenders[:2])
         # With RDC, HIP's functions lie elsewhere than stock's. The kernels scenario compares them.
@@ -175,7 +169,7 @@ class Benchmark:
         caching = [contenders[0], contenders[-1]]
         self.sizes.append(f"| {scenario} | {cache_mib(ours):.0f} MiB "
                           f"| {cache_mib(caching[1].folder):.1f} MiB |")
-        self.report(f"{scenario}, warm cache", cold | compare(after(clean, caching), self.runs))
+        print_costs(f"{scenario}, warm cache", cold | compare(after(clean, caching), self.runs))
         self.edits(f"{kind.upper()}, one of {self.units} units", "unit0.cu",
                    [replace(each, command=["ninja", "unit0.o"])
                     for each in [*contenders[:2], contenders[-1]]], self.runs)
@@ -200,11 +194,11 @@ class Benchmark:
         scenario = f"{kind.upper()}, {self.units} units"
         try:
             first = checkout(f"http://127.0.0.1:{port}")
-            self.report(f"{scenario}, empty shared cache", {first.name: measure(first)} | slow)
+            print_costs(f"{scenario}, empty shared cache", {first.name: measure(first)} | slow)
             for url in [f"http://127.0.0.1:{port}", f"https://127.0.0.1:{tls_port}"]:
                 others = [checkout(url) for _ in range(self.runs)]
                 costs = sorted(map(measure, others), key=lambda cost: cost.wall)
-                self.report(f"{scenario}, warm shared cache, {url.split(':')[0].upper()}",
+                print_costs(f"{scenario}, warm shared cache, {url.split(':')[0].upper()}",
                             {first.name: costs[len(costs) // 2]} | slow)
         finally:
             server.kill()
@@ -212,11 +206,11 @@ class Benchmark:
         self.checks.append(f"| {scenario}, from the shared cache | {code} |")
 
         traced = self.build(ours, rdc=False, more=RECORDING)
-        wall, jobs = measure(traced).wall, read_jobs(traced.folder)
+        wall, jobs = measure(traced).wall, read_jobs(traced.folder, commands(traced.folder))
         self.projections += [
-            projection_row(f"{scenario} | {ours.name}", wall, jobs, cores()),
+            projection_row(f"{scenario} | {ours.name}", wall, jobs, projected()),
             projection_row(f"| {peer.name}", slow[peer.name].wall, read_commands(peer.folder),
-                           cores())]
+                           projected())]
         steps = [f"{task.name} {task.seconds:.2f} s" for task in critical_path(jobs)]
         self.paths.append(f"| {scenario} | {', '.join(steps)} |")
 
@@ -227,17 +221,14 @@ class Benchmark:
     def relinks(self) -> None:
         for units, long_runs in [(self.units, self.runs), (10 * self.units, self.long_runs)]:
             for title, costs in self.relink(units).costs(self.runs, long_runs):
-                self.report(f"HIP link, {units} units, {title}", costs)
+                print_costs(f"HIP link, {units} units, {title}", costs)
 
     def same_kernels(self) -> None:
         rocprim = Relink(self.folder("rocprim"), ["rocprim.hip", "rocprim-device.hip"], cores())
         for title, link in [(f"{self.units} units", self.relink(self.units)), ("rocPRIM", rocprim)]:
             for arch, rows in link.kernel_tables():
                 self.kernels[f"{title}, {arch}"] = rows
-                same, worse = (sum(word in row for row in rows) for word in ("the same", "WORSE"))
-                verdict = f"{worse} WORSE" if worse else "none worse"
-                self.checks.append(f"| HIP link, {title}, {arch} | {len(rows)} kernels: "
-                                   f"{same} with the same figures, {verdict} |")
+                self.checks.append(f"| HIP link, {title}, {arch} | {verdict_of(rows)} |")
 
     def run(self, scenario: str, kinds: list[str]) -> None:
         if scenario == "plain":
@@ -245,7 +236,7 @@ class Benchmark:
             return
         if scenario == "plain-link":
             for title, contenders in plain_links(self.folder("link")):
-                self.report(f"C++ link, {title}", compare(contenders, 10 * self.runs))
+                print_costs(f"C++ link, {title}", compare(contenders, 10 * self.runs))
             return
         if scenario in ("relink", "kernels"):
             if "hip" in kinds:
@@ -268,9 +259,11 @@ class Benchmark:
             elif scenario == "inspect":
                 case = listing(kind, self.folder("inspect"))
                 self.checks.append(f"| {case.title} | {case.agreement()} |")
-                self.report(case.title, compare([case.ours, case.peer], 3 * self.runs))
+                print_costs(case.title, compare([case.ours, case.peer], 3 * self.runs))
             elif scenario == "overhead":
                 self.overhead(kind)
+            elif scenario == "heavy":
+                self.heavy.time_generated(kind, self.folder("heavy"))
             elif scenario == "file":
                 self.one_file(kind, "unit0.cu", self.runs)
             else:
@@ -281,9 +274,8 @@ def cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
-def print_table(headings: list[str], rows: list[str]) -> None:
-    if rows:
-        print(f"\n| {' | '.join(headings)} |", "|---" * len(headings) + "|", *rows, sep="\n")
+def projected() -> list[int]:
+    return [cores(), 16, 256]
 
 
 def main() -> int:
@@ -304,9 +296,8 @@ def main() -> int:
         if kind in kinds and not sdk:
             parser.error(f"the {kind} SDK is missing; choose the other with --kind")
 
-    print(f"On {cores()} cores.\n")
-    print("| Scenario | Compiler | Wall time | CPU time | Largest process |")
-    print("|---|---|---|---|---|")
+    print(f"On {cores()} cores.")
+    print_headings(COSTS)
     with tempfile.TemporaryDirectory(prefix="offload-bench-") as root:
         # A contender that is to have a cache gets its own.
         os.environ.update(TMPDIR=root, OFFLOAD_CLANG_CACHE="off", OFFLOAD_CLANG_REMOTE="")
@@ -316,9 +307,8 @@ def main() -> int:
     for title, rows in benchmark.kernels.items():
         print_table([f"{HEADINGS[0]}: {title}", *HEADINGS[1:]], rows)
     print_table(["Scenario", "Device code beside stock's"], benchmark.checks)
-    print_table(["Scenario", "Compiler", "Measured", "All jobs", "Critical path",
-                 *(f"Projected, {count} cores" for count in (cores(), 16, 256))],
-                benchmark.projections)
+    print_table(["Scenario", "Compiler", *projection_headings(projected())], benchmark.projections)
+    benchmark.heavy.print_tables()
     print_table(["Scenario", "Our critical path"], benchmark.paths)
     print_table(["Scenario", "Our cache", "ccache's"], benchmark.sizes)
     print_table(["RDC link", "Whole link", "Scanning and verifying", "Added"], benchmark.shares)
@@ -326,7 +316,8 @@ def main() -> int:
                 benchmark.members)
     print_table(["Work", "Kind", "Size", "Wall time", "CPU time", "Largest process"],
                 benchmark.growth)
-    return int(any("DIFFERENT" in check or "WORSE" in check for check in benchmark.checks))
+    return int(any("DIFFERENT" in check or "WORSE" in check
+                   for check in [*benchmark.checks, *benchmark.heavy.checks]))
 
 
 if __name__ == "__main__":
