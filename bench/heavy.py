@@ -11,7 +11,6 @@ import argparse
 import os
 import random
 import re
-import shutil
 import subprocess
 import tempfile
 from dataclasses import replace
@@ -85,7 +84,7 @@ class HeavyFile:
         home = self.home(name)
         home.mkdir(parents=True)
         return Contender(name, work.command(program, home / "out.o"), work.folder,
-                         cache_variables(home), lambda: empty_cache(home))
+                         cache_variables(home), lambda: empty_cache(home), home / "log")
 
     def cold(self, runs: int) -> dict[str, Cost]:
         return compare([self.ours, self.whole, self.stock], runs)
@@ -111,8 +110,7 @@ class HeavyFile:
         command = self.work.adding(*verbose).command([OURS, "--offload-jobs=1"], home / "out.o")
         measure(Contender("traced", [*command, "--offload-explain",
                                      f"--offload-trace={home}/out.o.trace"],
-                          self.work.folder, cache_variables(home)))
-        shutil.move(self.work.folder / "measure.log", home / "out.o.log")
+                          self.work.folder, cache_variables(home), log=home / "out.o.log"))
         tasks = read_jobs(self.work.folder, [(str(home / "out.o"), command)])
         kernels = [Task("ptxas", float(each) / 1000) for each in re.findall(
             r"Compile time = ([\d.]+) ms", (home / "out.o.log").read_text())]

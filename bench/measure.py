@@ -32,6 +32,8 @@ class Contender:
     environment: Mapping[str, str] = field(default_factory=dict)
     # Runs, untimed, before each measurement.
     prepare: Callable[[], None] = nothing
+    # Gets what it prints. A relative path starts at the folder.
+    log: Path = Path("measure.log")
 
 
 def measure(contender: Contender) -> Cost:
@@ -39,7 +41,7 @@ def measure(contender: Contender) -> Cost:
     adopt_orphans()
     contender.prepare()
     before = paused_seconds()
-    log = contender.folder / "measure.log"
+    log = contender.folder / contender.log
     with log.open("w") as output:
         start = time.perf_counter()
         child = subprocess.Popen(

@@ -13,6 +13,7 @@ add_executable(offload-unit-tests
   unit/LeadingIncludesTest.cpp
   unit/LinkLineTest.cpp
   unit/OptionClassesTest.cpp
+  unit/PtxJoinTest.cpp
   unit/SlotsTest.cpp
   unit/TargetChoiceTest.cpp)
 target_link_libraries(offload-unit-tests
