@@ -24,6 +24,7 @@ offload_layer(wrapper USES runtime-glue
     output/ObjectCopy.cpp
     output/Sever.cpp
     partition/ChecksumMask.cpp
+    partition/Effort.cpp
     partition/InlineAssembly.cpp
     partition/Literals.cpp
     partition/PartModule.cpp

@@ -76,7 +76,7 @@ Refusal SplitCompile::plan(const Obstacles &Options) {
     return decline(std::move(E));
   Rules = TargetRules::ofTriple(Source->IR->getTargetTriple());
   Attempt<Partition> Parts =
-      partitionUnit(Unit, Rules->Traits, Options.IsRelocatable);
+      partitionUnit(*Source, Unit, Rules->Traits, Options.IsRelocatable);
   if (!Parts)
     return Parts.declined();
   Split = std::move(*Parts);
@@ -114,7 +114,7 @@ std::vector<size_t> SplitCompile::unfinished() const {
   copy_if(seq(States.size()), std::back_inserter(Left),
           [&](size_t Number) { return !States[Number].Result; });
   sort(Left, [&](size_t A, size_t B) {
-    return Split.Parts[A].InlinedWeight > Split.Parts[B].InlinedWeight;
+    return Split.Parts[A].Weight > Split.Parts[B].Weight;
   });
   return Left;
 }

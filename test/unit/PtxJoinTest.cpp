@@ -68,9 +68,8 @@ TEST(PtxJoin, DeclinesWhatItCannotJoin) {
   EXPECT_THAT(joined({".visible .global .u32 n_ = 1;",
                       ".visible .global .u32 n_ = 2;"}),
               HasSubstr("declined: its parts disagree about 'n_'"));
-  EXPECT_THAT(
-      joined({".extern .shared .b8 s[];", ".extern .shared .b32 s[];"}),
-      HasSubstr("declined: its parts disagree about 's'"));
+  EXPECT_THAT(joined({".extern .shared .b8 s[];", ".extern .shared .b32 s[];"}),
+              HasSubstr("declined: its parts disagree about 's'"));
   EXPECT_THAT(joined({".func add() { one; }", ".func add() { two; }"}),
               HasSubstr("declined: its parts disagree about 'add'"));
   for (const char *Text :

@@ -52,8 +52,8 @@ struct PartSource {
 struct Part {
   /// Its first kernel, or else its first symbol.
   std::string Name;
-  /// The instructions of its functions, as they are and once they are inlined.
-  uint64_t Weight = 0, InlinedWeight = 0;
+  /// Grows with the time that it takes to compile.
+  uint64_t Weight = 0;
   std::vector<PartSource> Sources;
 };
 
@@ -63,9 +63,7 @@ inline auto fieldsOf(Member &M) {
 inline auto fieldsOf(PartSource &S) {
   return std::tie(S.File, S.IsHome, S.Members);
 }
-inline auto fieldsOf(Part &P) {
-  return std::tie(P.Name, P.Weight, P.InlinedWeight, P.Sources);
-}
+inline auto fieldsOf(Part &P) { return std::tie(P.Name, P.Weight, P.Sources); }
 
 } // namespace offload
 

@@ -9,6 +9,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Linker/IRMover.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -214,10 +215,11 @@ static void forgetNeighbours(Module &M) {
   }
 }
 
-/// Has the linker keep only one of the copies that parts have of a constant.
+/// Has the linker keep only one of the copies that parts have of a variable.
 static void groupCopies(Module &M) {
   for (GlobalVariable &Each : M.globals())
-    if (Each.hasLinkOnceLinkage() && Each.isConstant())
+    if (Each.hasLinkOnceLinkage() &&
+        Each.getAddressSpace() != AMDGPUAS::LOCAL_ADDRESS)
       Each.setComdat(M.getOrInsertComdat(Each.getName()));
 }
 

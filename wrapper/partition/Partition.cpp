@@ -32,6 +32,7 @@ private:
   void joinIndirect(DefinitionID Anchor, DefinitionID Cause, StringRef Why);
   void joinUsers(DefinitionID Anchor);
   void joinUnits();
+  void joinLightKernels();
   void thinCrowdedUnits();
   std::map<DefinitionID, Group> groups();
   Part makePart(const Group &Owned);
@@ -151,6 +152,14 @@ void Partitioner::joinUnits() {
   }
 }
 
+void Partitioner::joinLightKernels() {
+  DenseMap<uint32_t, DefinitionID> Firsts;
+  for (const auto &[ID, Owned] : groups())
+    if (uint32_t Bucket = Program[ID].Bucket; Bucket && Owned.size() == 1)
+      join(ID, Firsts.try_emplace(Bucket, ID).first->second,
+           [] { return "they are too light for a part each"; });
+}
+
 /// Each part opens its unit anew, at a cost that grows with the unit. So where
 /// there are very many kernels, their names deal them into a few parts.
 void Partitioner::thinCrowdedUnits() {
@@ -221,8 +230,6 @@ Part Partitioner::makePart(const Group &Owned) {
     Made.Sources.back().Members.push_back(Chosen);
     Made.Sources.back().IsHome |= isRoot(Each) && Chosen.IsOwned;
     Made.Weight += Each.is(Code) ? Each.Weight : 0;
-    if (Each.is(Code) && (Chosen.IsOwned || Each.is(NeverInlined)))
-      Made.InlinedWeight += Graph.inlinedWeight(ID);
   }
   return Made;
 }
@@ -254,6 +261,7 @@ Attempt<Partition> Partitioner::run() {
   for (DefinitionID Anchor : Anchors)
     joinUsers(Anchor);
   joinUnits();
+  joinLightKernels();
   thinCrowdedUnits();
   Partition Result;
   std::map<DefinitionID, Group> Groups = groups();

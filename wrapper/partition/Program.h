@@ -26,6 +26,8 @@ struct Definition {
   /// A symbol that it needs and that no input defines, or empty.
   StringRef Lacks;
   std::vector<DefinitionID> Calls, Mentions;
+  /// Unless it is 0, the kernels that have this number are to share a part.
+  uint32_t Bucket = 0;
 
   bool is(uint32_t AnyOf) const { return Traits & AnyOf; }
 };

@@ -86,6 +86,7 @@ std::vector<DefinitionID> Reach::anchors() {
   return Sorted;
 }
 
+/// Its weight once the calls that can be inlined are.
 uint64_t Reach::inlinedWeight(DefinitionID ID) {
   if (InlinedWeights[ID])
     return *InlinedWeights[ID];

@@ -41,11 +41,10 @@ public:
 
   /// Whether it is inlined only where it has no other caller.
   bool needsSoleCaller(DefinitionID ID) const;
-  /// Its weight once the calls that can be inlined are.
-  uint64_t inlinedWeight(DefinitionID ID);
 
 private:
   Way wayTo(DefinitionID From, DefinitionID To, bool IsCall) const;
+  uint64_t inlinedWeight(DefinitionID ID);
   void keepLdsWithKernels();
   void limitCopies();
 

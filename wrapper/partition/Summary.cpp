@@ -9,7 +9,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/GlobalStatus.h"
 
@@ -44,6 +44,30 @@ static bool isJustRead(const GlobalVariable &Variable) {
   return !GlobalStatus::analyzeGlobal(&Variable, Uses) && !Uses.IsCompared &&
          Uses.StoredType == GlobalStatus::NotStored &&
          !Variable.isExternallyInitialized();
+}
+
+static bool isOnlyWritten(const Value &Slot) {
+  return all_of(Slot.uses(), [](const Use &Each) {
+    const User *By = Each.getUser();
+    return isa<AddrSpaceCastInst>(By)
+               ? isOnlyWritten(*By)
+               : isa<LifetimeIntrinsic>(By) ||
+                     (isa<StoreInst>(By) &&
+                      !cast<StoreInst>(By)->isVolatile() &&
+                      Each.getOperandNo() ==
+                          StoreInst::getPointerOperandIndex());
+  });
+}
+
+/// Whether it puts a function's address into a local variable that nothing
+/// reads. Clang does so for a constexpr pointer, and calls the function
+/// directly.
+static bool isUnreadAddress(const Instruction &Step) {
+  const auto *Store = dyn_cast<StoreInst>(&Step);
+  if (!Store || !isa<Function>(Store->getValueOperand()))
+    return false;
+  const Value *Slot = Store->getPointerOperand()->stripPointerCasts();
+  return isa<AllocaInst>(Slot) && isOnlyWritten(*Slot);
 }
 
 static uint32_t traitIf(bool Applies, Trait Which) {
@@ -159,7 +183,7 @@ void Summarizer::readFunction(const Function &F, Global &Into) {
       readCall(*Call, Into);
     else
       for (const Value *Operand : Each.operands())
-        refer(Operand);
+        refer(Operand, /*IsCall=*/isUnreadAddress(Each));
   }
 }
 

@@ -1,28 +1,57 @@
 #include "wrapper/partition/Unit.h"
 #include "bundler/ImageContents.h"
 #include "runtime-glue/DeviceNames.h"
+#include "wrapper/partition/Effort.h"
 #include "wrapper/partition/Reach.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
 namespace offload {
 
-/// In instructions before optimization.
-static constexpr uint64_t LeastWeight = 2000;
+/// Efforts. A backend gets through 20,000 in about a second, and a part has a
+/// fixed cost of about 200.
+static constexpr uint64_t LeastForModule = 20'000, LeastForPart = 2'000;
+static constexpr uint64_t MostBuckets = 64;
 /// In words: the most that each part gets a copy of.
 static constexpr uint32_t LargestCopy = 128;
 
-bool isHeavy(const Module &M) {
-  return count_if(M,
-                  [](const Function &F) {
-                    return isKernel(F) && !F.isDeclaration();
-                  }) > 1 &&
-         M.getInstructionCount() >= LeastWeight;
+/// It is 0 for all but kernels.
+static uint64_t effortOf(GlobalValue &Value, EffortEstimate &Effort) {
+  auto *F = dyn_cast<Function>(&Value);
+  if (!F || F->isDeclaration() || !isKernel(*F))
+    return 0;
+  // NVPTX leaves registers and scheduling to ptxas.
+  return Effort.of(*F) * (F->getParent()->getTargetTriple().isNVPTX() ? 1 : 2);
+}
+
+bool isHeavy(Module &M) {
+  EffortEstimate Effort;
+  uint64_t Sum = 0, Largest = 0;
+  for (Function &F : M) {
+    Sum += effortOf(F, Effort);
+    Largest = std::max(Largest, effortOf(F, Effort));
+  }
+  return Sum >= LeastForModule && Sum - Largest >= LeastForPart;
 }
 
 static bool has(const Global &Each, uint32_t All) {
   return (Each.Traits & All) == All;
+}
+
+/// Whether each part gets a copy of this variable, and the copies are merged
+/// afterwards.
+static bool isPooled(const Global &Each) {
+  if (!has(Each, Defined | Discardable) ||
+      (Each.Traits & (Code | Used | PerLaunch)))
+    return false;
+  // An inline variable is made for that.
+  if (!has(Each, Local))
+    return true;
+  // Of a constant, the optimizer only needs the value.
+  return has(Each, Foldable) && (!Each.Name.empty() || Each.Mentions.empty()) &&
+         (has(Each, NotJustRead) || Each.Weight > LargestCopy);
 }
 
 /// Makes its traits say what the compile keeps, and not what a link would.
@@ -39,12 +68,7 @@ static Refusal adapt(Global &Each, const TargetTraits &Target,
     Each.Traits |= Omittable;
   if (Target.KeepsOnlyKernels && has(Each, Code) && !has(Each, Kernel))
     Each.Traits |= Hidden;
-  // The optimizer only needs a constant's value, so the copies can be merged
-  // afterwards.
-  if (has(Each, Defined | Discardable | Foldable) &&
-      !(Each.Traits & (Used | PerLaunch)) &&
-      (!Each.Name.empty() || Each.Mentions.empty()) &&
-      (has(Each, NotJustRead) || Each.Weight > LargestCopy))
+  if (isPooled(Each))
     Each.Traits |= Literal;
   return std::nullopt;
 }
@@ -75,23 +99,47 @@ static void pinSharedVariables(std::vector<Definition> &Program) {
   }
 }
 
-/// Each part optimizes its own copies of the functions that it calls.
-static Refusal checkCost(const Partition &Split, const Summary &Unit) {
-  uint64_t Copied = 0, Distinct = 0, Inlined = 0, Largest = 0;
-  DenseSet<uint32_t> Seen;
-  for (const Part &Each : Split.Parts) {
-    Copied += Each.Weight;
-    Inlined += Each.InlinedWeight;
-    Largest = std::max(Largest, Each.InlinedWeight);
-    for (const Member &Held : Each.Sources.front().Members)
-      if (const Global &Value = Unit.Globals[Held.Index];
-          has(Value, Code) && Seen.insert(Held.Index).second)
-        Distinct += Value.Weight;
+/// A part has a fixed cost, so light kernels share one. Their names decide
+/// which, and the number of buckets is a power of two, so that an edit to one
+/// kernel seldom moves the others.
+static void bucketLightKernels(std::vector<Definition> &Program,
+                               ArrayRef<uint64_t> Efforts) {
+  std::vector<Definition *> Light;
+  uint64_t Sum = 0;
+  for (Definition &Each : Program) {
+    if (Each.is(Kernel) && Efforts[Each.Index] < LeastForPart) {
+      Light.push_back(&Each);
+      Sum += Efforts[Each.Index];
+    }
   }
-  if (getenv("OC_COST"))
-    errs() << "COST parts " << Split.Parts.size() << " copied " << Copied
-           << " distinct " << Distinct << " inlined " << Inlined << " largest "
-           << Largest << "\n";
+  uint64_t Buckets =
+      bit_floor(std::clamp<uint64_t>(Sum / LeastForPart, 1, MostBuckets));
+  for (Definition *Each : Light)
+    Each->Bucket = 1 + xxh3_64bits(Each->Name) % Buckets;
+}
+
+/// Gives each part the effort of its kernels, and checks that the split pays.
+/// Each part optimizes its own copies of the functions that it calls.
+static Refusal weigh(Partition &Split, const Summary &Unit,
+                     ArrayRef<uint64_t> Efforts) {
+  uint64_t Repeated = 0, Sum = 0, Largest = 0;
+  DenseSet<uint32_t> Seen;
+  for (Part &Each : Split.Parts) {
+    Each.Weight = 0;
+    for (const Member &Held : Each.Sources.front().Members) {
+      const Global &Value = Unit.Globals[Held.Index];
+      Each.Weight += Efforts[Held.Index];
+      if (has(Value, Code) && !Seen.insert(Held.Index).second)
+        Repeated += Value.Weight;
+    }
+    Sum += Each.Weight;
+    Largest = std::max(Largest, Each.Weight);
+  }
+  if (Sum - Largest < LeastForPart)
+    return decline(Split.Reasons.empty() ? "it has one heavy kernel"
+                                         : Split.Reasons.front());
+  if (Repeated > Sum)
+    return decline("its parts would repeat too much of each other's code");
   return std::nullopt;
 }
 
@@ -108,8 +156,8 @@ static void chooseHome(std::vector<Part> &Parts, const Summary &Unit) {
         &Each == (Home == Parts.end() ? &Parts.front() : &*Home);
 }
 
-Attempt<Partition> partitionUnit(Summary Unit, TargetTraits Target,
-                                 bool IsRelocatable) {
+Attempt<Partition> partitionUnit(const LazyModule &Source, Summary Unit,
+                                 TargetTraits Target, bool IsRelocatable) {
   if (!Unit.Obstacle.empty())
     return decline("it has " + Unit.Obstacle);
   for (Global &Each : Unit.Globals)
@@ -123,10 +171,15 @@ Attempt<Partition> partitionUnit(Summary Unit, TargetTraits Target,
     return Program.declined();
   if (IsRelocatable)
     pinSharedVariables(*Program);
+  EffortEstimate Effort;
+  std::vector<uint64_t> Efforts;
+  for (GlobalValue *Each : Source.Globals)
+    Efforts.push_back(effortOf(*Each, Effort));
+  bucketLightKernels(*Program, Efforts);
   Attempt<Partition> Split = partition(Unit, *Program, Target);
   if (!Split)
     return Split;
-  if (Refusal Why = checkCost(*Split, Unit))
+  if (Refusal Why = weigh(*Split, Unit, Efforts))
     return *Why;
   chooseHome(Split->Parts, Unit);
   return Split;

@@ -13,12 +13,13 @@ class Module;
 namespace offload {
 
 /// A quick test that most modules fail. Those are not looked at any further.
-bool isHeavy(const llvm::Module &M);
+bool isHeavy(llvm::Module &M);
 
-/// \p IsRelocatable says whether other sources' code can refer to this one's. A
-/// refusal says why the module stays whole.
-Attempt<Partition> partitionUnit(Summary Unit, TargetTraits Target,
-                                 bool IsRelocatable);
+/// \p Unit is the summary of \p Source. \p IsRelocatable says whether other
+/// sources' code can refer to this one's. A refusal says why the module stays
+/// whole.
+Attempt<Partition> partitionUnit(const LazyModule &Source, Summary Unit,
+                                 TargetTraits Target, bool IsRelocatable);
 
 } // namespace offload
 
