@@ -91,8 +91,8 @@ public:
   Attempt<Strings> sourcesNamedIn(StringRef Assembly) const override {
     return sourcesNamedInPtx(Assembly);
   }
-  Attempt<std::string> joinParts(ArrayRef<PartCode> Parts) const override {
-    return joinPtx(Parts);
+  Attempt<std::string> joinParts(ArrayRef<PartCode> Parts, ArrayRef<std::string> Order) const override {
+    return joinPtx(Parts, Order);
   }
 };
 

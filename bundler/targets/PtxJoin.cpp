@@ -39,7 +39,7 @@ struct Placed {
 
 class PtxJoiner {
 public:
-  Attempt<std::string> run(ArrayRef<PartCode> Parts);
+  Attempt<std::string> run(ArrayRef<PartCode> Parts, ArrayRef<std::string> Order);
 
 private:
   Refusal add(Piece &Part);
@@ -210,7 +210,7 @@ Refusal PtxJoiner::writeDeclarations() {
   return std::nullopt;
 }
 
-Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts) {
+Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts, ArrayRef<std::string> Order) {
   for (const PartCode &Each : Parts) {
     Attempt<PtxModule> Code = PtxModule::read(Each.Code);
     if (!Code)
@@ -224,9 +224,12 @@ Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts) {
     if (All.size() > 1)
       for (const Placed &Each : All)
         describe(Each);
-  for (auto &[Name, All] : Definitions)
-    if (Refusal Why = choose(Name, All))
-      return *Why;
+  SetVector<StringRef> Names(from_range, Order);
+  Names.insert_range(make_first_range(Definitions));
+  for (StringRef Name : Names)
+    if (auto *Found = Definitions.find(Name); Found != Definitions.end())
+      if (Refusal Why = choose(Name, Found->second))
+        return *Why;
 
   Out = Pieces.front().Code.Header;
   if (Refusal Why = writeDeclarations())
@@ -246,8 +249,8 @@ Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts) {
   return std::move(Out);
 }
 
-Attempt<std::string> joinPtx(ArrayRef<PartCode> Parts) {
-  return PtxJoiner().run(Parts);
+Attempt<std::string> joinPtx(ArrayRef<PartCode> Parts, ArrayRef<std::string> Order) {
+  return PtxJoiner().run(Parts, Order);
 }
 
 } // namespace offload

@@ -48,6 +48,9 @@ struct TargetTraits {
   // For a split compile.
   /// Whether the backend drops every function that no kernel reaches.
   bool KeepsOnlyKernels = false;
+  /// The backend's time for an instruction, beside that of one that leaves
+  /// registers and scheduling to an assembler.
+  unsigned EffortFactor = 1;
 };
 
 /// Starts the name of a constant that several parts define, and that is to have
@@ -98,8 +101,8 @@ public:
     return decline("this assembler may include other files");
   }
   /// One file, which the compile's next tool takes as it would take the code of
-  /// the whole module.
-  virtual Attempt<std::string> joinParts(ArrayRef<PartCode> /*Parts*/) const {
+  /// the whole module. The list has that module's symbols in their order.
+  virtual Attempt<std::string> joinParts(ArrayRef<PartCode> /*Parts*/, ArrayRef<std::string> /*Order*/) const {
     return decline("this target's compiles are not split");
   }
 

@@ -62,6 +62,7 @@ private:
   Summary Unit;
   ChecksumMask Checksums;
   Partition Split;
+  Strings Symbols;
   std::vector<Progress> States;
 };
 
@@ -80,6 +81,7 @@ Refusal SplitCompile::plan(const Obstacles &Options) {
   if (!Parts)
     return Parts.declined();
   Split = std::move(*Parts);
+  Symbols = symbolsOf(*Source, Split);
   States.resize(Split.Parts.size());
   if (!Options.CompressesDebugInfo)
     Checksums.apply(*Source->IR, Bitcode);
@@ -210,9 +212,9 @@ Attempt<CompiledModule> SplitCompile::join() const {
     Parts.push_back({Code});
     for (const Member &Each : Recipe.Sources.front().Members)
       if (Each.IsOwned)
-        Parts.back().Owned.push_back(Unit.Globals[Each.Index].Name);
+        Parts.back().Owned.push_back(Symbols[Each.Index]);
   }
-  Attempt<std::string> Joined = Rules->joinParts(Parts);
+  Attempt<std::string> Joined = Rules->joinParts(Parts, Symbols);
   if (!Joined)
     return Joined.declined();
   return CompiledModule{std::move(*Joined), std::move(*Warnings)};

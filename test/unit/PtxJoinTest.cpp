@@ -10,12 +10,12 @@ static constexpr StringLiteral Header = ".version 8.8\n.target sm_80\n";
 
 /// The tokens after the header with a space between them, or why it declines.
 /// The last part owns \p Owned.
-static std::string joined(Strings Texts, const Strings &Owned = {}) {
+static std::string joined(Strings Texts, const Strings &Owned = {}, const Strings &Order = {}) {
   std::vector<PartCode> Parts;
   for (std::string &Text : Texts)
     Parts.push_back({Text.insert(0, Header.str())});
   Parts.back().Owned = Owned;
-  Attempt<std::string> Ptx = joinPtx(Parts);
+  Attempt<std::string> Ptx = joinPtx(Parts, Order);
   if (!Ptx)
     return "declined: " + Ptx.declined().Why;
   StringRef Rest = *Ptx;
@@ -32,6 +32,12 @@ TEST(PtxJoin, DefinesAVariableBeforeItsUsers) {
                     ".visible .global .u32 n = 1;"}),
             ".visible .global .u32 n = 1 ; .global .u64 p = n ; "
             ".visible .entry k ( ) { ld n ; }");
+}
+
+TEST(PtxJoin, KeepsTheModulesOrder) {
+  EXPECT_EQ(joined({".const .u32 c; .const .u32 b;", ".const .u32 a;"}, {},
+                   {"a", "unused", "b"}),
+            ".const .u32 a ; .const .u32 b ; .const .u32 c ;");
 }
 
 TEST(PtxJoin, MergesCopiesThatDifferOnlyInTheirLabels) {

@@ -23,7 +23,7 @@ bool isLiteral(const GlobalVariable &Variable) {
 
 void markForPool(GlobalVariable &Literal) { Literal.addAttribute(Mark); }
 
-static std::string symbolFor(const GlobalVariable &Literal) {
+std::string pooledName(const GlobalVariable &Literal) {
   std::string Text;
   if (isLiteral(Literal) || !Literal.hasName())
     raw_string_ostream(Text) << Literal.getAddressSpace() << ' '
@@ -40,7 +40,7 @@ void poolLiterals(Module &M) {
   for (GlobalVariable &Each : make_early_inc_range(M.globals())) {
     if (!Each.hasAttribute(Mark) || !Each.hasLocalLinkage())
       continue;
-    std::string Name = symbolFor(Each);
+    std::string Name = pooledName(Each);
     if (GlobalVariable *Equal = M.getNamedGlobal(Name)) {
       Each.replaceAllUsesWith(Equal);
       Each.eraseFromParent();

@@ -5,6 +5,8 @@
 #ifndef OFFLOAD_WRAPPER_PARTITION_LITERALS_H
 #define OFFLOAD_WRAPPER_PARTITION_LITERALS_H
 
+#include <string>
+
 namespace llvm {
 class GlobalVariable;
 class Module;
@@ -20,6 +22,7 @@ bool isLiteral(const llvm::GlobalVariable &Variable);
 /// of a compile pool other constants too, by their names, since there is one
 /// source.
 void markForPool(llvm::GlobalVariable &Literal);
+std::string pooledName(const llvm::GlobalVariable &Literal);
 /// Turns the marked literals into those symbols.
 void poolLiterals(llvm::Module &M);
 

@@ -2,6 +2,7 @@
 #include "bundler/ImageContents.h"
 #include "runtime-glue/DeviceNames.h"
 #include "wrapper/partition/Effort.h"
+#include "wrapper/partition/Literals.h"
 #include "wrapper/partition/Reach.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/xxhash.h"
@@ -22,8 +23,9 @@ static uint64_t effortOf(GlobalValue &Value, EffortEstimate &Effort) {
   auto *F = dyn_cast<Function>(&Value);
   if (!F || F->isDeclaration() || !isKernel(*F))
     return 0;
-  // NVPTX leaves registers and scheduling to ptxas.
-  return Effort.of(*F) * (F->getParent()->getTargetTriple().isNVPTX() ? 1 : 2);
+  const TargetRules *Rules =
+      TargetRules::ofTriple(F->getParent()->getTargetTriple());
+  return Rules ? Effort.of(*F) * Rules->Traits.EffortFactor : 0;
 }
 
 bool isHeavy(Module &M) {
@@ -183,6 +185,20 @@ Attempt<Partition> partitionUnit(const LazyModule &Source, Summary Unit,
     return *Why;
   chooseHome(Split->Parts, Unit);
   return Split;
+}
+
+Strings symbolsOf(const LazyModule &Source, const Partition &Split) {
+  DenseSet<uint32_t> Pooled;
+  for (const Part &Each : Split.Parts)
+    for (const Member &Held : Each.Sources.front().Members)
+      if (Held.As == Role::Pooled)
+        Pooled.insert(Held.Index);
+  Strings Names;
+  for (auto [Index, Each] : enumerate(Source.Globals))
+    Names.push_back(Pooled.contains(Index) && Each->hasLocalLinkage()
+                        ? pooledName(*cast<GlobalVariable>(Each))
+                        : Each->getName().str());
+  return Names;
 }
 
 } // namespace offload

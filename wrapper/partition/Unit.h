@@ -21,6 +21,9 @@ bool isHeavy(llvm::Module &M);
 Attempt<Partition> partitionUnit(const LazyModule &Source, Summary Unit,
                                  TargetTraits Target, bool IsRelocatable);
 
+/// The name that each global of \p Source has in the parts.
+Strings symbolsOf(const LazyModule &Source, const Partition &Split);
+
 } // namespace offload
 
 #endif
