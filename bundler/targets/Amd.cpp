@@ -94,7 +94,8 @@ public:
                      .NeedsOneProcessor = true,
                      .KernelsPlaceSharedMemory = true,
                      .BindsPrintf = true,
-                     .KeepsOnlyKernels = true, .EffortFactor = 2}) {}
+                     .KeepsOnlyKernels = true,
+                     .EffortFactor = 2}) {}
 
   bool hasTriple(const Triple &Name) const override { return Name.isAMDGCN(); }
   bool hasArch(StringRef Arch) const override {
@@ -132,7 +133,9 @@ public:
   }
 
   /// Clang has lld take all members of an archive.
-  Attempt<std::string> joinParts(ArrayRef<PartCode> Parts, ArrayRef<std::string> /*Order*/) const override {
+  Attempt<std::string>
+  joinParts(ArrayRef<PartCode> Parts,
+            ArrayRef<std::string> /*Order*/) const override {
     if (Refusal Why = checkSymbols(Parts))
       return *Why;
     std::vector<ArchiveMember> Members;

@@ -91,7 +91,8 @@ public:
   Attempt<Strings> sourcesNamedIn(StringRef Assembly) const override {
     return sourcesNamedInPtx(Assembly);
   }
-  Attempt<std::string> joinParts(ArrayRef<PartCode> Parts, ArrayRef<std::string> Order) const override {
+  Attempt<std::string> joinParts(ArrayRef<PartCode> Parts,
+                                 ArrayRef<std::string> Order) const override {
     return joinPtx(Parts, Order);
   }
 };

@@ -39,7 +39,8 @@ struct Placed {
 
 class PtxJoiner {
 public:
-  Attempt<std::string> run(ArrayRef<PartCode> Parts, ArrayRef<std::string> Order);
+  Attempt<std::string> run(ArrayRef<PartCode> Parts,
+                           ArrayRef<std::string> Order);
 
 private:
   Refusal add(Piece &Part);
@@ -210,7 +211,8 @@ Refusal PtxJoiner::writeDeclarations() {
   return std::nullopt;
 }
 
-Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts, ArrayRef<std::string> Order) {
+Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts,
+                                    ArrayRef<std::string> Order) {
   for (const PartCode &Each : Parts) {
     Attempt<PtxModule> Code = PtxModule::read(Each.Code);
     if (!Code)
@@ -249,7 +251,8 @@ Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts, ArrayRef<std::stri
   return std::move(Out);
 }
 
-Attempt<std::string> joinPtx(ArrayRef<PartCode> Parts, ArrayRef<std::string> Order) {
+Attempt<std::string> joinPtx(ArrayRef<PartCode> Parts,
+                             ArrayRef<std::string> Order) {
   return PtxJoiner().run(Parts, Order);
 }
 

@@ -10,9 +10,10 @@ namespace offload {
 
 /// Definitions that several parts have become one if they are equal, and so is
 /// all that they refer to. Otherwise each part keeps its own, under a new name.
-/// They are written in \p Order, because a constant's offset in its bank affects
-/// the code that reads it.
-Attempt<std::string> joinPtx(ArrayRef<PartCode> Parts, ArrayRef<std::string> Order);
+/// They are written in \p Order, because a constant's offset in its bank
+/// affects the code that reads it.
+Attempt<std::string> joinPtx(ArrayRef<PartCode> Parts,
+                             ArrayRef<std::string> Order);
 
 } // namespace offload
 

@@ -102,7 +102,9 @@ public:
   }
   /// One file, which the compile's next tool takes as it would take the code of
   /// the whole module. The list has that module's symbols in their order.
-  virtual Attempt<std::string> joinParts(ArrayRef<PartCode> /*Parts*/, ArrayRef<std::string> /*Order*/) const {
+  virtual Attempt<std::string>
+  joinParts(ArrayRef<PartCode> /*Parts*/,
+            ArrayRef<std::string> /*Order*/) const {
     return decline("this target's compiles are not split");
   }
 

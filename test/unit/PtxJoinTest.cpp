@@ -10,7 +10,8 @@ static constexpr StringLiteral Header = ".version 8.8\n.target sm_80\n";
 
 /// The tokens after the header with a space between them, or why it declines.
 /// The last part owns \p Owned.
-static std::string joined(Strings Texts, const Strings &Owned = {}, const Strings &Order = {}) {
+static std::string joined(Strings Texts, const Strings &Owned = {},
+                          const Strings &Order = {}) {
   std::vector<PartCode> Parts;
   for (std::string &Text : Texts)
     Parts.push_back({Text.insert(0, Header.str())});
