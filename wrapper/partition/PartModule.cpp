@@ -115,6 +115,18 @@ static void unlistOthersVariables(Module &Source,
   }
 }
 
+/// Clang emits an inline function after the first kernel that calls it, so its
+/// place would tell of other parts.
+static void sortFunctions(std::vector<GlobalValue *> &Moved) {
+  std::vector<GlobalValue *> Functions;
+  copy_if(Moved, std::back_inserter(Functions), IsaPred<Function>);
+  erase_if(Moved, IsaPred<Function>);
+  sort(Functions, [](const GlobalValue *A, const GlobalValue *B) {
+    return A->getName() < B->getName();
+  });
+  append_range(Moved, Functions);
+}
+
 /// The members that have a name in the link, and so get their linkage only once
 /// every source has been moved.
 using NamedMembers = std::vector<std::pair<std::string, Role>>;
@@ -144,6 +156,8 @@ static Error moveMembers(LazyModule Source, const PartSource &Wanted,
     if (Each->hasLocalLinkage() && !IsMoved.contains(Each))
       Each->setLinkage(GlobalValue::ExternalLinkage);
 
+  if (Whole == PartOf::Compile)
+    sortFunctions(Moved);
   listKept(*Source.IR, Kept, Moved);
   if (!Wanted.IsHome)
     trimDebugInfo(*Source.IR, Moved);
