@@ -131,7 +131,7 @@ Expected<CompressedBundle> consumeCompressedBundle(StringRef &Bytes) {
     return createStringError("the compressed bundle claims " + Twine(Total) +
                              " bytes, and has " + Twine(Bytes.size()));
   CompressedBundle Found{Method ? Compression::Zstd : Compression::Zlib,
-                         Bytes.slice(At.tell(), Total), Size};
+                         Bytes.slice(At.tell(), Total), Size, Version};
   Bytes = Bytes.drop_front(Total);
   return Found;
 }

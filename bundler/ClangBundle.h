@@ -60,6 +60,7 @@ struct CompressedBundle {
   Compression Method;
   StringRef Data;
   uint64_t Size;
+  uint16_t Version;
 };
 /// Takes one off the front of \p Bytes. Version 1 has no end but theirs.
 Expected<CompressedBundle> consumeCompressedBundle(StringRef &Bytes);

@@ -65,6 +65,8 @@ std::string labels(ArrayRef<DeviceTarget> Targets);
 struct DeviceImage {
   DeviceTarget Target;
   StringRef Bytes;
+  /// Of relocatable CUDA code: whether its link is to embed PTX too.
+  bool WantsPtx = false;
 
   bool isBitcode() const;
 };

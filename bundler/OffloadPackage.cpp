@@ -7,6 +7,9 @@ using namespace llvm::object;
 
 namespace offload {
 
+/// A key of our own, which other linkers pass over.
+static constexpr StringLiteral PtxKey = "embed-ptx";
+
 static ImageKind imageKind(const DeviceImage &Image) {
   if (Image.isBitcode())
     return IMG_Bitcode;
@@ -25,6 +28,8 @@ std::string writePackage(ArrayRef<DeviceImage> Images) {
     Entry.TheOffloadKind = Image.Target.Kind;
     Entry.StringData["arch"] = Image.Target.Arch;
     Entry.StringData["triple"] = Image.Target.Triple;
+    if (Image.WantsPtx)
+      Entry.StringData[PtxKey] = "1";
     Entry.Image = MemoryBuffer::getMemBuffer(Image.Bytes, "",
                                              /*RequiresNullTerminator=*/false);
     Bytes += OffloadBinary::write(Entry).str();
@@ -70,6 +75,7 @@ Expected<DeviceImage> consumeOffloadBinary(StringRef &Rest) {
     // Many pairs could point into one endless string.
     constexpr size_t Longest = 256;
     StringRef Key = stringAt(Bytes.substr(Pair.KeyOffset, Longest), 0);
+    Image.WantsPtx |= Key == PtxKey;
     if (Key == "triple" || Key == "arch")
       (Key == "arch" ? Image.Target.Arch : Image.Target.Triple) =
           stringAt(Bytes.substr(Pair.ValueOffset, Longest), 0);

@@ -24,6 +24,7 @@ target_include_directories(offload-driver-cache-lib
 offload_layer(driver/options USES bundler
   SOURCES
     CommandLine.cpp
+    CudaCodes.cpp
     DeviceOptions.cpp
     OwnOptions.cpp
     WrapperLine.cpp)
@@ -42,6 +43,7 @@ offload_layer(driver/toolchain USES driver/graph driver/options
   SOURCES
     ClangArguments.cpp
     ClangDriver.cpp
+    HostOptions.cpp
     PrecompiledHeader.cpp
     Sdks.cpp
     ToolOptions.cpp
@@ -96,6 +98,7 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     preamble/Stops.cpp
     repairs/DeviceRepairs.cpp
     repairs/HostRepairs.cpp
+    repairs/ManagedVariables.cpp
     repairs/StableFileIDs.cpp
     repairs/UniqueNames.cpp
     sharing/OtherPreprocessor.cpp
@@ -161,6 +164,7 @@ offload_layer(driver/plan USES driver/frontend
     AmdgpuInputs.cpp
     CompilationID.cpp
     CompileDetails.cpp
+    Gencode.cpp
     JobDetails.cpp
     PassOutputs.cpp
     Planner.cpp

@@ -5,14 +5,19 @@ offload_layer(runtime-glue USES bundler
     EntryTable.cpp
     GpuRegistration.cpp
     HostEntries.cpp
+    NvccRegistration.cpp
     OpenMPRegistration.cpp
     Registration.cpp
     RegistrationCalls.cpp
     Runtime.cpp)
 
 # The driver finds these headers relative to its own location.
-configure_file(include/hip_compat.h
-  ${PROJECT_BINARY_DIR}/lib/offload-clang/include/hip_compat.h COPYONLY)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS
+  RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)
+foreach(header IN LISTS headers)
+  configure_file(${header}
+    ${PROJECT_BINARY_DIR}/lib/offload-clang/${header} COPYONLY)
+endforeach()
 
 add_library(offload-recorder SHARED
   recorder/EntryPoints.cpp

@@ -19,6 +19,7 @@ public:
         IsWrapped(IsWrapped) {}
 
   void emit();
+  void emitLoadIfManaged();
 
 private:
   void emitEntry();
@@ -83,10 +84,10 @@ void EntryWalk::emit() {
     Next = After;
     emitEntry();
   });
-  if (!isCuda())
-    return;
-  call("RegisterFatBinaryEnd", {Handle});
-  // CUDA fills in the pointers of managed variables when it loads the module.
+}
+
+/// CUDA fills in the pointers of managed variables when it loads the module.
+void EntryWalk::emitLoadIfManaged() {
   Next = newBlock("ready");
   require(B.CreateLoad(B.getInt1Ty(), SawManaged), "load", Next);
   emitOptionalCall("InitModule", {Handle});
@@ -231,9 +232,22 @@ static GlobalVariable *shareImage(Module &M, GlobalVariable *Image,
   return Theirs;
 }
 
+static void defineLoader(GlobalVariable *Handle) {
+  Module &M = *Handle->getParent();
+  IRBuilder<> B(M.getContext());
+  Function *Load =
+      Function::Create(FunctionType::get(B.getVoidTy(), false),
+                       GlobalValue::ExternalLinkage, CudaLoadModule, M);
+  Load->setVisibility(GlobalValue::HiddenVisibility);
+  B.SetInsertPoint(BasicBlock::Create(M.getContext(), "entry", Load));
+  emitCall(B, "__cudaInitModule", {B.CreateLoad(B.getPtrTy(), Handle)});
+  B.CreateRetVoid();
+}
+
 void emitGpuRegistration(Module &M, const EntryTable &Entries,
                          const Runtime &Gpu, StringRef FatBinary,
-                         ArrayRef<std::string> Shared, uint64_t MostEntries) {
+                         const GpuClients &Clients) {
+  bool IsCuda = Gpu.Kind == object::OFK_Cuda;
   IRBuilder<> Types(M.getContext());
   Constant *Null = ConstantPointerNull::get(Types.getPtrTy());
   std::string Name = "." + Gpu.Name.lower();
@@ -249,11 +263,16 @@ void emitGpuRegistration(Module &M, const EntryTable &Entries,
   auto *Handle =
       new GlobalVariable(M, Types.getPtrTy(), /*isConstant=*/false,
                          GlobalValue::InternalLinkage, Null, Name + ".handle");
-  Function *IsFirst = emitAddressSet(M, Name + ".addresses", MostEntries);
+  Function *IsFirst =
+      emitAddressSet(M, Name + ".addresses", Clients.MostEntries);
   GlobalVariable *Theirs =
-      Shared.empty() ? nullptr : shareImage(M, Image, Handle, IsFirst, Shared);
+      IsCuda || Clients.SharedSymbols.empty()
+          ? nullptr
+          : shareImage(M, Image, Handle, IsFirst, Clients.SharedSymbols);
+  Strings Modules = IsCuda ? Clients.NvccModules : Strings();
+  NvccCallbacks Nvcc(M, Modules);
 
-  emitLifetime(
+  Function *Setup = emitSetup(
       M, Name,
       [&](IRBuilder<> &B) {
         Value *Loaded =
@@ -261,7 +280,14 @@ void emitGpuRegistration(Module &M, const EntryTable &Entries,
         B.CreateStore(Loaded, Handle);
         if (Theirs)
           B.CreateStore(Loaded, Theirs);
-        EntryWalk(B, Entries, Gpu, Loaded, IsFirst, Theirs != nullptr).emit();
+        EntryWalk Walk(B, Entries, Gpu, Loaded, IsFirst, Theirs != nullptr);
+        Walk.emit();
+        if (!IsCuda)
+          return;
+        Nvcc.emitCalls(B, Loaded);
+        emitCall(B, "__cudaRegisterFatBinaryEnd", {Loaded});
+        if (!Clients.LoadsOnDemand)
+          Walk.emitLoadIfManaged();
       },
       [&](IRBuilder<> &B) {
         emitCall(B,
@@ -269,6 +295,12 @@ void emitGpuRegistration(Module &M, const EntryTable &Entries,
                      "UnregisterFatBinary",
                  {B.CreateLoad(B.getPtrTy(), Handle)});
       });
+  if (Modules.empty())
+    runAtStartup(*Setup);
+  else
+    Nvcc.runAfterLast(*Setup);
+  if (IsCuda && Clients.LoadsOnDemand)
+    defineLoader(Handle);
 }
 
 } // namespace offload

@@ -85,7 +85,7 @@ void emitOpenMPRegistration(Module &M, const EntryTable &Entries,
   List->setConstant(!SharesTable);
   Descriptor->setConstant(!SharesTable);
 
-  emitLifetime(
+  Function *Setup = emitSetup(
       M, ".openmp",
       [&](IRBuilder<> &B) {
         if (SharesTable) {
@@ -107,6 +107,7 @@ void emitOpenMPRegistration(Module &M, const EntryTable &Entries,
               {B.CreateLoad(B.getPtrTy(), B.CreateStructGEP(Layout, Descriptor,
                                                             BeginField))});
       });
+  runAtStartup(*Setup);
 }
 
 } // namespace offload

@@ -89,18 +89,19 @@ static Function *defineFunction(Module &M, const Twine &Name,
   return F;
 }
 
-void emitLifetime(Module &M, const Twine &Name, BodyEmitter Register,
-                  BodyEmitter Unregister) {
-  // The earliest priority that is not reserved for the implementation.
-  constexpr int Priority = 101;
+Function *emitSetup(Module &M, const Twine &Name, BodyEmitter Register,
+                    BodyEmitter Unregister) {
   Function *Teardown = defineFunction(M, Name + ".unregister", Unregister);
-  Function *Setup = defineFunction(M, Name + ".register", [&](IRBuilder<> &B) {
+  return defineFunction(M, Name + ".register", [&](IRBuilder<> &B) {
     Register(B);
     // The runtimes tear themselves down from atexit handlers, which have all
     // run by the time of a global destructor.
     emitCall(B, "atexit", {Teardown}, B.getInt32Ty());
   });
-  appendToGlobalCtors(M, Setup, Priority);
+}
+
+void runAtStartup(Function &Setup) {
+  appendToGlobalCtors(*Setup.getParent(), &Setup, RegistrationPriority);
 }
 
 } // namespace offload

@@ -14,13 +14,24 @@
 
 namespace offload {
 
-/// Registers a CUDA fat binary or a HIP bundle, and each host address once, of
-/// which there should be no more than \p MostEntries. \p Shared are the names
-/// by which objects that register themselves refer to the image and to its
-/// handle. With those, link with --wrap for the HipWrappedFunctions.
+/// What the objects of a link expect of the code that registers their image.
+struct GpuClients {
+  /// Past about twice as many, an address may be registered again.
+  uint64_t MostEntries = 0;
+  /// The names by which HIP objects that register themselves refer to the image
+  /// and to its handle. With those, link with --wrap for the
+  /// HipWrappedFunctions.
+  Strings SharedSymbols;
+  /// The IDs of the CUDA modules in nvcc's format.
+  Strings NvccModules;
+  /// Whether host code calls CudaLoadModule.
+  bool LoadsOnDemand = false;
+};
+
+/// Registers a CUDA fat binary or a HIP bundle, and each host address once.
 void emitGpuRegistration(llvm::Module &M, const EntryTable &Entries,
                          const Runtime &Gpu, StringRef FatBinary,
-                         ArrayRef<std::string> Shared, uint64_t MostEntries);
+                         const GpuClients &Clients);
 
 /// Registers OpenMP images, which go into \p Section. \p SharesTable says that
 /// other runtimes have entries in the table too.
@@ -51,10 +62,31 @@ void emitEntryLoop(
     llvm::IRBuilder<> &B, const EntryTable &Entries, OffloadKind Kind,
     llvm::function_ref<void(llvm::Value *Entry, llvm::BasicBlock *Next)> Body);
 
-/// Runs \p Register before the user's constructors, and \p Unregister after
-/// the user's destructors.
-void emitLifetime(llvm::Module &M, const Twine &Name, BodyEmitter Register,
-                  BodyEmitter Unregister);
+/// The earliest priority of a constructor that is not reserved for the
+/// implementation.
+inline constexpr int RegistrationPriority = 101;
+
+/// Defines a function that runs \p Register, and has \p Unregister run after
+/// the destructors of what is constructed later.
+llvm::Function *emitSetup(llvm::Module &M, const Twine &Name,
+                          BodyEmitter Register, BodyEmitter Unregister);
+
+/// Has \p Setup run before the user's constructors.
+void runAtStartup(llvm::Function &Setup);
+
+/// Collects the callbacks of objects in nvcc's format. (NvccRegistration.cpp)
+class NvccCallbacks {
+public:
+  NvccCallbacks(llvm::Module &M, ArrayRef<std::string> Modules);
+
+  void emitCalls(llvm::IRBuilder<> &B, llvm::Value *Handle) const;
+  /// Has \p Setup run once the last of them has been handed over.
+  void runAfterLast(llvm::Function &Setup) const;
+
+private:
+  ArrayRef<std::string> Modules;
+  std::vector<llvm::GlobalVariable *> Slots;
+};
 
 } // namespace offload
 

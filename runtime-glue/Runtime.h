@@ -52,6 +52,10 @@ inline constexpr llvm::StringLiteral HipRegisterManaged =
 inline constexpr llvm::StringLiteral HipWrappedFunctions[] = {
     HipUnregister, HipRegisterKernel, HipRegisterVariable, HipRegisterManaged};
 
+/// Host code calls this before it first uses a managed CUDA variable.
+inline constexpr llvm::StringLiteral CudaLoadModule =
+    "__offload_load_cuda_module";
+
 /// Where a relocatable object from nvcc has its device code.
 inline constexpr llvm::StringLiteral NvccRelocatableSection = "__nv_relfatbin";
 /// A relocatable object from nvcc calls this, followed by its module's ID.

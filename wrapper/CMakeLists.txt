@@ -14,6 +14,7 @@ offload_layer(wrapper USES runtime-glue
     inputs/InputScan.cpp
     inputs/LinkLine.cpp
     inputs/LinkerScript.cpp
+    inputs/NvccObjects.cpp
     inputs/ObjectSections.cpp
     inspect/Containers.cpp
     inspect/LoadCheck.cpp
@@ -34,6 +35,7 @@ offload_layer(wrapper USES runtime-glue
     partition/Summary.cpp
     partition/Unit.cpp
     select/DeviceInputs.cpp
+    select/DeviceRuntime.cpp
     select/LinkerProbe.cpp
     select/Manifest.cpp
     select/MemberSelection.cpp

@@ -1,5 +1,7 @@
 # CMake reads this after its own rules for Clang's CUDA.
 
+include("${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake")
+
 # CMake would run nvlink and fatbinary itself, on objects that they cannot read.
 set(CMAKE_CUDA_COMPILER_HAS_DEVICE_LINK_PHASE FALSE)
 
@@ -12,25 +14,30 @@ endif()
 unset(_offload_clang_include)
 
 # Another linker would take such a library, and register none of its kernels.
-function(_offload_clang_warn_of_unresolved folder)
+function(_offload_clang_warn_of_unresolved target)
+  get_target_property(type ${target} TYPE)
+  get_target_property(separable ${target} CUDA_SEPARABLE_COMPILATION)
+  get_target_property(resolves ${target} CUDA_RESOLVE_DEVICE_SYMBOLS)
+  if(type STREQUAL "STATIC_LIBRARY" AND separable AND resolves)
+    message(WARNING
+      "CUDA_RESOLVE_DEVICE_SYMBOLS has no effect on '${target}'. Its device "
+      "code stays relocatable, so offload-clang must link the programs that "
+      "use it. For other linkers, see offload_clang_add_severed_library.")
+  endif()
+endfunction()
+
+function(_offload_clang_finish_targets folder)
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
-    get_target_property(type ${target} TYPE)
-    get_target_property(separable ${target} CUDA_SEPARABLE_COMPILATION)
-    get_target_property(resolves ${target} CUDA_RESOLVE_DEVICE_SYMBOLS)
-    if(type STREQUAL "STATIC_LIBRARY" AND separable AND resolves)
-      message(WARNING
-        "CUDA_RESOLVE_DEVICE_SYMBOLS has no effect on '${target}'. Its device "
-        "code stays relocatable, so offload-clang must link the programs that "
-        "use it. For other linkers, see offload_clang_add_severed_library.")
-    endif()
+    _offload_clang_spell_virtual(${target})
+    _offload_clang_warn_of_unresolved(${target})
   endforeach()
   get_directory_property(folders DIRECTORY "${folder}" SUBDIRECTORIES)
   foreach(each IN LISTS folders)
-    _offload_clang_warn_of_unresolved("${each}")
+    _offload_clang_finish_targets("${each}")
   endforeach()
 endfunction()
 
 cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CANCEL_CALL offload-clang)
 cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" ID offload-clang
-  CALL _offload_clang_warn_of_unresolved "${CMAKE_SOURCE_DIR}")
+  CALL _offload_clang_finish_targets "${CMAKE_SOURCE_DIR}")

@@ -30,17 +30,40 @@ int main() {
 static constexpr char GpuSource[] = R"(#ifdef __HIP__
 #include <hip/hip_runtime.h>
 #endif
+#include <cstdio>
+#ifdef __HIP__
+#define GPU(name) hip##name
+#else
+#define GPU(name) cuda##name
+#endif
 __device__ float result;
 __global__ void kernel(float x) { result = sinf(x); }
-int main() { kernel<<<1, 1>>>(1); }
+int main() {
+  float got = 0;
+  kernel<<<1, 1>>>(1);
+  int error = GPU(MemcpyFromSymbol)(&got, result, sizeof got);
+  std::printf("the kernel says sin(1) = %g, with error %d\n", got, error);
+  return !(got > 0.84f && got < 0.85f);
+}
 )";
+
+static Strings findGpus(const CommandLine &Line) {
+  std::string Clangs =
+      (sys::path::parent_path(ClangPath) + "/offload-arch").str();
+  return splitArchitectures(
+      runProgram(
+          Line.Args.getLastArgValue(opt::OPT_offload_arch_tool_EQ, Clangs)
+              .str(),
+          /*KeepsOutputApart=*/true)
+          .Out);
+}
 
 namespace {
 
 class Doctor {
 public:
   Doctor(const CommandLine &Line, StringRef Folder)
-      : Line(Line), Installed(Line), Folder(Folder) {}
+      : Line(Line), Installed(Line), Folder(Folder), Gpus(findGpus(Line)) {}
 
   void checkLinkers();
   void checkOpenMP();
@@ -53,11 +76,13 @@ public:
 
 private:
   Error build(StringRef Text, ArrayRef<std::string> Options) const;
+  void tryGpu(Strings Options, const TargetRules &Vendor, StringRef Otherwise);
   void report(StringRef What, Error Problem, StringRef Otherwise = "works");
 
   const CommandLine &Line;
   Sdks Installed;
   std::string Folder;
+  Strings Gpus;
 };
 
 } // namespace
@@ -116,6 +141,23 @@ void Doctor::report(StringRef What, Error Problem, StringRef Otherwise) {
     return printRow(What, Otherwise);
   FoundFault = true;
   printRow(What, "FAILS\n" + toString(std::move(Problem)));
+}
+
+/// \p Otherwise is the architecture to build for if the machine has no GPU of
+/// that vendor's.
+void Doctor::tryGpu(Strings Options, const TargetRules &Vendor,
+                    StringRef Otherwise) {
+  Strings Found;
+  copy_if(Gpus, std::back_inserter(Found),
+          [&](StringRef Gpu) { return Vendor.hasArch(Gpu); });
+  std::string Archs = Found.empty() ? Otherwise.str() : join(Found, ",");
+  if (!Archs.empty())
+    Options.push_back("--offload-arch=" + Archs);
+  Error Problem = build(GpuSource, Options);
+  if (Problem || Found.empty())
+    return report("trial build", std::move(Problem));
+  report("trial build", outputOf({Folder + "/trial"}).takeError(),
+         "works, and runs on the GPU");
 }
 
 void Doctor::checkLinkers() {
@@ -178,7 +220,7 @@ void Doctor::checkCuda() {
            StringRef(*Help).contains(("'" + Name + "'").str());
   });
   printArchitectures(Names);
-  report("trial build", build(GpuSource, {"-x", "cuda", "-fgpu-rdc"}));
+  tryGpu({"-x", "cuda", "-fgpu-rdc"}, nvidiaRules(), "");
 }
 
 void Doctor::checkHip() {
@@ -200,17 +242,13 @@ void Doctor::checkHip() {
     return report("trial build",
                   createStringError("there are no device libraries; on Debian, "
                                     "install rocm-device-libs"));
-  report("trial build", build(GpuSource, {"-x", "hip", "-fgpu-rdc",
-                                          "--offload-arch=" + Names.back()}));
+  tryGpu({"-x", "hip", "-fgpu-rdc"}, amdRules(), Names.back());
 }
 
 void Doctor::listGpus() {
   outs() << "\nThis machine\n";
-  std::string Names =
-      runProgram((sys::path::parent_path(ClangPath) + "/offload-arch").str(),
-                 /*KeepsOutputApart=*/true)
-          .Out;
-  printRow("GPUs", Names.empty() ? "none found; building needs none" : Names);
+  printRow("GPUs",
+           Gpus.empty() ? "none found; building needs none" : join(Gpus, "\n"));
 }
 
 void Doctor::checkCache() {

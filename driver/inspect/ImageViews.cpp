@@ -152,10 +152,13 @@ Expected<View> checkImages(const InspectedFile &File) {
                            {"entries", Report->Entries},
                            {"images", Report->Images},
                            {"problems",
-                            json::Array(map_range(Report->Problems, toUTF8))}},
+                            json::Array(map_range(Report->Problems, toUTF8))},
+                           {"notes", json::Array(Report->Notes)}},
               !IsGood};
   for (const std::string &Problem : Report->Problems)
     Result.Text += "  " + withoutControls(Problem) + "\n";
+  for (const std::string &Note : Report->Notes)
+    Result.Text += "  note: " + Note + "\n";
   return Result;
 }
 

@@ -102,6 +102,8 @@ Error CommandLine::readSetting(unsigned ID, StringRef Text) {
     Launcher = {Words.begin(), Words.end()};
     break;
   }
+  case own::OPT_Gencode:
+    return Codes.add(Value);
   case own::OPT_Shortcuts:
     return parseShortcuts(Text).moveInto(Allowed);
   case own::OPT_Jobs: {
@@ -247,6 +249,8 @@ CommandLine::parse(ArrayRef<const char *> Argv) {
   for (const Arg *Option : Line->Args)
     if (Error E = Line->readOption(*Option))
       return E;
+  if (Error E = Line->Codes.finish(Line->Args, Line->Archs))
+    return E;
   Line->readInputs();
   return Line;
 }

@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_OPTIONS_COMMANDLINE_H
 #define OFFLOAD_DRIVER_OPTIONS_COMMANDLINE_H
 
-#include "support/LLVM.h"
+#include "driver/options/CudaCodes.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Option/ArgList.h"
@@ -14,6 +14,9 @@ namespace offload {
 namespace opt = clang::options;
 
 enum class PlanFormat : uint8_t { None, Script, Json, Dot };
+
+/// What --offload-emit has the command stop at.
+enum class Product : uint8_t { Usual, FatBinary, DeviceLink };
 
 /// The ways to skip work that --offload-shortcuts leaves on.
 struct Shortcuts {
@@ -37,6 +40,7 @@ public:
 
   std::optional<unsigned> Jobs;
   PlanFormat Print = PlanFormat::None;
+  Product Emits = Product::Usual;
   /// Empty if no timeline is wanted.
   std::string TraceFile;
   /// --offload-verify=warn and --offload-drop-unused.
@@ -51,8 +55,10 @@ public:
   /// --offload-explain, --offload-cache-stats and --offload-cache-clear.
   bool Explains = false, ShowsCache = false, ClearsCache = false,
        Summarizes = false;
-  /// What --offload-arch and --no-offload-arch leave, in order.
+  /// What --offload-arch and --no-offload-arch leave, in order, and the GPUs of
+  /// --offload-gencode.
   Strings Archs;
+  CudaCodes Codes;
   bool HasCudaSource = false, HasHipSource = false;
 
   /// \p Arg as the user typed it.

@@ -39,6 +39,9 @@ def Doctor : Switch<"offload-doctor",
 def Verify : Setting<"offload-verify", "<mode>",
   "Make a kernel or variable that would not register an\n"
   "error (the default), or only warn">;
+def Gencode : Setting<"offload-gencode", "<arch>:<codes>",
+  "Compile CUDA once for <arch>, and embed these codes, as\n"
+  "in compute_80:sm_80,sm_86,compute_80">;
 def DropUnused : Switch<"offload-drop-unused",
   "Link no HIP variable that neither side uses">;
 def WholeProgram : Switch<"offload-whole-program",

@@ -23,7 +23,9 @@ static void planFatObject(Planner &P, StringRef Unit, StringRef HostTriple,
   for (auto [Target, Object] : zip(Targets, Objects))
     addImage(Embed, Target, Object);
   P.add(std::move(Embed));
-  P.Code[Unit] = {.Targets = Targets.vec(), .MayHaveEntries = false};
+  PlannedCode &Code = P.Code[Unit] = {.MayHaveEntries = false};
+  for (const DeviceTarget &Target : Targets)
+    Code.Images.push_back({Target});
   P.Offloads = true;
 }
 

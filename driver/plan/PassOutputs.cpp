@@ -1,5 +1,5 @@
-// Dependency files and preprocessed text cover every pass. Clang leaves some
-// passes out, and has others overwrite each other.
+// Dependency files, time traces and preprocessed text cover every pass. Clang
+// leaves some passes out, and has others overwrite each other.
 
 #include "driver/plan/Planner.h"
 #include "llvm/Support/Path.h"
@@ -93,6 +93,31 @@ static std::optional<Job> separatePreprocessed(Planner &P, StringRef Source,
   return Join;
 }
 
+/// Each device's is beside the host's, as k-sm_80.json is beside k.json.
+static void separateTimeTraces(Commands &Passes) {
+  constexpr StringLiteral Flag = "-ftime-trace=";
+  auto Host = find_if(Passes, [&](const ClangCommand &Each) {
+    return !Each.onDevice() && !Each.valuesJoinedTo(Flag).empty();
+  });
+  if (Host == Passes.end())
+    return;
+  auto IsTraceOption = [](StringRef Arg) {
+    return Arg.starts_with("-ftime-trace");
+  };
+  for (ClangCommand &Pass : Passes) {
+    if (Pass.Work.Kind != JobKind::Compile || !Pass.onDevice())
+      continue;
+    erase_if(Pass.Command, IsTraceOption);
+    for (StringRef Option : make_filter_range(Host->Command, IsTraceOption)) {
+      std::string Own = Option.str();
+      if (Option.starts_with(Flag))
+        Own.insert(Own.size() - sys::path::extension(Option).size(),
+                   "-" + Pass.Work.Arch);
+      Pass.Command.insert(find(Pass.Command, "-x"), Own);
+    }
+  }
+}
+
 /// Clang has the host pass embed the device's output even when that is text.
 static void dropEmbedding(ClangCommand &Pass) {
   Strings &Command = Pass.Command;
@@ -112,6 +137,7 @@ std::vector<Job> separatePassOutputs(Planner &P, StringRef Source,
         (Pass.has("-E") || Pass.has("-Eonly")))
       dropEmbedding(Pass);
 
+  separateTimeTraces(Passes);
   std::vector<Job> Joins;
   if (std::optional<Job> Join = separatePreprocessed(P, Source, Passes))
     Joins.push_back(std::move(*Join));

@@ -33,7 +33,8 @@ using Commands = std::vector<ClangCommand>;
 
 /// The relocatable device code that a file will carry once it is made.
 struct PlannedCode {
-  std::vector<DeviceTarget> Targets;
+  /// They have no bytes.
+  std::vector<DeviceImage> Images;
   bool HasBitcode = false;
   bool MayHaveEntries = true;
 };
@@ -90,6 +91,9 @@ void setCompilationID(Commands &Passes, StringRef ID);
 /// one place, and returns the jobs that join it. (PassOutputs.cpp)
 std::vector<Job> separatePassOutputs(Planner &P, StringRef Source,
                                      Commands &Passes);
+
+/// Assembles and embeds what --offload-gencode asks for. (Gencode.cpp)
+void planGencode(Planner &P, Commands &Passes);
 
 /// Plans \p Source as device code if it is AMDGPU assembly that Clang took for
 /// the host's, and says whether it did. (AmdgpuInputs.cpp)

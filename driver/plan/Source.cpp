@@ -176,7 +176,7 @@ Error SourcePlanner::addBundler(const ClangCommand &Bundler) {
   if (!Comment.empty())
     Step.Args.emplace_back(("--comment=" + Comment).str());
   else if (!Unbundles)
-    addCompression(Step, P.Line);
+    addCompression(Step, P, /*IsLoaded=*/!Alignment.empty());
   if (!Unbundles && bundleTakesHostID(Passes))
     Step.Args.emplace_back("--take-host-id");
   if (!Alignment.empty())
@@ -202,7 +202,11 @@ void SourcePlanner::addPackage(const ClangCommand &Packager) {
   PlannedCode &Code = P.Code[Source];
   for (const auto &[Target, Path] : packagedImages(Packager)) {
     addImage(Step, Target, Path);
-    Code.Targets.push_back(Target);
+    bool WantsPtx =
+        Target.Kind == object::OFK_Cuda && P.Line.Codes.wantsPtx(Target.Arch);
+    if (WantsPtx)
+      Step.Args.emplace_back("--wants-ptx=" + Target.Arch);
+    Code.Images.push_back({Target, "", WantsPtx});
     Code.HasBitcode |= any_of(Passes, [&](const ClangCommand &Pass) {
       return Pass.WritesBitcode && is_contained(Pass.Work.Outputs, Path);
     });
@@ -273,6 +277,7 @@ Error SourcePlanner::run() {
       Passes, [](const ClangCommand &Each) { return Each.OffloadKinds != 0; });
   P.Offloads |= Offloads;
   dropArchiveUnbundling();
+  planGencode(P, Passes);
   if (Error E = includeOriginalHeaders(Passes))
     return E;
   assignCompilationID(P.Line, Source, Passes);

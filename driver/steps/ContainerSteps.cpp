@@ -39,6 +39,18 @@ Error bundleStep(const StepArgs &Args) {
     return E;
   if (Error E = Args.number("level").moveInto(Form.Level))
     return E;
+  if (Args.has("version")) {
+    std::string Version = Args.last("version");
+    if (Version != "2" && Version != "3")
+      return createStringError("COMPRESSED_BUNDLE_FORMAT_VERSION is '" +
+                               Version + "'; the versions are 2 and 3");
+    Form.Version = Version == "2" ? 2 : 3;
+  }
+  if (Args.has("unloadable-on"))
+    printWarnings(
+        {"HIP " + Args.last("unloadable-on") +
+         " cannot load a compressed bundle; run the program with ROCm 6.2 or "
+         "later, or build it without --offload-compress"});
   Form.Alignment = std::max(Alignment.value_or(1), 1);
   return Args.write(writeAnyBundle(Entries, Form));
 }

@@ -97,6 +97,8 @@ Error wrapStep(const StepArgs &Args) {
                       Manifest->ProtectedSymbols,
                       Manifest->HiddenSymbols};
   if (Args.has("manifest")) {
+    Options.NvccModules = Manifest->NvccModules;
+    Options.LoadsOnDemand = Manifest->LoadsOnDemand;
     Options.MostEntries = 0;
     for (const LinkedObject &Object : Manifest->Objects)
       Options.MostEntries += Object.Entries.size();

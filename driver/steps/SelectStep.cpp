@@ -11,6 +11,7 @@
 #include "wrapper/edit/UnusedVariables.h"
 #include "wrapper/inputs/CompilationIDs.h"
 #include "wrapper/select/DeviceInputs.h"
+#include "wrapper/select/DeviceRuntime.h"
 #include "wrapper/select/PatchedInputs.h"
 #include "wrapper/verify/Verification.h"
 #include "llvm/ADT/StringExtras.h"
@@ -61,6 +62,7 @@ static Error verifyEarly(const StepArgs &Args, LinkContext &Link,
   append_range(Problems, Regions.Errors);
   printWarnings(std::move(Regions.Warnings));
   printWarnings(findUnservedArchitectures(Chosen.Links, Args.all("arch")));
+  printWarnings(findMissingPtx(Chosen.Links));
   if (!Args.has("warn"))
     append_range(Problems,
                  verifyCoverage(Manifest, Chosen.Links, Link.Symbols));
@@ -77,6 +79,7 @@ static Error writeDeviceLinks(const StepArgs &Args, const Selection &Chosen,
       return Target.takeError();
     Stems[Target->str()] = Spec;
     std::ignore = sys::fs::remove(linkerListFile(Spec));
+    std::ignore = sys::fs::remove(ptxListFile(Spec));
   }
   for (const DeviceLink &Device : Chosen.Links) {
     ListedLink &Listed = Manifest.Links.emplace_back(Device.Target);
@@ -94,6 +97,18 @@ static Error writeDeviceLinks(const StepArgs &Args, const Selection &Chosen,
       return E;
   }
   return Error::success();
+}
+
+static Error writeDeviceRuntime(const StepArgs &Args, LinkContext &Link) {
+  if (!Args.has("runtime-list"))
+    return Error::success();
+  Strings Paths;
+  if (Link.Inputs.DeviceRuntime)
+    if (Error E =
+            writeFile(Paths.emplace_back(Args.last("scratch") + "-cudadevrt.o"),
+                      Link.Inputs.DeviceRuntime->Bytes))
+      return E;
+  return writeResponseFile(Args.last("runtime-list"), Paths);
 }
 
 static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
@@ -138,6 +153,8 @@ Error selectStep(const StepArgs &Args) {
       selectMembers(*Link, Args.all("arch"), Args.last("scratch"));
   if (!Chosen)
     return Chosen.takeError();
+  if (Error E = addDeviceRuntime(*Link, *Chosen, Args.last("device-runtime")))
+    return E;
   if (Error E = editInputs(Args, *Link, *Chosen))
     return E;
   Expected<LinkManifest> Manifest = LinkManifest::of(*Link, Chosen->Linked);
@@ -150,6 +167,8 @@ Error selectStep(const StepArgs &Args) {
   if (Error E = writeDeviceLinks(Args, *Chosen, *Manifest))
     return E;
   if (Error E = writeHostInputs(Args, *Link, *Chosen, *Manifest))
+    return E;
+  if (Error E = writeDeviceRuntime(Args, *Link))
     return E;
   return writeFile(Args.last("manifest"), Manifest->bytes());
 }

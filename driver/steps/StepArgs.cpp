@@ -55,6 +55,7 @@ Expected<std::vector<DeviceImage>> StepArgs::images(FileBytes &Files) const {
       return E;
     if (Error E = Files.read(Spec).moveInto(Image.Bytes))
       return E;
+    Image.WantsPtx = is_contained(all("wants-ptx"), Image.Target.Arch);
   }
   return Images;
 }

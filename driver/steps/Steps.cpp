@@ -21,15 +21,17 @@ static Error remoteActionsStep(const StepArgs &Args) {
 }
 
 static constexpr Step Steps[] = {
-    {"package", "!output image", packageStep},
-    {"bundle", "!output entry align comment compress level take-host-id",
+    {"package", "!output image wants-ptx", packageStep},
+    {"bundle",
+     "!output entry align comment compress level take-host-id version "
+     "unloadable-on",
      bundleStep},
     {"unbundle", "!input entry comment", unbundleStep},
     {"concatenate", "!output input", concatenateStep},
     {"merge-dependencies", "!output !input phony", mergeDependenciesStep},
     {"select",
      "!scratch !manifest source target arch host-list stand-in drop-unused "
-     "writable-table dry-run warn",
+     "writable-table dry-run warn runtime-list device-runtime",
      selectStep},
     {"verify", "!output !manifest image warn", verifyStep},
     {"verify-table", "!linked !name manifest warn", verifyTableStep},

@@ -1,4 +1,5 @@
 #include "driver/toolchain/ClangArguments.h"
+#include "driver/toolchain/HostOptions.h"
 #include "driver/toolchain/Installation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/TargetParser.h"
@@ -71,7 +72,8 @@ static bool isUsedByUs(const Arg &Option, const CommandLine &Line) {
     return true;
   if (Line.HasCudaSource || Line.HasHipSource)
     return IsAny({opt::OPT_offload_compress, opt::OPT_no_offload_compress,
-                  opt::OPT_MF, opt::OPT_no_cuda_include_ptx_EQ});
+                  opt::OPT_MF, opt::OPT_cuda_include_ptx_EQ,
+                  opt::OPT_no_cuda_include_ptx_EQ});
   return Links &&
          IsAny({opt::OPT_offload_Group, opt::OPT_cuda_Group, opt::OPT_hip_Group,
                 opt::OPT_Xoffload_linker, opt::OPT_Xarch_device,
@@ -139,12 +141,18 @@ Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed) {
     if (ID == opt::OPT_start_no_unused_arguments ||
         ID == opt::OPT_end_no_unused_arguments)
       Quiet = ID == opt::OPT_start_no_unused_arguments;
-    if (!Quiet && isUsedByUs(*Option, Line))
+    bool IsForHost = Words.size() == 1 && isForHostAlone(*Option, Line);
+    if (IsForHost)
+      Words.insert(Words.begin(), "-Xarch_host");
+    if (!Quiet && (IsForHost || isUsedByUs(*Option, Line)))
       appendQuietly(Args, Words);
     else
       append_range(ID == opt::OPT__DASH_DASH ? Rest : Args, Words);
   }
 
+  if (Line.HasCudaSource)
+    for (const std::string &Pass : Line.Codes.passes())
+      Args.push_back("--offload-arch=" + Pass);
   // Clang's default is sm_52.
   if (Line.HasCudaSource && Line.Archs.empty() &&
       Installed.cuda().oldestArch() > 52)
@@ -162,6 +170,26 @@ static unsigned wavefrontSize(const ClangCommand &Pass) {
       AMDGPU::parseArchAMDGCN(processorOf(Pass.Work.Target.Arch));
   bool HasWave32 = AMDGPU::getArchAttrAMDGCN(Gpu) & AMDGPU::FEATURE_WAVE32;
   return HasWave32 && !Pass.has("+wavefrontsize64") ? 32 : 64;
+}
+
+/// Clang no longer links the constants by which older device libraries choose
+/// their code.
+static void addControlLibraries(ClangCommand &Pass, const RocmSdk &Rocm) {
+  if (!Pass.has(Rocm.DeviceLibraryDir + "/ocml.bc"))
+    return;
+  bool Flushes =
+      any_of(Pass.valuesJoinedTo("-fdenormal-fp-math-f32="),
+             [](StringRef Mode) { return Mode.starts_with("preserve-sign"); });
+  bool RoundsRoots = !Pass.has("-fno-hip-fp32-correctly-rounded-divide-sqrt");
+  for (auto [Name, IsOn] : {std::pair("daz_opt", Flushes),
+                            std::pair("correctly_rounded_sqrt", RoundsRoots)}) {
+    std::string Stem = Rocm.DeviceLibraryDir + "/oclc_" + Name;
+    std::string Library = Stem + (IsOn ? "_on.bc" : "_off.bc");
+    if (!Pass.has(Stem + "_on.bc") && !Pass.has(Stem + "_off.bc") &&
+        sys::fs::exists(Library))
+      Pass.Command.insert(find(Pass.Command, "-x"),
+                          {"-mlink-builtin-bitcode", Library});
+  }
 }
 
 static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
@@ -188,11 +216,14 @@ static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
   Command.insert(Wrapper + 1, Added.begin(), Added.end());
 }
 
-/// CUDA 13 moved Thrust, CUB and libcu++ into a folder that only nvcc knows.
 static void adaptCudaPass(ClangCommand &Pass, const CudaSdk &Cuda) {
   Strings &Command = Pass.Command;
-  std::string Cccl = Cuda.IncludeDir + "/cccl";
-  if (Pass.has("__clang_cuda_runtime_wrapper.h") && sys::fs::is_directory(Cccl))
+  auto Wrapper = find(Command, "__clang_cuda_runtime_wrapper.h");
+  if (Wrapper == Command.end())
+    return;
+  Command.insert(Wrapper + 1, {"-include", ownHeader("cuda_compat.h")});
+  // CUDA 13 moved Thrust, CUB and libcu++ into a folder that only nvcc knows.
+  if (std::string Cccl = Cuda.IncludeDir + "/cccl"; sys::fs::is_directory(Cccl))
     Command.insert(find(Command, "-internal-isystem"),
                    {"-internal-isystem", Cccl});
 }
@@ -210,6 +241,8 @@ void adaptPass(ClangCommand &Pass, Sdks &Installed) {
     adaptPtxVersion(Pass.Command, Pass.Work.Target.Arch, Installed.cuda());
   if (Pass.OffloadKinds & object::OFK_HIP)
     adaptHipPass(Pass, Installed.rocm());
+  if (Pass.onDevice() && Pass.Work.Target.isAMDGPU())
+    addControlLibraries(Pass, Installed.rocm());
   if (Pass.OffloadKinds & object::OFK_Cuda)
     adaptCudaPass(Pass, Installed.cuda());
 }

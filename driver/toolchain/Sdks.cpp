@@ -106,9 +106,11 @@ const RocmSdk &Sdks::rocm() {
                                                  "/hip/hip_runtime.h");
   Sdk.LibraryDir =
       firstHolding({Detector.getLibPath().str(), Multiarch}, "libamdhip64.so");
-  if (Sdk.HasHeaders)
-    Detector.getHIPVersion().split('.').first.getAsInteger(10,
-                                                           Sdk.MajorVersion);
+  if (Sdk.HasHeaders) {
+    auto [Major, Rest] = Detector.getHIPVersion().split('.');
+    Major.getAsInteger(10, Sdk.MajorVersion);
+    Rest.split('.').first.getAsInteger(10, Sdk.MinorVersion);
+  }
   if (Detector.hasDeviceLibrary()) {
     Sdk.DeviceLibraryDir = Detector.getLibDevicePath();
   } else if (Detector.getRocmDeviceLibPathArg().empty() &&

@@ -22,7 +22,7 @@ struct CudaSdk {
 struct RocmSdk {
   bool HasHeaders = false;
   std::string LibraryDir;
-  unsigned MajorVersion = 0;
+  unsigned MajorVersion = 0, MinorVersion = 0;
   /// The folder of bitcode libraries, or empty.
   std::string DeviceLibraryDir;
   /// Whether Clang has to be told that folder.

@@ -73,9 +73,14 @@ void __cudaRegisterVar(void *Handle, void *Host, char *Device, const char *Name,
 void __cudaRegisterManagedVar(void *Handle, void **Pointer, char *,
                               const char *Name, int /*Extern*/, size_t Size,
                               int /*Constant*/, int) {
-  *Pointer = std::calloc(1, Size);
-  Recorder::instance().registerSymbol(Handle, "managed", *Pointer, Name, Size,
+  Recorder::instance().registerSymbol(Handle, "managed", Pointer, Name, Size,
                                       " size " + Twine(Size));
+  Recorder::instance().addManaged(Handle, Pointer, Size);
+}
+
+char __cudaInitModule(void *Handle) {
+  Recorder::instance().loadImage(Handle);
+  return 1;
 }
 
 // The real one allocates the variable at once, and crashes without a GPU.
@@ -126,6 +131,15 @@ int cudaLaunchKernel(const void *Host, Dim3, Dim3, void **, size_t, void *) {
   Recorder::instance().use("launch", Host);
   return 0;
 }
+
+// nvcc's stubs first ask for a kernel's handle.
+int __cudaGetKernel(const void **Kernel, const void *Host) {
+  *Kernel = Host;
+  return 0;
+}
+
+[[gnu::alias(
+    "cudaLaunchKernel")]] decltype(cudaLaunchKernel) __cudaLaunchKernel;
 
 int cudaMemcpyToSymbol(const void *Host, const void *, size_t, size_t, int) {
   Recorder::instance().use("write", Host);

@@ -67,6 +67,8 @@ void Recorder::registerSymbol(void *Handle, StringRef What, const void *Host,
                               const Twine &Detail) {
   std::scoped_lock Guard(Lock);
   Module &Owner = *find(Handle);
+  if (Owner.Ready && Owner.Image.runtime() == "cuda")
+    refuse(Name + " is registered after the registration has ended");
   if (Error E = Owner.Image.check(Name, Size))
     refuse(toString(std::move(E)));
   // HIP keeps one table of variables for all images, and aborts on a repeat. Of
@@ -80,6 +82,23 @@ void Recorder::registerSymbol(void *Handle, StringRef What, const void *Host,
     Owner.Variables.insert(Host);
   Owner.Names[Host] = Name;
   record(What + " " + Name + Detail);
+}
+
+void Recorder::addManaged(void *Handle, void **Pointer, uint64_t Size) {
+  std::scoped_lock Guard(Lock);
+  find(Handle)->Managed.emplace_back(Pointer, Size);
+}
+
+void Recorder::loadImage(void *Handle) {
+  std::scoped_lock Guard(Lock);
+  Module &Owner = *find(Handle);
+  if (!Owner.Ready)
+    refuse("an image is loaded before its registration has ended");
+  record("load " + Owner.Image.runtime());
+  for (auto [Pointer, Size] : std::exchange(Owner.Managed, {})) {
+    *Pointer = std::calloc(1, Size);
+    Owner.Names[*Pointer] = Owner.Names[Pointer];
+  }
 }
 
 void Recorder::use(StringRef How, const void *Host) {

@@ -35,6 +35,10 @@ public:
                       StringRef Name, std::optional<uint64_t> Size,
                       const Twine &Detail = "");
 
+  /// As with CUDA, \p Pointer stays null until its image is loaded.
+  void addManaged(void *Handle, void **Pointer, uint64_t Size);
+  void loadImage(void *Handle);
+
   /// Logs that the kernel or variable registered for \p Host is being used.
   void use(StringRef How, const void *Host);
 
@@ -45,6 +49,7 @@ private:
     std::set<const void *> Variables;
     bool Ready = false;
     void *RealHandle = nullptr;
+    std::vector<std::pair<void **, uint64_t>> Managed;
   };
 
   std::list<Module>::iterator find(void *Handle);

@@ -3,6 +3,7 @@
 #include "runtime-glue/Runtime.h"
 #include "support/files/Archives.h"
 #include "wrapper/inputs/CompilationIDs.h"
+#include "wrapper/inputs/NvccObjects.h"
 #include "wrapper/inputs/ObjectSections.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/BinaryFormat/Magic.h"
@@ -50,8 +51,9 @@ bool FatObject::has(OffloadKind Kind) const {
 Expected<std::vector<HostEntry>> FatObject::entries() const {
   if (!HasEntries)
     return std::vector<HostEntry>();
-  auto Entries =
-      RegistersItself ? readRegistrationCalls(Bytes) : readEntryTable(Bytes);
+  auto Entries = !NvccModules.empty() ? readNvccEntries(*this)
+                 : RegistersItself    ? readRegistrationCalls(Bytes)
+                                      : readEntryTable(Bytes);
   if (!Entries)
     return createFileError(name(), Entries.takeError());
   return Entries;
@@ -234,6 +236,7 @@ Expected<ScannedInputs> scanInputs(ArrayRef<LinkFile> Mentions) {
       return E;
   }
   separateCopies(Found);
+  adoptNvccObjects(Found);
   return Found;
 }
 

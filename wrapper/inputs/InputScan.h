@@ -3,6 +3,7 @@
 #ifndef OFFLOAD_WRAPPER_INPUTS_INPUTSCAN_H
 #define OFFLOAD_WRAPPER_INPUTS_INPUTSCAN_H
 
+#include "bundler/CudaFatBinary.h"
 #include "runtime-glue/HostEntries.h"
 #include "support/files/FileBytes.h"
 #include "wrapper/inputs/LinkLine.h"
@@ -42,13 +43,17 @@ struct FatObject : InputObject {
   /// Whether it has kernels or variables to register.
   bool HasEntries = false;
   bool HasReadOnlyTable = false;
-  /// Whether it is from Clang's older HIP driver, and has no entry table.
+  /// Whether it is from nvcc or Clang's older driver, and has no entry table.
   bool RegistersItself = false;
   /// Whether Bytes are not those in its file.
   bool Rewritten = false;
   /// Why it cannot be linked. That matters only if it is taken.
   std::string Problem;
   std::vector<DeviceImage> Images;
+  /// In nvcc's format: the IDs of its modules, and its images as they are
+  /// stored. An image has no bytes until it is unpacked.
+  Strings NvccModules;
+  std::vector<FatBinaryEntry> Packed;
 
   /// The images to link for \p Target: the best of each compilation, of which
   /// a partial link has several. Another programming model's will do.
@@ -63,7 +68,8 @@ struct OtherInput : InputObject {
     SharedLibrary,
     /// Its device code is linked: it is severed, or was never relocatable.
     Finished,
-    /// It has relocatable CUDA code in nvcc's format, which we leave alone.
+    /// It has relocatable CUDA code in nvcc's format, which is not for us to
+    /// link.
     Nvcc
   } Role = Plain;
 };
@@ -72,6 +78,8 @@ struct ScannedInputs {
   /// In the order of the link line.
   std::vector<FatObject> FatObjects;
   std::vector<OtherInput> Others;
+  /// CUDA's, if the link needs it. The host linker has no say in that.
+  std::optional<FatObject> DeviceRuntime;
   /// The runtimes that the inputs' code needs, finished or relocatable.
   std::set<OffloadKind> Runtimes;
   /// The size of the finished images.

@@ -188,6 +188,7 @@ Error Finder::takeBundle(Container At, StringRef &Rest) {
   if (!Entries)
     return At.explain(Entries.takeError());
   At.Method = Packed->Method;
+  At.CompressedVersion = Packed->Version;
   return addBundled(std::move(At), *Entries,
                     static_cast<double>(Packed->Data.size()) /
                         static_cast<double>(Packed->Size));

@@ -43,6 +43,8 @@ struct Container {
   uint64_t Offset = 0;
   ContainerKind Kind = ContainerKind::None;
   Compression Method = Compression::None;
+  /// That of a compressed bundle's header, or 0.
+  unsigned CompressedVersion = 0;
   LinkState State = LinkState::Linked;
   std::vector<FoundImage> Images;
 

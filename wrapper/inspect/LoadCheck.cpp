@@ -234,6 +234,11 @@ Error Checker::check(const Container &Each) {
   (IsFinished ? Host.HasFinishedCode : Host.HasRelocatableCode) = true;
   if (!IsFinished)
     return Error::success();
+  if (Each.CompressedVersion)
+    Report.Notes.insert("it has a compressed bundle of version " +
+                        utostr(Each.CompressedVersion) + ", which ROCm " +
+                        (Each.CompressedVersion < 3 ? "6.1" : "6.3") +
+                        " and earlier cannot load");
 
   FileBytes Memory;
   std::vector<DeviceImage> Compiled;

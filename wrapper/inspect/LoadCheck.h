@@ -4,6 +4,7 @@
 #define OFFLOAD_WRAPPER_INSPECT_LOADCHECK_H
 
 #include "support/LLVM.h"
+#include <set>
 
 namespace offload {
 
@@ -11,6 +12,8 @@ struct LoadReport {
   /// What the host registers, as far as the file shows, and the device images.
   size_t Entries = 0, Images = 0;
   Strings Problems;
+  /// What the file needs of the runtime that loads it.
+  std::set<std::string> Notes;
 };
 
 /// \p Gpus are those that it is to run on.

@@ -12,6 +12,25 @@ using namespace llvm;
 
 namespace offload {
 
+/// A linker marks a program as protected only if all of its objects are. On
+/// other processors, the added instructions do nothing.
+static void protectControlFlow(Module &M) {
+  const Triple &Host = M.getTargetTriple();
+  if (!Host.isOSBinFormatELF())
+    return;
+  if (Host.isX86())
+    for (StringRef Flag : {"cf-protection-branch", "cf-protection-return"})
+      M.addModuleFlag(Module::Min, Flag, 1);
+  if (!Host.isAArch64())
+    return;
+  for (StringRef Flag : {"branch-target-enforcement", "sign-return-address",
+                         "guarded-control-stack"}) {
+    M.addModuleFlag(Module::Min, Flag, 1);
+    for (Function &F : M)
+      F.addFnAttr(Flag, Flag == "sign-return-address" ? "non-leaf" : "");
+  }
+}
+
 static Expected<std::string> buildObject(StringRef HostTriple, HostForm As,
                                          function_ref<Error(Module &)> Fill) {
   Triple Host(Triple::normalize(HostTriple));
@@ -31,6 +50,7 @@ static Expected<std::string> buildObject(StringRef HostTriple, HostForm As,
   M.setPICLevel(PICLevel::BigPIC);
   if (Error E = Fill(M))
     return E;
+  protectControlFlow(M);
 
   SmallString<0> Bytes;
   raw_svector_ostream Out(Bytes);
@@ -85,9 +105,8 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
         OpenMP.push_back(Image);
       else if (const Runtime *Gpu = runtimeFor(Image.Target.Kind))
         emitGpuRegistration(M, *Entries, *Gpu, Image.Bytes,
-                            Gpu->Kind == object::OFK_HIP ? Options.SharedSymbols
-                                                         : Strings(),
-                            Options.MostEntries);
+                            {Options.MostEntries, Options.SharedSymbols,
+                             Options.NvccModules, Options.LoadsOnDemand});
       else
         return createStringError("cannot register " + Image.Target.str());
     }

@@ -23,6 +23,10 @@ struct WrapOptions {
   /// Past about twice as many, an address may be registered again. The default
   /// is for a link that we do not see.
   uint64_t MostEntries = 100'000;
+  /// The IDs of the CUDA modules in nvcc's format.
+  Strings NvccModules;
+  /// Whether host code calls CudaLoadModule.
+  bool LoadsOnDemand = false;
 };
 
 /// An object that registers linked \p Images: fat binaries for CUDA and HIP,

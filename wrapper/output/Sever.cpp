@@ -35,8 +35,15 @@ static bool isPlumbing(StringRef Name) {
   if (Name.consume_front("__wrap_"))
     return is_contained(HipWrappedFunctions, Name);
   return any_of(std::array{EntrySymbolPrefix, HipIDPrefix, HipImagePrefix,
-                           HipHandlePrefix},
+                           HipHandlePrefix, CudaLoadModule, NvccRegisterPrefix},
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); });
+}
+
+/// Whether it belongs to CUDA's device runtime, of which each severed object
+/// has a copy of its own.
+static bool isDeviceRuntimes(StringRef Name) {
+  return Name.starts_with("cudartError") ||
+         Name == "__CNPRT_VERSION_NUMBER__" || Name.starts_with("__fatbinwrap");
 }
 
 static Expected<ObjectEdits> planEdits(StringRef Object,
@@ -64,7 +71,7 @@ static Expected<ObjectEdits> planEdits(StringRef Object,
     bool IsShadow =
         Shadows->contains(Name) ||
         (Symbol.getType() == ELF::STT_FUNC && !kernelsOfStub(Name).empty());
-    if (IsShadow || isPlumbing(Name))
+    if (IsShadow || isPlumbing(Name) || isDeviceRuntimes(Name))
       Edits.LocalSymbols.push_back(Name.str());
     if (IsShadow)
       Edits.AddedSymbols.push_back(Name.str());

@@ -15,6 +15,37 @@ std::string optimizerListFile(StringRef Stem) {
   return (Stem + ".lto.rsp").str();
 }
 
+std::string ptxListFile(StringRef Stem) { return (Stem + ".ptx.rsp").str(); }
+
+static bool wantsPtx(const DeviceLink &Link) {
+  return any_of(Link.Inputs, [&](const DeviceLinkInput &Input) {
+    return Input.Image.WantsPtx && Input.Image.Target == Link.Target;
+  });
+}
+
+/// The first input that has machine code, or null.
+static const FatObject *compiledInput(const DeviceLink &Link) {
+  for (const auto &[From, Image] : Link.Inputs)
+    if (!Image.isBitcode())
+      return From;
+  return nullptr;
+}
+
+Strings findMissingPtx(ArrayRef<DeviceLink> Links) {
+  for (const DeviceLink &Link : reverse(Links))
+    if (const FatObject *Compiled = compiledInput(Link);
+        Compiled && wantsPtx(Link))
+      return {"the link embeds no PTX, so it will not run on a GPU that is "
+              "newer than its architectures: '" +
+              Compiled->name() + "' holds machine code; " +
+              (Compiled->NvccModules.empty() ? "compile with -foffload-lto, or "
+                                             : "") +
+              "ask for no PTX, as with " +
+              Link.Target.Arch.substr(StringRef("sm_").size()) +
+              "-real in CMake"};
+  return {};
+}
+
 static TargetTraits traitsOf(const DeviceTarget &Target) {
   return Target.rules() ? Target.rules()->Traits : TargetTraits();
 }
@@ -41,6 +72,9 @@ Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem) {
     if (ReadsBitcode || !Image.isBitcode())
       ForLinker.push_back(Path);
   }
+  if (wantsPtx(Link) && !compiledInput(Link))
+    if (Error E = writeResponseFile(ptxListFile(Stem), All))
+      return E;
   if (!ReadsBitcode)
     if (Error E = writeResponseFile(optimizerListFile(Stem), All))
       return E;

@@ -15,8 +15,14 @@ std::string linkerListFile(StringRef Stem);
 /// the optimizer.
 std::string optimizerListFile(StringRef Stem);
 
-/// The one of those two that has all the inputs.
+/// A third list is there only if the link is to make PTX.
+std::string ptxListFile(StringRef Stem);
+
+/// The one of the first two that has all the inputs.
 std::string inputListFile(const DeviceTarget &Target, StringRef Stem);
+
+/// Warnings for the PTX that was asked for, and that \p Links cannot make.
+Strings findMissingPtx(ArrayRef<DeviceLink> Links);
 
 Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem);
 

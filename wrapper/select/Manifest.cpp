@@ -75,6 +75,10 @@ Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
       Listed.Targets.push_back(Image.Target);
     if (Error E = Object->entries().moveInto(Listed.Entries))
       return E;
+    append_range(Manifest.NvccModules, Object->NvccModules);
+    if (Object->has(object::OFK_Cuda))
+      for (const Symbol &Sym : Link.Symbols.of(Object->Bytes))
+        Manifest.LoadsOnDemand |= !Sym.Defined && Sym.Name == CudaLoadModule;
     if (Object->RegistersItself)
       for (const Symbol &Sym : Link.Symbols.of(Object->Bytes))
         if (Sym.Global && (!Sym.Defined || Sym.Weak) &&
@@ -107,7 +111,8 @@ static auto fieldsOf(ListedLink &Link) {
 static auto fieldsOf(LinkManifest &Manifest) {
   return std::tie(Manifest.Objects, Manifest.Links, Manifest.SharedSymbols,
                   Manifest.ProtectedSymbols, Manifest.HiddenSymbols,
-                  Manifest.HasOwnWrapper);
+                  Manifest.HasOwnWrapper, Manifest.NvccModules,
+                  Manifest.LoadsOnDemand);
 }
 
 Expected<LinkManifest> LinkManifest::read(StringRef Path) {

@@ -36,6 +36,10 @@ struct LinkManifest {
   Strings HiddenSymbols;
   /// Whether the user supplies an object that registers the entry table.
   bool HasOwnWrapper = false;
+  /// The IDs of the modules in nvcc's format.
+  Strings NvccModules;
+  /// Whether host code calls CudaLoadModule.
+  bool LoadsOnDemand = false;
 
   /// Without the links, which have yet to be written.
   static Expected<LinkManifest> of(LinkContext &Link,

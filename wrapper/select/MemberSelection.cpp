@@ -1,6 +1,7 @@
 #include "wrapper/select/MemberSelection.h"
 #include "runtime-glue/Runtime.h"
 #include "wrapper/edit/HostReferences.h"
+#include "wrapper/inputs/NvccObjects.h"
 #include "wrapper/select/LinkerProbe.h"
 #include "wrapper/select/ObviousMembers.h"
 #include "wrapper/select/PatchedInputs.h"
@@ -151,6 +152,9 @@ Expected<std::vector<size_t>> Selector::runTrial(ArrayRef<InputObject> Places,
 /// The images of the linked objects, and those of other objects that define
 /// what these need. That covers calls between programming models too.
 Expected<DeviceLink> Selector::gatherInputs(const DeviceTarget &Target) {
+  for (FatObject &Object : Link.Inputs.FatObjects)
+    if (Error E = unpackImages(Object, Target, Link.Inputs.Memory))
+      return E;
   std::vector<DeviceLinkInput> Inputs;
   for (const FatObject *Object : Linked)
     for (const DeviceImage *Image : Object->imagesFor(Target))

@@ -1,6 +1,8 @@
 #include "driver/frontend/repairs/DeviceRepairs.h"
+#include "driver/frontend/repairs/ManagedVariables.h"
 #include "wrapper/edit/HostReferences.h"
 #include "llvm/IR/AutoUpgrade.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -51,10 +53,25 @@ static void upgradeAtomics(Module &M) {
   }
 }
 
+/// A virtual table names these, and no library of NVIDIA's has them.
+static void defineVirtualTraps(Module &M) {
+  for (StringRef Name : {"__cxa_pure_virtual", "__cxa_deleted_virtual"}) {
+    Function *Trap = M.getFunction(Name);
+    if (!Trap || !Trap->isDeclaration() || !M.getTargetTriple().isNVPTX())
+      continue;
+    Trap->setLinkage(GlobalValue::LinkOnceAnyLinkage);
+    IRBuilder<> B(BasicBlock::Create(M.getContext(), "", Trap));
+    B.CreateIntrinsic(Intrinsic::trap, {});
+    B.CreateUnreachable();
+  }
+}
+
 void repairDeviceCode(Module &M) {
   reuniteStaticVariables(M);
   declareExternalKernels(M);
   upgradeAtomics(M);
+  defineVirtualTraps(M);
+  lowerManagedOnDevice(M);
 }
 
 } // namespace offload

@@ -1,4 +1,5 @@
 #include "driver/frontend/repairs/HostRepairs.h"
+#include "driver/frontend/repairs/ManagedVariables.h"
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/Runtime.h"
 #include "llvm/IR/Constants.h"
@@ -84,6 +85,7 @@ void repairHostCode(Module &M) {
     if (Global.getSection().starts_with(EntrySection) &&
         Global.hasInitializer())
       noteLayout(Global);
+  lowerManagedOnHost(M);
 }
 
 } // namespace offload

@@ -78,6 +78,12 @@ Expected<Strings> DeviceLinkPlanner::deviceRuntime() const {
       ", name its folder with -Xoffload-linker -L<folder>, or pass -nogpulib");
 }
 
+LinkedImage ptxImage(const DeviceLinkRequest &Request) {
+  DeviceTarget Virtual = Request.Target;
+  Virtual.Arch.replace(0, StringRef("sm").size(), "compute");
+  return {Virtual, Request.Stem + ".ptx", {ptxListFile(Request.Stem)}};
+}
+
 bool canLink(const DeviceTarget &Target) {
   return TargetPlanner::of(Target) && Target.rules()->canLink(Target);
 }

@@ -18,6 +18,8 @@ struct DeviceLinkRequest {
   /// Whether the select step may find that it is not needed.
   bool Optional = false;
   bool HasBitcode = false;
+  /// Whether the select step may find that it is to be embedded as PTX too.
+  bool MayMakePtx = false;
   /// For a device that is a CPU: the libraries that host code may call.
   Strings HostLibraries;
   /// The select step's, if there is one.
@@ -32,6 +34,9 @@ struct LinkedImage {
   /// If there are any, the image is made only if one of these files exists.
   Strings Conditions;
 };
+
+/// The PTX for \p Request, if it may have any.
+LinkedImage ptxImage(const DeviceLinkRequest &Request);
 
 /// What every target needs in order to plan its link.
 struct DeviceLinkPlanner {

@@ -1,14 +1,35 @@
 #include "driver/plan/link/FatBinary.h"
 #include "driver/plan/targets/TargetPlanner.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
 namespace offload {
 
-void addCompression(Job &Bundle, const CommandLine &Line) {
+/// ROCm 6.2 was the first to load a compressed bundle. Those that load version
+/// 3 still load version 2, whose only limit is a size of 4 GiB.
+static void addVersion(Job &Bundle, const RocmSdk &Rocm) {
+  std::pair Version(Rocm.MajorVersion, Rocm.MinorVersion);
+  if (Rocm.HasHeaders && Version < std::pair(6U, 2U))
+    Bundle.Args.emplace_back(
+        formatv("--unloadable-on={0}.{1}", Rocm.MajorVersion, Rocm.MinorVersion)
+            .str());
+  if (Rocm.HasHeaders && Version < std::pair(7U, 1U))
+    Bundle.Args.emplace_back("--version=2");
+}
+
+void addCompression(Job &Bundle, Planner &P, bool IsLoaded) {
+  const CommandLine &Line = P.Line;
   if (!Line.compresses())
     return;
   Bundle.Args.emplace_back("--compress");
+  if (IsLoaded)
+    addVersion(Bundle, P.Installed.rocm());
+  if (std::string Chosen =
+          sys::Process::GetEnv("COMPRESSED_BUNDLE_FORMAT_VERSION").value_or("");
+      !Chosen.empty())
+    Bundle.Args.emplace_back("--version=" + Chosen);
   if (StringRef Level =
           Line.Args.getLastArgValue(opt::OPT_offload_compression_level_EQ);
       !Level.empty())

@@ -11,8 +11,9 @@ namespace offload {
 void planFatBinary(Planner &P, StringRef Unit, ArrayRef<LinkedImage> Images,
                    StringRef Output);
 
-/// Passes --offload-compress on to the bundle step.
-void addCompression(Job &Bundle, const CommandLine &Line);
+/// Passes --offload-compress on to the bundle step. \p IsLoaded says that the
+/// runtime is to read the bundle, and not a link.
+void addCompression(Job &Bundle, Planner &P, bool IsLoaded);
 
 } // namespace offload
 

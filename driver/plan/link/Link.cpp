@@ -34,7 +34,7 @@ private:
   Error planOffloadLink();
   Expected<Strings> planSelect(std::vector<DeviceLinkRequest> &Requests);
   std::string planVerify(ArrayRef<LinkedImage> Images);
-  std::string planWrap(ArrayRef<LinkedImage> Images,
+  std::string planWrap(ArrayRef<LinkedImage> Images, ArrayRef<LinkedImage> Ptx,
                        const std::string &Verified);
   bool linkerIs(StringRef Name) const;
   void keepEntries();
@@ -58,6 +58,9 @@ private:
   LinkInputs Inputs;
   /// Empty if there is no relocatable device code.
   std::string Manifest;
+  /// Names the host's half of CUDA's device runtime, if the link needs it.
+  /// Empty if there is no CUDA code.
+  std::string RuntimeList;
 };
 
 } // namespace
@@ -155,6 +158,14 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
         Argument::output("--host-list=", Select.Outputs.back()));
     Forced = {"@" + Select.Outputs.back()};
   }
+  if (any_of(FatObjects, [](const FatObject *Each) {
+        return Each->has(object::OFK_Cuda);
+      })) {
+    Select.Outputs.push_back(RuntimeList = file("cudadevrt.rsp"));
+    append_values(Select.Args, Argument::output("--runtime-list=", RuntimeList),
+                  "--device-runtime=" + P.Installed.cuda().LibraryDir +
+                      "/libcudadevrt.a");
+  }
 
   for (const auto &[Target, Certain] :
        possibleTargets(FatObjects, P.Line.Archs)) {
@@ -167,11 +178,16 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
         file(object::getOffloadKindName(Target.Kind) + "-" + Name);
     Select.Args.emplace_back("--target=" + Target.str() + "," + Stem);
     Select.Outputs.push_back(linkerListFile(Stem));
+    bool MayMakePtx =
+        Inputs.wantsPtxFor(Target) && Inputs.hasBitcodeFor(Target);
+    if (MayMakePtx)
+      Select.Outputs.push_back(ptxListFile(Stem));
     Requests.push_back({.Unit = Output,
                         .Target = Target,
                         .Stem = Stem,
                         .Optional = !Certain,
                         .HasBitcode = Inputs.hasBitcodeFor(Target),
+                        .MayMakePtx = MayMakePtx,
                         .HostLibraries = Inputs.libraries(),
                         .Manifest = Manifest,
                         .Explainer = explainer(Sources)});
@@ -197,6 +213,7 @@ std::string LinkPlanner::planVerify(ArrayRef<LinkedImage> Images) {
 }
 
 std::string LinkPlanner::planWrap(ArrayRef<LinkedImage> Images,
+                                  ArrayRef<LinkedImage> Ptx,
                                   const std::string &Verified) {
   std::vector<LinkedImage> Wrapped;
   for (const Runtime &Each : runtimes()) {
@@ -214,6 +231,8 @@ std::string LinkPlanner::planWrap(ArrayRef<LinkedImage> Images,
       append_range(Fat.Conditions, Image.Conditions);
     if (Fat.Conditions.size() < Ours.size())
       Fat.Conditions.clear();
+    if (Each.Kind == object::OFK_Cuda)
+      append_range(Ours, Ptx);
     planFatBinary(P, Output, Ours, Fat.Path);
     Wrapped.push_back(Fat);
   }
@@ -294,15 +313,23 @@ Error LinkPlanner::planOffloadLink() {
   Expected<Strings> Args = planSelect(Requests);
   if (!Args)
     return Args.takeError();
-  std::vector<LinkedImage> Images;
-  for (const DeviceLinkRequest &Request : Requests)
+  std::vector<LinkedImage> Images, Ptx;
+  for (const DeviceLinkRequest &Request : Requests) {
     if (Error E = planDeviceLink(P, Request).moveInto(Images.emplace_back()))
       return E;
-  std::string Wrapper = planWrap(Images, planVerify(Images));
+    if (Request.MayMakePtx)
+      Ptx.push_back(ptxImage(Request));
+  }
+  std::string Wrapper = planWrap(Images, Ptx, planVerify(Images));
 
-  // It goes ahead of the libraries that it calls.
+  // It goes ahead of the libraries that it calls. With the device runtime, the
+  // image is registered by that one's constructor, which is to be the first.
+  Strings Added = {Wrapper};
+  if (!RuntimeList.empty())
+    Added.push_back("@" + RuntimeList);
   auto Named = find(*Args, "-o");
-  Args->insert(Args->end() - Named >= 2 ? Named + 2 : Args->begin(), Wrapper);
+  Args->insert(Args->end() - Named >= 2 ? Named + 2 : Args->begin(),
+               Added.begin(), Added.end());
   Link.Inputs.push_back(Wrapper);
   Host.Command.resize(1);
   append_range(Host.Command, *Args);

@@ -17,11 +17,10 @@ static Error addPlannedInput(Planner &P, LinkInputs &Inputs, size_t Index,
                     .Lazy = File.Lazy,
                     .Source = Source.str()});
     Object.HasReadOnlyTable = Object.HasEntries = Code.MayHaveEntries;
-    for (const DeviceTarget &Target : Code.Targets) {
-      Object.Images.push_back({Target});
-      P.Runtimes.insert(Target.Kind);
+    for (const DeviceImage &Image : Object.Images = Code.Images) {
+      P.Runtimes.insert(Image.Target.Kind);
       if (Code.HasBitcode)
-        Inputs.BitcodeTargets.push_back(Target);
+        Inputs.BitcodeTargets.push_back(Image.Target);
     }
     return Error::success();
   }
@@ -79,6 +78,14 @@ Expected<LinkInputs> LinkInputs::survey(Planner &P, const ClangCommand &Link) {
 bool LinkInputs::hasBitcodeFor(const DeviceTarget &Target) const {
   return any_of(BitcodeTargets, [&](const DeviceTarget &Bitcode) {
     return Bitcode.serves(Target);
+  });
+}
+
+bool LinkInputs::wantsPtxFor(const DeviceTarget &Target) const {
+  return any_of(Found.FatObjects, [&](const FatObject &Object) {
+    return any_of(Object.Images, [&](const DeviceImage &Image) {
+      return Image.WantsPtx && Image.Target == Target;
+    });
   });
 }
 

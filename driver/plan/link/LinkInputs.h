@@ -18,6 +18,7 @@ struct LinkInputs {
   static Expected<LinkInputs> survey(Planner &P, const ClangCommand &Link);
 
   bool hasBitcodeFor(const DeviceTarget &Target) const;
+  bool wantsPtxFor(const DeviceTarget &Target) const;
   bool hasNvccCode() const;
   /// The arguments that give another link the same libraries.
   Strings libraries() const;

@@ -80,6 +80,16 @@ static Strings ptxas(const DeviceLinkPlanner &Link, const std::string &Level) {
   return Command;
 }
 
+/// It lacks only its inputs.
+static Job optimizeJob(const DeviceLinkPlanner &Link,
+                       ArrayRef<Argument> Settings, const std::string &Ptx) {
+  Job Optimize = Link.job(JobKind::Optimize, {}, Ptx);
+  Optimize.Args = stepJob(JobKind::Optimize, "optimize", "", Ptx).Args;
+  Optimize.Args.emplace_back("--target=" + Link.Target.str());
+  append_range(Optimize.Args, Settings);
+  return Optimize;
+}
+
 /// nvlink cannot read bitcode. This plans the way from that to cubins, and adds
 /// those to \p Nvlink.
 static Error planBitcode(const DeviceLinkPlanner &Link,
@@ -94,10 +104,14 @@ static Error planBitcode(const DeviceLinkPlanner &Link,
   const std::string &Stem = Link.Request.Stem;
   std::string Ptx = Stem + ".lto.s", Cubin = Stem + ".lto.cubin",
               Inputs = optimizerListFile(Stem);
-  Job Optimize = Link.job(JobKind::Optimize, {}, Ptx);
-  Optimize.Args = stepJob(JobKind::Optimize, "optimize", "", Ptx).Args;
-  Optimize.Args.emplace_back("--target=" + Link.Target.str());
-  append_range(Optimize.Args, *Settings);
+  Job Optimize = optimizeJob(Link, *Settings, Ptx);
+  if (Link.Request.MayMakePtx) {
+    auto [Virtual, Path, When] = ptxImage(Link.Request);
+    Job Embedded = optimizeJob(Link, *Settings, Path);
+    Embedded.Inputs = When;
+    Link.add(std::move(Embedded),
+             Argument::input("--inputs=", When.front(), FileType::List), When);
+  }
   Job Assemble = Link.job(JobKind::Assemble, Ptxas, Cubin);
   append_values(Assemble.Args, "-o", Argument::output("", Cubin));
   Assemble.Inputs = {Ptx};
@@ -148,11 +162,18 @@ Error NvidiaPlanner::planLink(const DeviceLinkPlanner &Link) const {
       Link.job(JobKind::DeviceLink, cudaTool(Cuda, "nvlink"), Link.Output);
   append_values(Nvlink.Args, "-o", Argument::output("", Link.Output), "-arch",
                 Link.Target.Arch);
-  append_range(Nvlink.Args, Link.Options.linkerArgs());
   if (Link.Request.HasBitcode || !Runtime->empty())
     if (Error E = planBitcode(Link, *Runtime, Nvlink))
       return E;
-  Link.add(std::move(Nvlink), optionsFile(Link.List), Link.Conditions);
+  Nvlink.Args.push_back(optionsFile(Link.List));
+  Nvlink.Args.back().Conditions = Link.Conditions;
+  // nvlink takes from an archive what the files before it need. The select step
+  // adds the device runtime.
+  for (const std::string &Arg : Link.Options.linkerArgs())
+    if (Link.Target.Kind != object::OFK_Cuda ||
+        (Arg != "-lcudadevrt" && !Arg.ends_with("libcudadevrt.a")))
+      Nvlink.Args.emplace_back(Arg);
+  Link.P.add(std::move(Nvlink));
   return Error::success();
 }
 
@@ -166,9 +187,12 @@ Job NvidiaPlanner::container(Planner &P, ArrayRef<LinkedImage> Images,
   append_range(Work.Args,
                P.Line.Args.getAllArgValues(opt::OPT_Xcuda_fatbinary));
   for (const auto &[Target, Path, Conditions] : Images) {
-    std::string Number = Target.Arch.substr(StringRef("sm_").size());
-    Work.Args.push_back(quoted(
-        Argument::input("--image3=kind=elf,sm=" + Number + ",file=", Path)));
+    auto [Form, Number] = StringRef(Target.Arch).split('_');
+    Work.Args.push_back(quoted(Argument::input((Twine("--image3=kind=") +
+                                                (Form == "sm" ? "elf" : "ptx") +
+                                                ",sm=" + Number + ",file=")
+                                                   .str(),
+                                               Path)));
     Work.Args.back().Conditions = Conditions;
   }
   return Work;

@@ -18,7 +18,7 @@ const TargetPlanner *TargetPlanner::of(const DeviceTarget &Target) {
 Job TargetPlanner::container(Planner &P, ArrayRef<LinkedImage> Images,
                              StringRef Output) const {
   Job Work = stepJob(JobKind::Bundle, "bundle", "", Output);
-  addCompression(Work, P.Line);
+  addCompression(Work, P, /*IsLoaded=*/true);
   append_values(Work.Args, "--align=" + utostr(CodeObjectAlignment),
                 ("--entry=" + FatBinaryHostID + ",/dev/null").str());
   for (const auto &[Target, Path, Conditions] : Images) {

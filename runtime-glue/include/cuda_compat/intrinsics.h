@@ -1,0 +1,1 @@
+#pragma clang system_header

@@ -1,0 +1,30 @@
+// Reads relocatable objects in nvcc's format, which Clang's older CUDA driver
+// writes too. Such an object holds a fat binary of relocatable cubins. Its
+// constructor hands a callback to a function that the device link must supply.
+
+#ifndef OFFLOAD_WRAPPER_INPUTS_NVCCOBJECTS_H
+#define OFFLOAD_WRAPPER_INPUTS_NVCCOBJECTS_H
+
+#include "wrapper/inputs/InputScan.h"
+
+namespace offload {
+
+/// Makes fat objects of those that no other device link has registered. CUDA's
+/// device runtime is left to findDeviceRuntime().
+void adoptNvccObjects(ScannedInputs &Found);
+
+/// The one on the link line, or else the one in \p Archive. Null if there is
+/// none.
+Expected<FatObject *> findDeviceRuntime(ScannedInputs &Found,
+                                        StringRef Archive);
+
+/// Gives bytes to those of its images that can be linked for \p Target.
+Error unpackImages(FatObject &Object, const DeviceTarget &Target,
+                   FileBytes &Memory);
+
+/// The kernels and variables of its cubins whose names its host code holds.
+Expected<std::vector<HostEntry>> readNvccEntries(const FatObject &Object);
+
+} // namespace offload
+
+#endif
