@@ -153,8 +153,9 @@ Error selectStep(const StepArgs &Args) {
       selectMembers(*Link, Args.all("arch"), Args.last("scratch"));
   if (!Chosen)
     return Chosen.takeError();
-  if (Error E = addDeviceRuntime(*Link, *Chosen, Args.last("device-runtime")))
-    return E;
+  if (Args.has("device-runtime"))
+    if (Error E = addDeviceRuntime(*Link, *Chosen, Args.last("device-runtime")))
+      return E;
   if (Error E = editInputs(Args, *Link, *Chosen))
     return E;
   Expected<LinkManifest> Manifest = LinkManifest::of(*Link, Chosen->Linked);

@@ -222,6 +222,9 @@ static void adaptCudaPass(ClangCommand &Pass, const CudaSdk &Cuda) {
   if (Wrapper == Command.end())
     return;
   Command.insert(Wrapper + 1, {"-include", ownHeader("cuda_compat.h")});
+  // The toolkit would define the device runtime's functions as stubs that fail.
+  if (Pass.has("-fgpu-rdc"))
+    Command.insert(find(Command, "-x"), {"-D", "__CUDACC_INTERNAL_NO_STUBS__"});
   // CUDA 13 moved Thrust, CUB and libcu++ into a folder that only nvcc knows.
   if (std::string Cccl = Cuda.IncludeDir + "/cccl"; sys::fs::is_directory(Cccl))
     Command.insert(find(Command, "-internal-isystem"),

@@ -1,11 +1,20 @@
 // Calls, variables and virtual functions across files. ENTRY names the check.
 
 #include "check.h"
-#include "shapes.h"
 
 extern __device__ int counter;
 __device__ int triple(int x);
 void checkCallee();
+
+struct Shape {
+  __device__ virtual int area() const = 0;
+};
+
+struct Square : Shape {
+  __device__ explicit Square(int side) : side(side) {}
+  __device__ int area() const override { return triple(side); }
+  int side;
+};
 
 static __device__ int own = 1;
 static __constant__ int scale;
@@ -30,7 +39,7 @@ extern "C" __attribute__((visibility("default"))) void ENTRY() {
   EXPECT(GPU(MemcpyToSymbol)(scale, &two, sizeof two), GPU(Success));
   EXPECT(resultOf(readOwn), 1);
   EXPECT(resultOf(calls, 4), 4 * 3 * 7 * 2);
-  EXPECT(resultOf(measures), 36);
+  EXPECT(resultOf(measures), 18);
   EXPECT(resultOf(sums<32>, 32), 31 * 32 / 2);
   EXPECT(resultOf(sums<64>, 64), 63 * 64 / 2);
   checkCallee();

@@ -3,17 +3,20 @@
 
 #include "check.h"
 
-#define TEN(code) code code code code code code code code code code
 #define BOTH __host__ __device__
 
 __device__ unsigned launches;
 
 static BOTH __attribute__((noinline)) unsigned letter(unsigned x) { return "the same in each part"[x % 21]; }
 
-static BOTH inline __attribute__((always_inline)) unsigned mix(unsigned x) {
-  TEN(TEN(TEN(x = (x ^ x >> 7) * 2654435761u + 1;)))
-  return x + letter(x);
+template <int Depth> BOTH unsigned churn(unsigned x) {
+  if constexpr (Depth == 0)
+    return x * 3 + 1;
+  else
+    return churn<Depth - 1>(churn<Depth - 1>(x));
 }
+
+static BOTH unsigned mix(unsigned x) { return churn<12>(x) + letter(x); }
 
 template <int N> __global__ void kernel(int *out) { *out = mix(*out + N) + launches++; }
 

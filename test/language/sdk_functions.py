@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Write a source that calls each device function that some headers declare.
 
-    sdk_functions.py [--skip FILE] FOLDER... < PREPROCESSED > SOURCE
+    sdk_functions.py --skip FILE FOLDER... < PREPROCESSED > SOURCE
 
 It takes the functions outside templates, classes and namespaces that are declared in files
-below those folders. FILE has a regular expression on each line, for names to leave out.
+below those folders. FILE has regular expressions for names to leave out, and # comments.
 """
 
 import argparse
@@ -99,10 +99,10 @@ def function_in(words):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--skip", type=Path)
+    parser.add_argument("--skip", type=Path, required=True)
     parser.add_argument("folders", nargs="+", type=lambda text: Path(text).resolve())
     args = parser.parse_args()
-    skipped = re.compile("|".join(args.skip.read_text().split()) if args.skip else "")
+    skipped = re.compile("|".join(re.sub("#.*", "", args.skip.read_text()).split()))
     calls = {}
     for words in declarations(tokens_below(sys.stdin.read(), args.folders)):
         if (found := function_in(words)) and not skipped.fullmatch(found[0]):
@@ -114,6 +114,7 @@ def main():
     for start in range(0, len(calls), PER_KERNEL):
         print(f"__global__ void calls{start}(char *memory) {{",
               *list(calls)[start:start + PER_KERNEL], "}", sep="\n")
+    print("int main() {}")
 
 
 main()

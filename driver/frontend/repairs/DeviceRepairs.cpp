@@ -3,6 +3,7 @@
 #include "wrapper/edit/HostReferences.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -53,24 +54,43 @@ static void upgradeAtomics(Module &M) {
   }
 }
 
-/// A virtual table names these, and no library of NVIDIA's has them.
-static void defineVirtualTraps(Module &M) {
+/// nvcc has these built in, so no library of NVIDIA's does.
+static void defineBuiltins(Module &M) {
+  IRBuilder<> B(M.getContext());
+  auto Define = [&](StringRef Name, unsigned Arguments) -> Function * {
+    Function *Missing = M.getFunction(Name);
+    if (!Missing || !Missing->isDeclaration() ||
+        Missing->arg_size() != Arguments)
+      return nullptr;
+    Missing->setLinkage(Arguments ? GlobalValue::InternalLinkage
+                                  : GlobalValue::LinkOnceAnyLinkage);
+    B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Missing));
+    return Missing;
+  };
   for (StringRef Name : {"__cxa_pure_virtual", "__cxa_deleted_virtual"}) {
-    Function *Trap = M.getFunction(Name);
-    if (!Trap || !Trap->isDeclaration() || !M.getTargetTriple().isNVPTX())
-      continue;
-    Trap->setLinkage(GlobalValue::LinkOnceAnyLinkage);
-    IRBuilder<> B(BasicBlock::Create(M.getContext(), "", Trap));
-    B.CreateIntrinsic(Intrinsic::trap, {});
-    B.CreateUnreachable();
+    if (Define(Name, 0)) {
+      B.CreateIntrinsic(Intrinsic::trap, {});
+      B.CreateUnreachable();
+    }
   }
+  for (StringRef Bits : {"16", "32", "64"})
+    if (Function *Swap = Define(("__nv_bswap" + Bits + "_impl").str(), 1))
+      B.CreateRet(B.CreateUnaryIntrinsic(Intrinsic::bswap, Swap->getArg(0)));
+  if (Function *Test = Define("__nv_isGridConstant_impl", 1))
+    B.CreateRet(B.CreateCall(
+        InlineAsm::get(
+            Test->getFunctionType(),
+            "{ .reg .pred p; isspacep.param p, $1; selp.u32 $0, 1, 0, p; }",
+            "=r,l", /*hasSideEffects=*/false),
+        Test->getArg(0)));
 }
 
 void repairDeviceCode(Module &M) {
   reuniteStaticVariables(M);
   declareExternalKernels(M);
   upgradeAtomics(M);
-  defineVirtualTraps(M);
+  if (M.getTargetTriple().isNVPTX())
+    defineBuiltins(M);
   lowerManagedOnDevice(M);
 }
 

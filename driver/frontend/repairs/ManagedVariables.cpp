@@ -33,6 +33,19 @@ void lowerManagedOnDevice(Module &M) {
   }
 }
 
+/// Clang's constructor would run after those of the source's own variables.
+static void registerEarly(Module &M, StringRef Constructor) {
+  transformGlobalCtors(M, [&](Constant *Entry) {
+    return Entry->getOperand(1)->getName() != Constructor
+               ? Entry
+               : ConstantStruct::get(
+                     cast<StructType>(Entry->getType()),
+                     IRBuilder<>(M.getContext()).getInt32(RegistrationPriority),
+                     Entry->getAggregateElement(1),
+                     Entry->getAggregateElement(2));
+  });
+}
+
 namespace {
 
 class HostLowering {
@@ -99,15 +112,7 @@ Function *HostLowering::loader() {
       Constant::getNullValue(B.getPtrTy()), "__offload_managed_handle");
   B.SetInsertPoint(Registrar->getEntryBlock().begin());
   B.CreateStore(Registrar->getArg(0), Handle);
-  // Clang's constructor would run after those of the source's own variables.
-  transformGlobalCtors(M, [&](Constant *Entry) {
-    return Entry->getOperand(1)->getName() != "__cuda_module_ctor"
-               ? Entry
-               : ConstantStruct::get(cast<StructType>(Entry->getType()),
-                                     B.getInt32(RegistrationPriority),
-                                     Entry->getAggregateElement(1),
-                                     Entry->getAggregateElement(2));
-  });
+  registerEarly(M, "__cuda_module_ctor");
   Function *Load = define(CudaLoadModule, B.getVoidTy());
   emitCall(B, "__cudaInitModule", {B.CreateLoad(B.getPtrTy(), Handle)});
   B.CreateRetVoid();
@@ -223,6 +228,12 @@ void HostLowering::run(ArrayRef<GlobalVariable *> Variables) {
 }
 
 void lowerManagedOnHost(Module &M) {
+  if (M.getFunction(HipRegisterManaged) &&
+      any_of(M.globals(), [](const GlobalVariable &Each) {
+        return Each.getName().starts_with(HipHandlePrefix) &&
+               Each.hasLocalLinkage();
+      }))
+    registerEarly(M, "__hip_module_ctor");
   if (SmallVector<GlobalVariable *> Variables = managedIn(M);
       !Variables.empty())
     HostLowering(M).run(Variables);

@@ -15,7 +15,8 @@ namespace offload {
 void lowerManagedOnDevice(llvm::Module &M);
 
 /// Each becomes a pointer, which the runtime fills in when it loads the module.
-/// The first use of a variable has it do so.
+/// The first use of a variable has it do so. Clang lowers HIP's itself, but
+/// registers those of finished code too late for constructors.
 void lowerManagedOnHost(llvm::Module &M);
 
 } // namespace offload

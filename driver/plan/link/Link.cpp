@@ -36,6 +36,7 @@ private:
   std::string planVerify(ArrayRef<LinkedImage> Images);
   std::string planWrap(ArrayRef<LinkedImage> Images, ArrayRef<LinkedImage> Ptx,
                        const std::string &Verified);
+  bool maySupplyDeviceRuntime() const;
   bool linkerIs(StringRef Name) const;
   void keepEntries();
   void addHostCommand(Strings Explainer = {});
@@ -90,6 +91,20 @@ bool LinkPlanner::linkerIs(StringRef Name) const {
   SmallString<128> Linker;
   std::ignore = sys::fs::real_path(Host.Command[0], Linker);
   return sys::path::filename(Linker).contains(Name);
+}
+
+/// If the user gives it to nvlink, it is linked as with Clang.
+bool LinkPlanner::maySupplyDeviceRuntime() const {
+  return any_of(Inputs.Found.FatObjects,
+                [](const FatObject &Each) {
+                  return Each.has(object::OFK_Cuda);
+                }) &&
+         none_of(DeviceOptions(P.Line, {object::OFK_Cuda, NvidiaTriple})
+                     .linkerArgs(),
+                 [](StringRef Arg) {
+                   return Arg == "-lcudadevrt" ||
+                          Arg.ends_with("libcudadevrt.a");
+                 });
 }
 
 Job LinkPlanner::checkingStep(StringRef Step, StringRef Stamp) const {
@@ -158,9 +173,7 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
         Argument::output("--host-list=", Select.Outputs.back()));
     Forced = {"@" + Select.Outputs.back()};
   }
-  if (any_of(FatObjects, [](const FatObject *Each) {
-        return Each->has(object::OFK_Cuda);
-      })) {
+  if (maySupplyDeviceRuntime()) {
     Select.Outputs.push_back(RuntimeList = file("cudadevrt.rsp"));
     append_values(Select.Args, Argument::output("--runtime-list=", RuntimeList),
                   "--device-runtime=" + P.Installed.cuda().LibraryDir +

@@ -167,12 +167,8 @@ Error NvidiaPlanner::planLink(const DeviceLinkPlanner &Link) const {
       return E;
   Nvlink.Args.push_back(optionsFile(Link.List));
   Nvlink.Args.back().Conditions = Link.Conditions;
-  // nvlink takes from an archive what the files before it need. The select step
-  // adds the device runtime.
-  for (const std::string &Arg : Link.Options.linkerArgs())
-    if (Link.Target.Kind != object::OFK_Cuda ||
-        (Arg != "-lcudadevrt" && !Arg.ends_with("libcudadevrt.a")))
-      Nvlink.Args.emplace_back(Arg);
+  // nvlink takes from an archive what the files before it need.
+  append_range(Nvlink.Args, Link.Options.linkerArgs());
   Link.P.add(std::move(Nvlink));
   return Error::success();
 }
