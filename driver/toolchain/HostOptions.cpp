@@ -20,6 +20,7 @@ static constexpr opt::ID Instrumentation[] = {
     opt::OPT_fmemory_profile,
     opt::OPT_fmemory_profile_EQ,
     opt::OPT_fxray_instrument,
+    opt::OPT_fxray_instruction_threshold_EQ,
     opt::OPT_fpatchable_function_entry_EQ,
     opt::OPT_pg,
     opt::OPT_mfentry,

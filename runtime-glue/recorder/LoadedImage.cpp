@@ -66,7 +66,9 @@ Expected<LoadedImage> LoadedImage::load(const void *Descriptor) {
   const auto &[Magic, Version, Start] =
       *static_cast<const Layout *>(Descriptor);
   bool IsCuda = Magic == 0x466243b1;
-  if ((!IsCuda && Magic != 0x48495046) || Version != 1)
+  // After nvcc's device link, version 2 lists the relocatable images too.
+  if ((!IsCuda && Magic != 0x48495046) ||
+      (Version != 1 && (!IsCuda || Version != 2)))
     return createStringError("the descriptor has a wrong magic or version");
 
   // As for the real runtimes, only the image says where it ends.

@@ -4,6 +4,7 @@
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -54,7 +55,7 @@ static void upgradeAtomics(Module &M) {
   }
 }
 
-/// nvcc has these built in, so no library of NVIDIA's does.
+/// No device library has these. libstdc++'s assertions call abort.
 static void defineBuiltins(Module &M) {
   IRBuilder<> B(M.getContext());
   auto Define = [&](StringRef Name, unsigned Arguments) -> Function * {
@@ -67,7 +68,8 @@ static void defineBuiltins(Module &M) {
     B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Missing));
     return Missing;
   };
-  for (StringRef Name : {"__cxa_pure_virtual", "__cxa_deleted_virtual"}) {
+  for (StringRef Name :
+       {"__cxa_pure_virtual", "__cxa_deleted_virtual", "abort"}) {
     if (Define(Name, 0)) {
       B.CreateIntrinsic(Intrinsic::trap, {});
       B.CreateUnreachable();
@@ -85,12 +87,37 @@ static void defineBuiltins(Module &M) {
         Test->getArg(0)));
 }
 
+/// Clang's header has these as assembly without effects. The optimizer would
+/// drop an addition whose result is unused, and take a load out of a loop.
+static void keepMemoryAccesses(Module &M) {
+  for (Function &F : M) {
+    if (none_of(
+            std::array{"_Z9atomicAddP6float", "_Z15atomicAdd_blockP6float",
+                       "_Z16atomicAdd_systemP6float", "_Z6__ldcg", "_Z6__ldcs",
+                       "_Z6__ldcv"},
+            [&](StringRef Prefix) { return F.getName().starts_with(Prefix); }))
+      continue;
+    for (Instruction &Each : instructions(F)) {
+      auto *Call = dyn_cast<CallInst>(&Each);
+      auto *Text =
+          Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+      if (!Text)
+        continue;
+      Call->setCalledOperand(
+          InlineAsm::get(Text->getFunctionType(), Text->getAsmString(),
+                         Text->getConstraintString(), /*hasSideEffects=*/true));
+      Call->removeFnAttr(Attribute::Memory);
+    }
+  }
+}
+
 void repairDeviceCode(Module &M) {
   reuniteStaticVariables(M);
   declareExternalKernels(M);
   upgradeAtomics(M);
-  if (M.getTargetTriple().isNVPTX())
+  if (M.getTargetTriple().isNVPTX() || M.getTargetTriple().isAMDGCN())
     defineBuiltins(M);
+  keepMemoryAccesses(M);
   lowerManagedOnDevice(M);
 }
 

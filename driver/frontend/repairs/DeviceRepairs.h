@@ -1,5 +1,6 @@
-// Repairs faults in the device code that Clang 22 emits. Each makes the device
-// link of a valid program fail, and no repair touches other code.
+// Repairs faults in the device code that Clang 22 emits. Each makes a valid
+// program fail, most of them in the device link, and no repair touches other
+// code.
 
 #ifndef OFFLOAD_DRIVER_FRONTEND_REPAIRS_DEVICEREPAIRS_H
 #define OFFLOAD_DRIVER_FRONTEND_REPAIRS_DEVICEREPAIRS_H

@@ -206,7 +206,8 @@ void HostLowering::run(ArrayRef<GlobalVariable *> Variables) {
     GlobalVariable *Pointer = definePointer(*Shadow);
     reregister(*Shadow, *Pointer);
     for (GlobalVariable *Holder : holdersOf(*Shadow))
-      if (Holder->getSection() != "llvm.metadata")
+      if (Holder->getSection() != "llvm.metadata" &&
+          Holder->getName() != "__clang_gpu_used_external")
         initializeAtStartup(*Holder);
     convertUsersOfConstantsToInstructions(Shadow);
     // A phi must have one value for each block.

@@ -34,30 +34,9 @@ template <class _Tp>
 using __wide = typename __only_if<sizeof(_Tp) == 16 && alignof(_Tp) >= 16 &&
                                       __is_trivially_copyable(_Tp),
                                   _Tp>::__type;
-template <class _Tp, class _Up>
-using __exactly = typename __only_if<__is_same(_Tp, _Up), _Tp>::__type;
 } // namespace __offload
 
 #define __OFFLOAD_WIDE(_Suffix, _Scope)                                        \
-  template <class _Tp, class... _None>                                         \
-  __OFFLOAD_DEVICE __offload::__exactly<_Tp, float2> atomicAdd##_Suffix(       \
-      _Tp *__p, __offload::__same<_Tp> __v, _None...) {                        \
-    asm volatile("atom" _Scope ".add.v2.f32 {%0, %1}, [%2], {%0, %1};"         \
-                 : "+f"(__v.x), "+f"(__v.y)                                    \
-                 : "l"(__p)                                                    \
-                 : "memory");                                                  \
-    return __v;                                                                \
-  }                                                                            \
-  template <class _Tp, class... _None>                                         \
-  __OFFLOAD_DEVICE __offload::__exactly<_Tp, float4> atomicAdd##_Suffix(       \
-      _Tp *__p, __offload::__same<_Tp> __v, _None...) {                        \
-    asm volatile("atom" _Scope                                                 \
-                 ".add.v4.f32 {%0, %1, %2, %3}, [%4], {%0, %1, %2, %3};"       \
-                 : "+f"(__v.x), "+f"(__v.y), "+f"(__v.z), "+f"(__v.w)          \
-                 : "l"(__p)                                                    \
-                 : "memory");                                                  \
-    return __v;                                                                \
-  }                                                                            \
   template <class _Tp, class... _None>                                         \
   __OFFLOAD_DEVICE __offload::__wide<_Tp> atomicExch##_Suffix(                 \
       _Tp *__p, __offload::__same<_Tp> __value, _None...) {                    \
