@@ -23,7 +23,9 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake
   ${PROJECT_BINARY_DIR}/lib/offload-clang DESTINATION lib)
 install(DIRECTORY share/ DESTINATION share)
 install(FILES README.md DESTINATION share/doc/offload-clang)
-install(DIRECTORY docs examples DESTINATION share/doc/offload-clang)
+install(DIRECTORY docs examples gpu-check DESTINATION share/doc/offload-clang
+  USE_SOURCE_PERMISSIONS)
+install(FILES bench/make_solver.py DESTINATION share/doc/offload-clang/bench)
 
 set(llvm ${LLVM_VERSION_MAJOR})
 set(CPACK_GENERATOR DEB)
