@@ -18,6 +18,7 @@ set(programs offload-clang offload-inspect offload-bundler offload-packager
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${programs} DESTINATION bin)
 install(FILES ${PROJECT_BINARY_DIR}/bin/offload-clang++
+  ${PROJECT_BINARY_DIR}/bin/offload-nvcc ${PROJECT_BINARY_DIR}/bin/offload-hipcc
   ${PROJECT_BINARY_DIR}/bin/offload-linker-wrapper DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake
   ${PROJECT_BINARY_DIR}/lib/offload-clang DESTINATION lib)

@@ -186,6 +186,18 @@ offload_layer(driver/summary USES driver/cache driver/exec
     Activity.cpp
     Summary.cpp)
 
+offload_layer(driver/dialects USES driver/toolchain
+  SOURCES
+    Dialect.cpp
+    Hipcc.cpp
+    Nvcc.cpp
+    NvccArchitectures.cpp
+    NvccFlags.cpp
+    NvccLine.cpp
+    NvccOptions.cpp)
+target_compile_definitions(offload-driver-dialects-lib
+  PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
+
 offload_layer(driver/doctor USES driver/frontend
   SOURCES
     Doctor.cpp)
@@ -196,11 +208,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_executable(offload-clang main.cpp)
 target_link_libraries(offload-clang PRIVATE
-  offload-driver-doctor-lib offload-driver-plan-lib offload-driver-reuse-lib
-  offload-driver-summary-lib)
+  offload-driver-dialects-lib offload-driver-doctor-lib offload-driver-plan-lib
+  offload-driver-reuse-lib offload-driver-summary-lib)
 # The cache tells builds of the driver apart by this.
 target_link_options(offload-clang PRIVATE LINKER:--build-id)
-foreach(name offload-clang++ offload-linker-wrapper)
+foreach(name offload-clang++ offload-linker-wrapper offload-nvcc offload-hipcc)
   add_custom_command(TARGET offload-clang POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink
             offload-clang ${PROJECT_BINARY_DIR}/bin/${name})

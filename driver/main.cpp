@@ -1,7 +1,7 @@
-// offload-clang, offload-clang++ and offload-linker-wrapper: parse, plan, then
-// run or print.
+// The driver, under each of its names: parse, plan, then run or print.
 
 #include "driver/cache/Settings.h"
+#include "driver/dialects/Dialect.h"
 #include "driver/doctor/Doctor.h"
 #include "driver/exec/Executor.h"
 #include "driver/frontend/internals/PrivateAccess.h"
@@ -179,6 +179,7 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   if (Line.Args.hasArg(clang::options::OPT_help))
     printOwnOptions(outs());
 
+  warnOfNvccOptions(Line);
   Sdks Installed(Line);
   Expected<Strings> Args = clangArguments(Line, Installed);
   if (!Args)
@@ -225,6 +226,13 @@ static Expected<int> dispatch(ArrayRef<const char *> Argv) {
   if (Command.size() > 1 && Command[1].starts_with("-cc1")) {
     Command[0] = ClangPath;
     return execute(Command);
+  }
+  if (StringRef Name = sys::path::filename(Command[0]);
+      Name.ends_with("nvcc") || Name.ends_with("hipcc")) {
+    Expected<Translation> Work =
+        (Name.ends_with("nvcc") ? translateNvcc : translateHipcc)(
+            ArrayRef(Command).drop_front());
+    return Work ? runTranslation(Name, *Work, drive) : Work.takeError();
   }
   return Command[0].ends_with("linker-wrapper") ? wrapLinker(Command)
                                                 : drive(Argv);

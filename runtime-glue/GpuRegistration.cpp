@@ -255,10 +255,14 @@ void emitGpuRegistration(Module &M, const EntryTable &Entries,
   GlobalVariable *Image = defineConstant(
       M, ConstantDataArray::getString(M.getContext(), FatBinary, false),
       Name + ".image", Gpu.ImageSection, Gpu.ImageAlignment);
+  Strings Modules = IsCuda ? Clients.NvccModules : Strings();
+  NvccCallbacks Nvcc(M, Modules);
+  Constant *Prelinked = Clients.IsAllNvcc ? Nvcc.prelinked() : nullptr;
   GlobalVariable *Descriptor = defineConstant(
       M,
       ConstantStruct::getAnon({Types.getInt32(Gpu.DescriptorMagic),
-                               /*Version=*/Types.getInt32(1), Image, Null}),
+                               /*Version=*/Types.getInt32(Prelinked ? 2 : 1),
+                               Image, Prelinked ? Prelinked : Null}),
       Name + ".descriptor", Gpu.DescriptorSection);
   auto *Handle =
       new GlobalVariable(M, Types.getPtrTy(), /*isConstant=*/false,
@@ -269,8 +273,6 @@ void emitGpuRegistration(Module &M, const EntryTable &Entries,
       IsCuda || Clients.SharedSymbols.empty()
           ? nullptr
           : shareImage(M, Image, Handle, IsFirst, Clients.SharedSymbols);
-  Strings Modules = IsCuda ? Clients.NvccModules : Strings();
-  NvccCallbacks Nvcc(M, Modules);
 
   Function *Setup = emitSetup(
       M, Name,

@@ -21,6 +21,11 @@ NvccCallbacks::NvccCallbacks(Module &M, ArrayRef<std::string> Modules)
   for (const std::string &ID : Modules)
     Slots.push_back(
         defineZero(M, PointerType::get(M.getContext(), 0), ".callback" + ID));
+  if (!Modules.empty())
+    Prelinked = defineZero(
+        M,
+        ArrayType::get(PointerType::get(M.getContext(), 0), Modules.size() + 1),
+        ".prelinked");
 }
 
 void NvccCallbacks::emitCalls(IRBuilder<> &B, Value *Handle) const {
@@ -34,10 +39,10 @@ void NvccCallbacks::runAfterLast(Function &Setup) const {
   IRBuilder<> B(M.getContext());
   GlobalVariable *Count = defineZero(M, B.getInt32Ty(), ".callbacks");
   std::string Linked;
-  for (auto [ID, Slot] : zip(Modules, Slots)) {
-    // The three arguments after the callback are of no use here.
+  for (auto [Index, ID, Slot] : enumerate(Modules, Slots)) {
+    // It gets the callback, the module's descriptor, and two more.
     Function *Takes = Function::Create(
-        FunctionType::get(B.getVoidTy(), B.getPtrTy(), false),
+        FunctionType::get(B.getVoidTy(), {B.getPtrTy(), B.getPtrTy()}, false),
         GlobalValue::ExternalLinkage, NvccRegisterPrefix + ID, M);
     Takes->setVisibility(GlobalValue::HiddenVisibility);
     auto Block = [&](StringRef Name) {
@@ -45,6 +50,15 @@ void NvccCallbacks::runAfterLast(Function &Setup) const {
     };
     B.SetInsertPoint(Block("entry"));
     B.CreateStore(Takes->getArg(0), Slot);
+    constexpr unsigned ImageOffset = 8;
+    B.CreateStore(
+        B.CreateLoad(
+            B.getPtrTy(),
+            B.CreateConstGEP1_32(B.getInt8Ty(), Takes->getArg(1), ImageOffset)),
+        B.CreateConstGEP1_32(B.getPtrTy(), Prelinked, Index));
+    // A later link must take every module out of its archive, to get all the
+    // callbacks.
+    M.appendModuleInlineAsm(".globl __fatbinwrap" + ID);
     Value *Now =
         B.CreateAdd(B.CreateLoad(B.getInt32Ty(), Count), B.getInt32(1));
     B.CreateStore(Now, Count);

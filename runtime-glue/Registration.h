@@ -24,6 +24,8 @@ struct GpuClients {
   Strings SharedSymbols;
   /// The IDs of the CUDA modules in nvcc's format.
   Strings NvccModules;
+  /// Whether those are all of the image's code.
+  bool IsAllNvcc = false;
   /// Whether host code calls CudaLoadModule.
   bool LoadsOnDemand = false;
 };
@@ -79,6 +81,9 @@ class NvccCallbacks {
 public:
   NvccCallbacks(llvm::Module &M, ArrayRef<std::string> Modules);
 
+  /// Each module's relocatable fat binary, and a null. From their PTX, CUDA's
+  /// driver links the program anew for a GPU that the image does not serve.
+  llvm::GlobalVariable *prelinked() const { return Prelinked; }
   void emitCalls(llvm::IRBuilder<> &B, llvm::Value *Handle) const;
   /// Has \p Setup run once the last of them has been handed over.
   void runAfterLast(llvm::Function &Setup) const;
@@ -86,6 +91,7 @@ public:
 private:
   ArrayRef<std::string> Modules;
   std::vector<llvm::GlobalVariable *> Slots;
+  llvm::GlobalVariable *Prelinked = nullptr;
 };
 
 } // namespace offload

@@ -13,16 +13,19 @@ if(IS_DIRECTORY "${_offload_clang_include}/cccl")
 endif()
 unset(_offload_clang_include)
 
-# Another linker would take such a library, and register none of its kernels.
-function(_offload_clang_warn_of_unresolved target)
+# As with nvcc, such a library gets the result of its device link as a member,
+# which its objects refer to.
+function(_offload_clang_resolve target)
   get_target_property(type ${target} TYPE)
   get_target_property(separable ${target} CUDA_SEPARABLE_COMPILATION)
   get_target_property(resolves ${target} CUDA_RESOLVE_DEVICE_SYMBOLS)
   if(type STREQUAL "STATIC_LIBRARY" AND separable AND resolves)
-    message(WARNING
-      "CUDA_RESOLVE_DEVICE_SYMBOLS has no effect on '${target}'. Its device "
-      "code stays relocatable, so offload-clang must link the programs that "
-      "use it. For other linkers, see offload_clang_add_severed_library.")
+    set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS
+      "$<$<COMPILE_LANGUAGE:CUDA>:--no-offload-new-driver>")
+    set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+    set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK
+      "\"${CMAKE_COMMAND}\" -P \"${here}/ResolveDeviceSymbols.cmake\" -- \
+\"${here}/../../../bin/offload-nvcc\" \"${CMAKE_AR}\" \"${CMAKE_RANLIB}\"")
   endif()
 endfunction()
 
@@ -30,7 +33,7 @@ function(_offload_clang_finish_targets folder)
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     _offload_clang_spell_virtual(${target})
-    _offload_clang_warn_of_unresolved(${target})
+    _offload_clang_resolve(${target})
   endforeach()
   get_directory_property(folders DIRECTORY "${folder}" SUBDIRECTORIES)
   foreach(each IN LISTS folders)

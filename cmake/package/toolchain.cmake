@@ -6,7 +6,10 @@ get_filename_component(CMAKE_C_COMPILER
 # C and C++ too, since whichever of them links a program also links its device
 # code.
 set(CMAKE_CXX_COMPILER "${CMAKE_C_COMPILER}++")
-set(CMAKE_CUDA_COMPILER "${CMAKE_CXX_COMPILER}")
+# It takes nvcc's options among Clang's, and is offload-clang++ where there are
+# none.
+get_filename_component(CMAKE_CUDA_COMPILER
+  "${OffloadClang_DIR}/../../../bin/offload-nvcc" ABSOLUTE)
 set(CMAKE_HIP_COMPILER "${CMAKE_CXX_COMPILER}")
 
 set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${OffloadClang_DIR}/CudaRules.cmake")

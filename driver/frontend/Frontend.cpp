@@ -228,7 +228,7 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
   if (Language.CUDA || offloadsOpenMP(Language) || !Language.CUID.empty())
     beforePasses(*Compiler, [Owner = Compiler.get()](llvm::Module &M) {
       if (!Owner->getLangOpts().isTargetDevice())
-        repairHostCode(M);
+        repairHostCode(M, Owner->getLangOpts().CUID);
       makeNamesUnique(*Owner, M);
     });
   return Parsed ? std::move(Compiler) : nullptr;

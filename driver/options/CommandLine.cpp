@@ -102,6 +102,11 @@ Error CommandLine::readSetting(unsigned ID, StringRef Text) {
     Launcher = {Words.begin(), Words.end()};
     break;
   }
+  case own::OPT_Emit:
+    if (Value != "fatbin" && Value != "device-link")
+      return Invalid("it takes fatbin or device-link");
+    Emits = Value == "fatbin" ? Product::FatBinary : Product::DeviceLink;
+    break;
   case own::OPT_Gencode:
     return Codes.add(Value);
   case own::OPT_Shortcuts:

@@ -48,11 +48,9 @@ Error CudaCodes::finish(const llvm::opt::ArgList &Args, Strings &Archs) {
         Option->getValue(),
         Option->getOption().matches(options::OPT_cuda_include_ptx_EQ));
   for (auto &[Pass, Codes] : ByPass) {
-    if (!is_contained(Archs, Pass))
-      continue;
-    erase(Archs, Pass);
-    if (!is_contained(Codes, Pass))
+    if (is_contained(Archs, Pass) && !is_contained(Codes, Pass))
       Codes.push_back(Pass);
+    erase(Archs, Pass);
     if (includesPtx(Pass) && !is_contained(Codes, ptxOf(Pass)))
       Codes.push_back(ptxOf(Pass));
   }

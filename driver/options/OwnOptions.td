@@ -42,6 +42,9 @@ def Verify : Setting<"offload-verify", "<mode>",
 def Gencode : Setting<"offload-gencode", "<arch>:<codes>",
   "Compile CUDA once for <arch>, and embed these codes, as\n"
   "in compute_80:sm_80,sm_86,compute_80">;
+def Emit : Setting<"offload-emit", "<what>",
+  "Stop at a CUDA source's fatbin, or at the device-link\n"
+  "of objects in nvcc's format">;
 def DropUnused : Switch<"offload-drop-unused",
   "Link no HIP variable that neither side uses">;
 def WholeProgram : Switch<"offload-whole-program",

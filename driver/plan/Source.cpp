@@ -51,6 +51,7 @@ private:
   Error addVendorTool(ClangCommand &Tool);
 
   void dropArchiveUnbundling();
+  Error stopAtFatBinary();
 
   Planner &P;
   StringRef Source;
@@ -108,7 +109,7 @@ bool SourcePlanner::maySplit(const ClangCommand &Pass) const {
   return any_of(Passes, [&](const ClangCommand &Next) {
     return is_contained(Next.Work.Inputs, *Output) &&
            (Pass.Work.Target.isNVPTX()
-                ? Next.Work.Kind == JobKind::Assemble
+                ? Next.Work.Kind == JobKind::Assemble || Next.runs("fatbinary")
                 : Pass.has("-emit-obj") && Next.has("--whole-archive"));
   });
 }
@@ -272,12 +273,27 @@ void SourcePlanner::dropArchiveUnbundling() {
     });
 }
 
+Error SourcePlanner::stopAtFatBinary() {
+  auto Last = find_if(
+      Passes, [](const ClangCommand &Each) { return Each.runs("fatbinary"); });
+  if (Last == Passes.end() || !P.Line.Args.hasArg(opt::OPT_c))
+    return createStringError(
+        "--offload-emit=fatbin takes -c and a CUDA source");
+  *Last->valueOf("--create") =
+      (Last->Work.Outputs = Passes.back().Work.Outputs).front();
+  Passes.erase(Last + 1, Passes.end());
+  return Error::success();
+}
+
 Error SourcePlanner::run() {
   bool Offloads = any_of(
       Passes, [](const ClangCommand &Each) { return Each.OffloadKinds != 0; });
   P.Offloads |= Offloads;
   dropArchiveUnbundling();
   planGencode(P, Passes);
+  if (P.Line.Emits == Product::FatBinary)
+    if (Error E = stopAtFatBinary())
+      return E;
   if (Error E = includeOriginalHeaders(Passes))
     return E;
   assignCompilationID(P.Line, Source, Passes);

@@ -98,6 +98,13 @@ Error wrapStep(const StepArgs &Args) {
                       Manifest->HiddenSymbols};
   if (Args.has("manifest")) {
     Options.NvccModules = Manifest->NvccModules;
+    Options.IsAllNvcc =
+        all_of(Manifest->Objects, [](const LinkedObject &Object) {
+          return Object.RegistersItself ||
+                 none_of(Object.Targets, [](const DeviceTarget &Each) {
+                   return Each.Kind == object::OFK_Cuda;
+                 });
+        });
     Options.LoadsOnDemand = Manifest->LoadsOnDemand;
     Options.MostEntries = 0;
     for (const LinkedObject &Object : Manifest->Objects)

@@ -6,11 +6,20 @@ using namespace llvm;
 namespace offload {
 
 static constexpr opt::ID Hardening[] = {
-    opt::OPT_fcf_protection_EQ,          opt::OPT_fzero_call_used_regs_EQ,
-    opt::OPT_fstack_clash_protection,    opt::OPT_fstack_protector,
-    opt::OPT_fstack_protector_all,       opt::OPT_fstack_protector_strong,
-    opt::OPT_mbranch_protection_EQ,      opt::OPT_msign_return_address_EQ,
-    opt::OPT_mfunction_return_EQ,        opt::OPT_mharden_sls_EQ,
+    opt::OPT_fcf_protection_EQ,
+    opt::OPT_fzero_call_used_regs_EQ,
+    opt::OPT_fstack_clash_protection,
+    opt::OPT_fstack_protector,
+    opt::OPT_fstack_protector_all,
+    opt::OPT_fstack_protector_strong,
+    opt::OPT_mbranch_protection_EQ,
+    opt::OPT_msign_return_address_EQ,
+    opt::OPT_mfunction_return_EQ,
+    opt::OPT_mharden_sls_EQ,
+    opt::OPT_mstack_protector_guard_EQ,
+    opt::OPT_mstack_protector_guard_offset_EQ,
+    opt::OPT_mstack_protector_guard_reg_EQ,
+    opt::OPT_mstack_protector_guard_symbol_EQ,
     opt::OPT_mspeculative_load_hardening};
 
 static constexpr opt::ID Instrumentation[] = {

@@ -107,6 +107,7 @@ const RocmSdk &Sdks::rocm() {
   Sdk.LibraryDir =
       firstHolding({Detector.getLibPath().str(), Multiarch}, "libamdhip64.so");
   if (Sdk.HasHeaders) {
+    Sdk.Version = Detector.getHIPVersion();
     auto [Major, Rest] = Detector.getHIPVersion().split('.');
     Major.getAsInteger(10, Sdk.MajorVersion);
     Rest.split('.').first.getAsInteger(10, Sdk.MinorVersion);

@@ -22,6 +22,7 @@ struct CudaSdk {
 struct RocmSdk {
   bool HasHeaders = false;
   std::string LibraryDir;
+  std::string Version;
   unsigned MajorVersion = 0, MinorVersion = 0;
   /// The folder of bitcode libraries, or empty.
   std::string DeviceLibraryDir;

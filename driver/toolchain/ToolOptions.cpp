@@ -9,7 +9,8 @@ namespace offload {
 
 bool isTuningOption(StringRef Option) {
   static const Regex NoPath("^(-?[0-9.]*|true|false)$", Regex::IgnoreCase),
-      TakesWord("-(strategy|mode|rule|use-native|builtin|outliner|branch)$");
+      TakesWord("-(strategy|mode|rule|use-native|builtin|outliner|branch|"
+                "reflect-add)$");
   auto [Name, Value] = Option.ltrim('-').split('=');
   if (!NoPath.match(Value) && !TakesWord.match(Name))
     return false;

@@ -88,8 +88,11 @@ void adoptNvccObjects(ScannedInputs &Found) {
   if (none_of(Found.Others, IsCandidate))
     return;
   StringSet<> Registered;
+  // An archive's own device link of Clang's modules is there for other linkers.
   for (const OtherInput &Input : Found.Others)
-    Registered.insert_range(modulesIn(Input.Bytes, /*Defined=*/true));
+    for (StringRef ID : modulesIn(Input.Bytes, /*Defined=*/true))
+      if (!Input.isOptional() || !ID.starts_with("__nv_"))
+        Registered.insert(ID);
 
   std::vector<OtherInput> Left;
   for (OtherInput &Input : Found.Others) {

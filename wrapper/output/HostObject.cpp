@@ -106,7 +106,8 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
       else if (const Runtime *Gpu = runtimeFor(Image.Target.Kind))
         emitGpuRegistration(M, *Entries, *Gpu, Image.Bytes,
                             {Options.MostEntries, Options.SharedSymbols,
-                             Options.NvccModules, Options.LoadsOnDemand});
+                             Options.NvccModules, Options.IsAllNvcc,
+                             Options.LoadsOnDemand});
       else
         return createStringError("cannot register " + Image.Target.str());
     }

@@ -25,6 +25,7 @@ struct WrapOptions {
   uint64_t MostEntries = 100'000;
   /// The IDs of the CUDA modules in nvcc's format.
   Strings NvccModules;
+  bool IsAllNvcc = false;
   /// Whether host code calls CudaLoadModule.
   bool LoadsOnDemand = false;
 };

@@ -84,8 +84,8 @@ static std::string quoteSome(Strings Names) {
 
 static std::string whyNotLinkable(const OtherInput &Input) {
   if (Input.Role == OtherInput::Nvcc)
-    return "has relocatable code in nvcc's format, which does not link with "
-           "Clang's; recompile it with offload-clang -fgpu-rdc";
+    return "has been through 'nvcc -dlink'; leave the output of that out of "
+           "the link";
   if (Input.Role == OtherInput::SharedLibrary)
     return "is a shared library, whose device code is finished; link its "
            "objects or a static library of them";
@@ -241,10 +241,9 @@ Strings refuseNvccObjects(LinkContext &Link, StringRef Symbols) {
         }))
       Problems.push_back(
           "'" + Input.name() +
-          "' has relocatable CUDA code in the format of nvcc and of Clang's "
-          "older driver, which only nvcc's device link registers; add the "
-          "object that 'nvcc -dlink' makes of it, or recompile it with "
-          "offload-clang -fgpu-rdc");
+          "' has relocatable CUDA code in the format of nvcc, which this link "
+          "has not registered; name that file on the link line itself, or add "
+          "the object that 'nvcc -dlink' makes of it");
   return Problems;
 }
 

@@ -5,7 +5,10 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -111,6 +114,34 @@ static void keepMemoryAccesses(Module &M) {
   }
 }
 
+/// Clang's header compares unsigned numbers as signed ones in atomicMax_block,
+/// atomicMin_system and their like.
+static void compareAsUnsigned(Module &M) {
+  static const Regex Faulty(
+      "^_ZL[0-9]+__u(l|ll)?Atomic(Max|Min)_(block|system)P");
+  for (Function &F : M) {
+    SmallVector<StringRef> Parts;
+    if (!F.getName().contains("Atomic") || !Faulty.match(F.getName(), &Parts))
+      continue;
+    bool IsWide = F.getReturnType()->isIntegerTy(64);
+    std::string Text = formatv("atom.{0}.{1}.u{2} $0, [$1], $2;",
+                               Parts[3] == "block" ? "cta" : "sys",
+                               Parts[2].lower(), IsWide ? 64 : 32);
+    for (Instruction &Each : make_early_inc_range(instructions(F))) {
+      auto *Call = dyn_cast<IntrinsicInst>(&Each);
+      if (!Call || !Call->getCalledFunction()->getName().starts_with(
+                       "llvm.nvvm.atomic."))
+        continue;
+      Call->replaceAllUsesWith(IRBuilder<>(Call).CreateCall(
+          InlineAsm::get(Call->getFunctionType(), Text,
+                         IsWide ? "=l,l,l,~{memory}" : "=r,l,r,~{memory}",
+                         /*hasSideEffects=*/true),
+          {Call->getArgOperand(0), Call->getArgOperand(1)}));
+      Call->eraseFromParent();
+    }
+  }
+}
+
 void repairDeviceCode(Module &M) {
   reuniteStaticVariables(M);
   declareExternalKernels(M);
@@ -118,6 +149,7 @@ void repairDeviceCode(Module &M) {
   if (M.getTargetTriple().isNVPTX() || M.getTargetTriple().isAMDGCN())
     defineBuiltins(M);
   keepMemoryAccesses(M);
+  compareAsUnsigned(M);
   lowerManagedOnDevice(M);
 }
 

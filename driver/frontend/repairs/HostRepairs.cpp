@@ -2,9 +2,11 @@
 #include "driver/frontend/repairs/ManagedVariables.h"
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/Runtime.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -79,7 +81,29 @@ static void noteLayout(GlobalVariable &Entry) {
   Entry.setInitializer(ConstantStruct::get(Fields->getType(), Values));
 }
 
-void repairHostCode(Module &M) {
+/// In nvcc's format, a module's ID is a hash of the source's name as it was
+/// typed, which sources in different folders share.
+static void renameNvccModule(Module &M, StringRef CompilationID) {
+  auto Registrar = find_if(M, [](const Function &Each) {
+    return Each.getName().starts_with(NvccRegisterPrefix);
+  });
+  if (Registrar == M.end() || CompilationID.empty())
+    return;
+  std::string Old =
+      Registrar->getName().drop_front(NvccRegisterPrefix.size()).str();
+  std::string New =
+      Old + "_" + utohexstr(xxh3_64bits(CompilationID), /*LowerCase=*/true);
+  Registrar->setName(NvccRegisterPrefix + New);
+  if (GlobalAlias *Wrapper = M.getNamedAlias("__fatbinwrap" + Old))
+    Wrapper->setName("__fatbinwrap" + New);
+  for (GlobalVariable &Each : M.globals())
+    if (Each.getSection() == "__nv_module_id")
+      Each.replaceInitializer(
+          ConstantDataArray::getString(M.getContext(), New));
+}
+
+void repairHostCode(Module &M, StringRef CompilationID) {
+  renameNvccModule(M, CompilationID);
   ungroupLocalVariables(M);
   for (GlobalVariable &Global : M.globals())
     if (Global.getSection().starts_with(EntrySection) &&

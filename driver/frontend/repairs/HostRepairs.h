@@ -4,13 +4,15 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_REPAIRS_HOSTREPAIRS_H
 #define OFFLOAD_DRIVER_FRONTEND_REPAIRS_HOSTREPAIRS_H
 
+#include "llvm/ADT/StringRef.h"
+
 namespace llvm {
 class Module;
 } // namespace llvm
 
 namespace offload {
 
-void repairHostCode(llvm::Module &M);
+void repairHostCode(llvm::Module &M, llvm::StringRef CompilationID);
 
 } // namespace offload
 

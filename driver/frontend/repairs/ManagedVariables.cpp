@@ -1,6 +1,7 @@
 #include "driver/frontend/repairs/ManagedVariables.h"
 #include "runtime-glue/Registration.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -203,6 +204,10 @@ void HostLowering::initializeAtStartup(GlobalVariable &Holder) {
 void HostLowering::run(ArrayRef<GlobalVariable *> Variables) {
   Function *Access = defineAccess(*loader());
   for (GlobalVariable *Shadow : Variables) {
+    if (Shadow->getName().starts_with("_ZZ") && !Shadow->use_empty())
+      M.getContext().emitError(
+          "the __managed__ variable '" + demangle(Shadow->getName()) +
+          "' is local to a host function; move it out of the function");
     GlobalVariable *Pointer = definePointer(*Shadow);
     reregister(*Shadow, *Pointer);
     for (GlobalVariable *Holder : holdersOf(*Shadow))

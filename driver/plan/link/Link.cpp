@@ -32,6 +32,7 @@ private:
   void unwrap();
   Error planArchive();
   Error planOffloadLink();
+  Error planDeviceObject(ArrayRef<std::string> Parts);
   Expected<Strings> planSelect(std::vector<DeviceLinkRequest> &Requests);
   std::string planVerify(ArrayRef<LinkedImage> Images);
   std::string planWrap(ArrayRef<LinkedImage> Images, ArrayRef<LinkedImage> Ptx,
@@ -340,6 +341,10 @@ Error LinkPlanner::planOffloadLink() {
   Strings Added = {Wrapper};
   if (!RuntimeList.empty())
     Added.push_back("@" + RuntimeList);
+  if (P.Line.Emits == Product::DeviceLink) {
+    Link.Inputs = {Wrapper};
+    return planDeviceObject(Added);
+  }
   auto Named = find(*Args, "-o");
   Args->insert(Args->end() - Named >= 2 ? Named + 2 : Args->begin(),
                Added.begin(), Added.end());
@@ -347,6 +352,21 @@ Error LinkPlanner::planOffloadLink() {
   Host.Command.resize(1);
   append_range(Host.Command, *Args);
   planHostLink();
+  return Error::success();
+}
+
+/// --offload-emit=device-link: the output is only what the link would add.
+Error LinkPlanner::planDeviceObject(ArrayRef<std::string> Parts) {
+  for (const FatObject &Object : Inputs.Found.FatObjects)
+    if (Object.NvccModules.empty())
+      return createStringError(
+          "'" + Object.name() +
+          "' was compiled with -dlto or -fgpu-rdc, so its device link cannot "
+          "be a step of its own; link the program with offload-nvcc, or use "
+          "'offload-nvcc -r' and link its output in place of the objects");
+  Host.Command = {Host.Command.front(), "-r", "-o", Output};
+  append_range(Host.Command, Parts);
+  addHostCommand();
   return Error::success();
 }
 
@@ -393,7 +413,8 @@ Error LinkPlanner::run() {
   P.Offloads |= !P.Runtimes.empty() || Inputs.hasNvccCode();
 
   bool Gathers = Inputs.Line.Relocatable && !Severs;
-  if (!Inputs.Found.FatObjects.empty() && !Gathers)
+  if ((!Inputs.Found.FatObjects.empty() && !Gathers) ||
+      P.Line.Emits == Product::DeviceLink)
     return Link.Kind == JobKind::Archive ? planArchive() : planOffloadLink();
 
   Strings Explainer;

@@ -69,6 +69,29 @@ template <> struct __summed<float> : __only_if<true, float> {};
 template <> struct __summed<double> : __only_if<true, double> {};
 } // namespace __offload
 
+#define __OFFLOAD_NARROW(_Suffix, _Scope)                                      \
+  template <class _Tp>                                                         \
+  __OFFLOAD_DEVICE                                                             \
+      typename __offload::__only_if<__is_same(_Tp, unsigned short),            \
+                                    _Tp>::__type                               \
+      __offload_cas##_Suffix(_Tp *__p, _Tp __guess, _Tp __value) {             \
+    asm volatile("atom" _Scope ".cas.b16 %0, [%1], %2, %0;"                    \
+                 : "+h"(__value)                                               \
+                 : "l"(__p), "h"(__guess)                                      \
+                 : "memory");                                                  \
+    return __value;                                                            \
+  }                                                                            \
+  template <class _Tp>                                                         \
+  __OFFLOAD_DEVICE                                                             \
+      typename __offload::__only_if<(sizeof(_Tp) > 2), _Tp>::__type            \
+      __offload_cas##_Suffix(_Tp *__p, _Tp __guess, _Tp __value) {             \
+    return atomicCAS##_Suffix(__p, __guess, __value);                          \
+  }
+__OFFLOAD_NARROW(, "")
+__OFFLOAD_NARROW(_block, ".cta")
+__OFFLOAD_NARROW(_system, ".sys")
+#undef __OFFLOAD_NARROW
+
 #define __OFFLOAD_SCOPED(_Function, ...)                                       \
   (__scope <= __offload::__block_scope   ? _Function##_block(__VA_ARGS__)      \
    : __scope < __offload::__system_scope ? _Function(__VA_ARGS__)              \
@@ -104,8 +127,8 @@ __OFFLOAD_UPDATE(max, atomicMax, __ordered, +)
 __OFFLOAD_FETCH(exchange_n, atomicExch, __raw, +)
 
 template <class _Tp>
-__OFFLOAD_DEVICE void __nv_atomic_exchange(_Tp *__p, _Tp *__value, _Tp *__old,
-                                           __OFFLOAD_ORDER) {
+__OFFLOAD_DEVICE void __nv_atomic_exchange(_Tp *__p, const _Tp *__value,
+                                           _Tp *__old, __OFFLOAD_ORDER) {
   *__old = __nv_atomic_exchange_n(__p, *__value, __order, __scope);
 }
 
@@ -119,7 +142,7 @@ __nv_atomic_compare_exchange_n(_Tp *__p, _Tp *__expected,
   __offload::__fences<> __around(__order, __scope),
       __around_failure(__order_of_failure, __scope);
   _Up __guess = __offload::__bits<_Up>(*__expected);
-  _Up __old = __OFFLOAD_SCOPED(atomicCAS, (_Up *)__p, __guess,
+  _Up __old = __OFFLOAD_SCOPED(__offload_cas, (_Up *)__p, __guess,
                                __offload::__bits<_Up>(__value));
   if (__old != __guess)
     *__expected = __offload::__bits<_Tp>(__old);
@@ -128,7 +151,7 @@ __nv_atomic_compare_exchange_n(_Tp *__p, _Tp *__expected,
 
 template <class _Tp>
 __OFFLOAD_DEVICE bool
-__nv_atomic_compare_exchange(_Tp *__p, _Tp *__expected, _Tp *__value,
+__nv_atomic_compare_exchange(_Tp *__p, _Tp *__expected, const _Tp *__value,
                              bool __weak, int __order, int __order_of_failure,
                              int __scope = __offload::__system_scope) {
   return __nv_atomic_compare_exchange_n(__p, __expected, *__value, __weak,
@@ -159,7 +182,7 @@ __OFFLOAD_DEVICE void __nv_atomic_store_n(_Tp *__p, __remove_cv(_Tp) __value,
 }
 
 template <class _Tp>
-__OFFLOAD_DEVICE void __nv_atomic_store(_Tp *__p, _Tp *__value,
+__OFFLOAD_DEVICE void __nv_atomic_store(_Tp *__p, const _Tp *__value,
                                         __OFFLOAD_ORDER) {
   __nv_atomic_store_n(__p, *__value, __order, __scope);
 }

@@ -22,12 +22,12 @@ template <class _Tp> _Tp __greatest(_Tp __a, _Tp __b) {
 } // namespace __offload
 
 #define __OFFLOAD_PAIR(_Result, _Left, _Right)                                 \
-  template <class = void>                                                      \
+  template <int = 0>                                                           \
   _Result min(__offload::__promoted<_Left> __a,                                \
               __offload::__promoted<_Right> __b) {                             \
     return __offload::__least<_Result>(__a.__value, __b.__value);              \
   }                                                                            \
-  template <class = void>                                                      \
+  template <int = 0>                                                           \
   _Result max(__offload::__promoted<_Left> __a,                                \
               __offload::__promoted<_Right> __b) {                             \
     return __offload::__greatest<_Result>(__a.__value, __b.__value);           \

@@ -2,7 +2,7 @@
 
 #pragma clang system_header
 
-template <class = void> __OFFLOAD_DEVICE int __signbit(double __x) {
+template <int = 0> __OFFLOAD_DEVICE int __signbit(double __x) {
   return __builtin_signbit(__x);
 }
 
@@ -14,14 +14,14 @@ nanf(const char *) __asm__("__nv_nanf");
 
 #if CUDA_VERSION >= 12080
 extern "C" __attribute__((device)) float __nv_fast_tanhf(float);
-template <class = void> __OFFLOAD_DEVICE float __tanhf(float __x) {
+template <int = 0> __OFFLOAD_DEVICE float __tanhf(float __x) {
   return __nv_fast_tanhf(__x);
 }
 #endif
 
 extern "C"
     __attribute__((device)) void *__cuda_syscall_aligned_malloc(size_t, size_t);
-template <class = void>
+template <int = 0>
 __OFFLOAD_DEVICE void *__nv_aligned_device_malloc(size_t __size,
                                                   size_t __alignment) {
   return __cuda_syscall_aligned_malloc(__size, __alignment);
