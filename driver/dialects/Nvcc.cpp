@@ -258,6 +258,7 @@ void Translator::link() {
       append_values(Command, "-lcudadevrt", "-lcudart");
     Command.emplace_back("-Wl,--end-group");
   }
+  addDependencyFlags(Command, Output);
   append_values(Command, "-o", Output);
   Result.Commands.push_back(std::move(Command));
 }

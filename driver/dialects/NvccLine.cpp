@@ -91,6 +91,12 @@ lookUp(StringRef Word) {
   return {};
 }
 
+/// ccache takes us for Clang, and adds the last.
+static bool isPassedOn(StringRef Word) {
+  return Word.starts_with("--offload-") || Word == "-Xclang" ||
+         Word == "-fcolor-diagnostics";
+}
+
 Error NvccLine::read(ArrayRef<std::string> Args, unsigned Depth) {
   while (!Args.empty()) {
     StringRef Word = Args.front();
@@ -103,8 +109,7 @@ Error NvccLine::read(ArrayRef<std::string> Args, unsigned Depth) {
     } else if (Option && IsClangs && Option->isClangsToo()) {
       Option = nullptr;
     }
-    if (!Option &&
-        (IsClangs || Word.starts_with("--offload-") || Word == "-Xclang")) {
+    if (!Option && (IsClangs || isPassedOn(Word))) {
       append_range(ForClang, takeClangOption(Args).second);
       continue;
     }
