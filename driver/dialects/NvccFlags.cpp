@@ -11,7 +11,7 @@ using namespace llvm;
 namespace offload {
 
 /// These bring the kernels closest to nvcc's.
-static constexpr StringLiteral Tuning[] = {"-O3", "-fcuda-short-ptr"};
+static constexpr StringLiteral Tuning[] = {"-O3"};
 
 /// nvcc and GCC say nothing of these, or only warn.
 static constexpr StringLiteral Leniency[] = {
