@@ -4,7 +4,9 @@
 #include "runtime-glue/DeviceNames.h"
 #include "support/files/Text.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -76,9 +78,17 @@ Expected<View> listKernels(const InspectedFile &File) {
   return Result;
 }
 
-/// By architecture and name. Several sources may have a kernel of one name.
-using KernelSet =
-    std::map<std::pair<std::string, std::string>, std::multiset<Figures>>;
+namespace {
+/// Several sources may have a kernel of one name.
+struct Namesakes {
+  std::string Symbol;
+  std::multiset<Figures> Each;
+};
+} // namespace
+
+/// By architecture and demangled name, since nvcc and Clang mangle static
+/// kernels and anonymous namespaces differently.
+using KernelSet = std::map<std::pair<std::string, std::string>, Namesakes>;
 
 /// Without what differs from one build to the next: the compilation's ID, or
 /// the ID of a target region's file.
@@ -93,7 +103,10 @@ static std::string lastingName(StringRef Symbol) {
 static Error collect(const InspectedFile &File, KernelSet &Into) {
   return forEachKernel(
       File, [&](const Container &, StringRef Arch, const KernelFacts &Kernel) {
-        Into[{Arch.str(), lastingName(Kernel.Name)}].insert(figuresOf(Kernel));
+        std::string Symbol = lastingName(Kernel.Name);
+        Namesakes &Found = Into[{Arch.str(), demangle(Symbol)}];
+        Found.Symbol = Symbol;
+        Found.Each.insert(figuresOf(Kernel));
       });
 }
 
@@ -118,14 +131,38 @@ static std::string differences(const Figures &Old, const Figures &New) {
   return join(Changes, ", ");
 }
 
+/// Geometric means of new over old, for the kernels that both files have.
+static std::string overall(const KernelSet &Before, const KernelSet &After) {
+  constexpr size_t Registers = 0, Stack = 3, Code = 5;
+  size_t Count = 0, WithNewStack = 0;
+  double RegisterLog = 0, CodeLog = 0;
+  for (const auto &[Key, News] : After)
+    for (const auto &[From, To] : zip(Before.at(Key).Each, News.Each)) {
+      auto LogRatio = [&](size_t Figure) {
+        return std::log(std::max<double>(To[Figure].value_or(0), 1) /
+                        std::max<double>(From[Figure].value_or(0), 1));
+      };
+      ++Count;
+      RegisterLog += LogRatio(Registers);
+      CodeLog += LogRatio(Code);
+      WithNewStack += To[Stack].value_or(0) && !From[Stack].value_or(0);
+    }
+  if (!Count)
+    return "";
+  return formatv("{0} in both: registers {1:f2}x, code size {2:f2}x (geometric "
+                 "means); {3} newly use the stack\n",
+                 counted(Count, "kernel"), std::exp(RegisterLog / Count),
+                 std::exp(CodeLog / Count), WithNewStack);
+}
+
 Expected<View> diffKernels(const InspectedFile &Old, const InspectedFile &New) {
   KernelSet Before, After;
   if (Error E = collect(Old, Before))
     return E;
   if (Error E = collect(New, After))
     return E;
-  for (const auto &[Key, Each] : After)
-    Before.try_emplace(Key);
+  for (const auto &[Key, News] : After)
+    Before[Key].Symbol = News.Symbol;
 
   Table Rows = {{"change", "CHANGE"},
                 {"arch", "ARCH"},
@@ -135,8 +172,8 @@ Expected<View> diffKernels(const InspectedFile &Old, const InspectedFile &New) {
                 {"summary", "RESOURCES"},
                 {"name", "KERNEL"}};
   std::map<StringRef, size_t> Counts;
-  for (const auto &[Key, Olds] : Before) {
-    const std::multiset<Figures> &News = After[Key];
+  for (const auto &[Key, Found] : Before) {
+    const std::multiset<Figures> &Olds = Found.Each, &News = After[Key].Each;
     std::vector<Figures> Gone, Come;
     std::ranges::set_difference(Olds, News, std::back_inserter(Gone));
     std::ranges::set_difference(News, Olds, std::back_inserter(Come));
@@ -146,15 +183,18 @@ Expected<View> diffKernels(const InspectedFile &Old, const InspectedFile &New) {
                     *To = Index < Come.size() ? &Come[Index] : nullptr;
       StringRef Change = !From ? "added" : !To ? "removed" : "changed";
       ++Counts[Change];
-      Rows.add({Change, textCell(Key.first), textCell(Key.second), toJson(From),
-                toJson(To), textCell(From && To ? differences(*From, *To) : ""),
-                kernelNameCell(Key.second)});
+      Rows.add({Change, textCell(Key.first), textCell(Found.Symbol),
+                toJson(From), toJson(To),
+                textCell(From && To ? differences(*From, *To) : ""),
+                kernelNameCell(Found.Symbol)});
     }
   }
   View Result{.Text = formatv("{0} added, {1} removed, {2} changed\n",
                               Counts["added"], Counts["removed"],
                               Counts["changed"]),
               .Objects = !Rows.empty()};
+  if (Counts["changed"])
+    Result.Text += overall(Before, After);
   Result.add("kernels", Rows);
   return Result;
 }

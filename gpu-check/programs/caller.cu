@@ -20,7 +20,9 @@ static __device__ int own = 1;
 static __constant__ int scale;
 
 static __global__ void readOwn(int *out) { *out = own; }
-static __global__ void calls(int *out) { atomicAdd(out, triple(counter) * scale); }
+static __global__ void calls(int *out) {
+  atomicAdd(out, triple(counter) * scale);
+}
 static __global__ void measures(int *out) {
   Square square(*out + 6);
   Shape *volatile shape = &square;

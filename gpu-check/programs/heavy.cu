@@ -7,7 +7,9 @@
 
 __device__ unsigned launches;
 
-static BOTH __attribute__((noinline)) unsigned letter(unsigned x) { return "the same in each part"[x % 21]; }
+static BOTH __attribute__((noinline)) unsigned letter(unsigned x) {
+  return "the same in each part"[x % 21];
+}
 
 template <int Depth> BOTH unsigned churn(unsigned x) {
   if constexpr (Depth == 0)
@@ -18,7 +20,9 @@ template <int Depth> BOTH unsigned churn(unsigned x) {
 
 static BOTH unsigned mix(unsigned x) { return churn<12>(x) + letter(x); }
 
-template <int N> __global__ void kernel(int *out) { *out = mix(*out + N) + launches++; }
+template <int N> __global__ void kernel(int *out) {
+  *out = mix(*out + N) + launches++;
+}
 
 int main() {
   EXPECT(resultOf(kernel<1>), int(mix(1)));

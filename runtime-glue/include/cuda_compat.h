@@ -37,6 +37,13 @@ __OFFLOAD_DEVICE _To __bits(const _From &__from) {
 
 #undef __OFFLOAD_DEVICE
 
+// Given nvcc's macro, cuda_runtime.h would include <functional> before the
+// wrapper has declared the malloc that a kernel's operator new calls.
+#ifdef __OFFLOAD_EXTENDED_LAMBDA
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#include <functional>
+#endif
+
 #endif
 #endif
 #endif
