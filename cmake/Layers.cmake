@@ -9,6 +9,7 @@ function(offload_layer folder)
   list(TRANSFORM layer_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
   add_library(${target} STATIC ${layer_SOURCES})
   target_link_libraries(${target} PUBLIC offload-base)
+  target_precompile_headers(${target} REUSE_FROM offload-headers)
 
   set(visible ${folder})
   foreach(used IN LISTS layer_USES)

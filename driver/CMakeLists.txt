@@ -39,18 +39,20 @@ target_sources(offload-driver-options-lib PRIVATE options/OwnOptions.inc)
 target_include_directories(offload-driver-options-lib
   SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
 
-offload_layer(driver/toolchain USES driver/graph driver/options
+offload_layer(driver/toolchain USES driver/graph driver/options runtime-glue
   SOURCES
     ClangArguments.cpp
     ClangDriver.cpp
     HostOptions.cpp
     PrecompiledHeader.cpp
-    Sdks.cpp
+    Installation.cpp
+    OpenMPRuntime.cpp
+    sdks/CudaSearch.cpp
+    sdks/RocmSearch.cpp
+    sdks/Sdks.cpp
+    sdks/Search.cpp
     ToolOptions.cpp
     VendorTools.cpp)
-target_compile_definitions(offload-driver-toolchain-lib PUBLIC
-  OFFLOAD_LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}"
-  OFFLOAD_LLVM_LIB_DIR="${LLVM_LIBRARY_DIR}")
 
 offload_layer(driver/exec USES driver/graph
   SOURCES
@@ -115,7 +117,7 @@ set_source_files_properties(
   frontend/internals/PrivateAccess.cpp
   frontend/internals/SearchPathSwap.cpp
   frontend/internals/TokenTrace.cpp
-  PROPERTIES COMPILE_OPTIONS -fno-access-control)
+  PROPERTIES COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)
 
 offload_layer(driver/action USES driver/exec driver/frontend
   SOURCES
@@ -175,6 +177,7 @@ offload_layer(driver/plan USES driver/frontend
     link/Link.cpp
     link/LinkInputs.cpp
     link/RuntimeLibraries.cpp
+    link/SdkMatch.cpp
     link/SplitLink.cpp
     targets/Amd.cpp
     targets/Cpu.cpp
@@ -195,14 +198,10 @@ offload_layer(driver/dialects USES driver/toolchain
     NvccFlags.cpp
     NvccLine.cpp
     NvccOptions.cpp)
-target_compile_definitions(offload-driver-dialects-lib
-  PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 
 offload_layer(driver/doctor USES driver/frontend
   SOURCES
     Doctor.cpp)
-target_compile_definitions(offload-driver-doctor-lib
-  PRIVATE OFFLOAD_VERSION="${PROJECT_VERSION}")
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 

@@ -15,13 +15,14 @@
 #include "driver/summary/Summary.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/OpenMPRuntime.h"
+#include "support/Targets.h"
 #include "support/files/Arguments.h"
 #include "support/files/FileBytes.h"
 #include "support/process/SignalWatch.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -157,7 +158,7 @@ static Expected<int> wrapLinker(ArrayRef<std::string> Command) {
   if (!Line)
     return Line.takeError();
   Sdks Installed(**Line);
-  InitializeAllTargets();
+  initializeTargets();
   Expected<Plan> Planned =
       makeLinkPlan(**Line, Installed, Given->HostLink, Given->HostTriple);
   if (!Planned)
@@ -176,15 +177,25 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
     return manageCache(Line);
   if (Line.WantsDoctor)
     return runDoctor(Line);
+  initializeTargets();
+  if (!Line.LlvmSource.empty()) {
+    if (Error E = buildOpenMPRuntime(
+            Line.LlvmSource, Line.Args.getLastArgValue(clang::options::OPT_o)))
+      return E;
+    return 0;
+  }
+  Sdks Installed(Line);
+  if (Line.ListsSdks) {
+    Installed.printJson(outs());
+    return 0;
+  }
   if (Line.Args.hasArg(clang::options::OPT_help))
     printOwnOptions(outs());
 
   warnOfNvccOptions(Line);
-  Sdks Installed(Line);
   Expected<Strings> Args = clangArguments(Line, Installed);
   if (!Args)
     return Args.takeError();
-  InitializeAllTargets();
   // Clang reserves its temporary names with files, which a signal would leave.
   std::optional<SignalWatch> Signals(std::in_place);
   auto Clang =
@@ -193,7 +204,12 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
     return Clang.takeError();
   if ((*Clang)->temporaryFiles().empty())
     Signals.reset();
+  // Tools take the first line, and the first version, for Clang's.
+  if (Line.Args.hasArg(clang::options::OPT__version))
+    outs() << "offload-clang " OFFLOAD_VERSION "\n";
   Expected<Plan> Planned = makePlan(Line, Installed, **Clang);
+  if (Line.Args.hasArg(clang::options::OPT_v))
+    Installed.explain(errs());
   if (!Planned)
     return Planned.takeError();
   if (Signals && Signals->interrupted())
@@ -224,7 +240,7 @@ static Expected<int> dispatch(ArrayRef<const char *> Argv) {
     return runOwnJob(Command, awaitNothing);
   }
   if (Command.size() > 1 && Command[1].starts_with("-cc1")) {
-    Command[0] = ClangPath;
+    Command[0] = clangPath();
     return execute(Command);
   }
   if (StringRef Name = sys::path::filename(Command[0]);

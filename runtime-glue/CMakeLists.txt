@@ -9,11 +9,12 @@ offload_layer(runtime-glue USES bundler
     OpenMPRegistration.cpp
     Registration.cpp
     RegistrationCalls.cpp
-    Runtime.cpp)
+    Runtime.cpp
+    SdkRecord.cpp)
 
 # The driver finds these headers relative to its own location.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS
-  RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)
+  RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*)
 foreach(header IN LISTS headers)
   configure_file(${header}
     ${PROJECT_BINARY_DIR}/lib/offload-clang/${header} COPYONLY)

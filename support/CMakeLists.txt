@@ -1,6 +1,7 @@
 offload_layer(support
   SOURCES
     Digest.cpp
+    Targets.cpp
     files/Archives.cpp
     files/Arguments.cpp
     files/Bitcode.cpp

@@ -1,7 +1,10 @@
 #include "driver/cache/HttpClient.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SHA256.h"
 #include <curl/curl.h>
 #include <dlfcn.h>
+#include <forward_list>
 #include <unistd.h>
 
 using namespace llvm;
@@ -119,11 +122,29 @@ HttpClient::request(const std::string &Url,
     // them all would take each job longer than its downloads.
     Set(CURLOPT_CAINFO, nullptr);
   }
-  char Type[] = "Content-Type: application/octet-stream", NoWait[] = "Expect:";
-  curl_slist Last{NoWait, nullptr}, Headers{Type, &Last};
+  Strings Headers;
+  if (const auto &[Region, KeyID, Secret, Session] = Given.S3;
+      !Region.empty()) {
+    Set(CURLOPT_AWS_SIGV4, ("aws:amz:" + Region + ":s3").c_str());
+    Set(CURLOPT_USERNAME, KeyID.c_str());
+    Set(CURLOPT_PASSWORD, Secret.c_str());
+    // S3 demands this header, which older versions of libcurl do not add.
+    Headers.push_back(
+        "x-amz-content-sha256: " +
+        toHex(SHA256::hash(arrayRefFromStringRef(Content.value_or(""))),
+              /*LowerCase=*/true));
+    if (!Session.empty())
+      Headers.push_back("x-amz-security-token: " + Session);
+  }
+  if (Content)
+    append_values(Headers, "Content-Type: application/octet-stream", "Expect:");
+  std::forward_list<curl_slist> List;
+  for (std::string &Header : reverse(Headers))
+    List.push_front({Header.data(), List.empty() ? nullptr : &List.front()});
+  if (!List.empty())
+    Set(CURLOPT_HTTPHEADER, &List.front());
   if (Content) {
     Set(CURLOPT_CUSTOMREQUEST, "PUT");
-    Set(CURLOPT_HTTPHEADER, &Headers);
     Set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(Content->size()));
     Set(CURLOPT_POSTFIELDS, Content->begin());
   }

@@ -15,6 +15,10 @@ public:
     std::string Token, Certificates;
     /// For a request, besides the time that its bytes take on a slow line.
     std::chrono::milliseconds Timeout;
+    /// If there is a region, requests are signed as S3 wants them.
+    struct {
+      std::string Region, KeyID, Secret, SessionToken;
+    } S3;
   };
 
   /// Loads the library. With all that it needs in turn, that takes longer than

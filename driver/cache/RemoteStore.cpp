@@ -44,11 +44,13 @@ RemoteStore::request(const Digest &Key,
   return Client->request(Given.Url + "/" + Name, Content);
 }
 
-static std::string answered(long Status) {
-  return "it answers with status " + itostr(Status) +
-         (Status == Unauthorized || Status == Forbidden
-              ? " (see OFFLOAD_CLANG_REMOTE_TOKEN)"
-              : "");
+std::string RemoteStore::answered(long Status) const {
+  std::string Text = "it answers with status " + itostr(Status);
+  if (Status != Unauthorized && Status != Forbidden)
+    return Text;
+  return Text + (Given.Http.S3.Region.empty()
+                     ? " (see OFFLOAD_CLANG_REMOTE_TOKEN)"
+                     : " (see AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY)");
 }
 
 /// S3 forbids a missing key to whoever may not list the bucket. That differs
@@ -96,8 +98,10 @@ std::optional<RemoteStore::Failure> RemoteStore::send(const Digest &Key,
 
 /// A corrected setting takes effect at once.
 Digest RemoteStore::pauseKey(Use What) const {
-  return digestOfFields("pause", What, Given.Url, Given.Http.Token,
-                        Given.Http.Certificates, Given.Http.Timeout.count());
+  const auto &[Token, Certificates, Timeout, S3] = Given.Http;
+  return digestOfFields("pause", What, Given.Url, Token, Certificates,
+                        Timeout.count(), S3.Region, S3.KeyID, S3.Secret,
+                        S3.SessionToken);
 }
 
 bool RemoteStore::isPaused(Use What) const {

@@ -51,6 +51,7 @@ private:
   Expected<HttpClient::Response>
   request(const Digest &Key, std::optional<StringRef> Content) const;
   std::optional<Failure> fetch(const Digest &Key, Download &Into) const;
+  std::string answered(long Status) const;
   bool admitsUs() const;
   std::optional<Failure> send(const Digest &Key, StringRef Sealed) const;
 

@@ -96,7 +96,8 @@ Error addSharedCache(Store &Cache) {
     return createStringError("OFFLOAD_CLANG_REMOTE takes the URL of a folder, "
                              "such as https://cache.example.com/project");
   std::string Token = Trimmed("OFFLOAD_CLANG_REMOTE_TOKEN");
-  if (!all_of(Token, [](char C) { return isPrint(C) && C != ' '; }))
+  auto IsVisible = [](char C) { return isPrint(C) && C != ' '; };
+  if (!all_of(Token, IsVisible))
     return createStringError("OFFLOAD_CLANG_REMOTE_TOKEN has a space or a "
                              "character that is not ASCII; give the token "
                              "alone, without 'Bearer'");
@@ -112,12 +113,24 @@ Error addSharedCache(Store &Cache) {
       !(to_float(Typed, Seconds) && Seconds >= 0.001 && Seconds <= 3600))
     return badValue(TimeoutName, "it takes seconds, such as 2 or 0.5");
 
+  HttpClient::Options Http{
+      Token,
+      variable("OFFLOAD_CLANG_REMOTE_CA"),
+      std::chrono::milliseconds(std::lround(Seconds * 1000)),
+      {Trimmed("OFFLOAD_CLANG_REMOTE_REGION"), Trimmed("AWS_ACCESS_KEY_ID"),
+       Trimmed("AWS_SECRET_ACCESS_KEY"), Trimmed("AWS_SESSION_TOKEN")}};
+  if (Http.S3.Region.empty())
+    Http.S3 = {};
+  else if (Http.S3.KeyID.empty() || Http.S3.Secret.empty() || !Token.empty() ||
+           !all_of(Http.S3.Region + Http.S3.KeyID + Http.S3.SessionToken,
+                   IsVisible))
+    return createStringError(
+        "OFFLOAD_CLANG_REMOTE_REGION needs AWS_ACCESS_KEY_ID and "
+        "AWS_SECRET_ACCESS_KEY, without spaces, in place of "
+        "OFFLOAD_CLANG_REMOTE_TOKEN");
   Cache.Remote = std::make_shared<RemoteStore>(
-      RemoteStore::Options{
-          StringRef(Url).rtrim('/').str(),
-          Mode == "read-only",
-          {Token, variable("OFFLOAD_CLANG_REMOTE_CA"),
-           std::chrono::milliseconds(std::lround(Seconds * 1000))}},
+      RemoteStore::Options{StringRef(Url).rtrim('/').str(), Mode == "read-only",
+                           Http},
       Cache);
   return Error::success();
 }

@@ -3,7 +3,7 @@
 
 #include "driver/dialects/Dialect.h"
 #include "driver/toolchain/Installation.h"
-#include "driver/toolchain/Sdks.h"
+#include "driver/toolchain/sdks/Sdks.h"
 #include "support/files/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -72,12 +72,9 @@ static std::string defaultTargets() {
   if (std::optional<std::string> Named =
           sys::Process::GetEnv("HCC_AMDGPU_TARGET"))
     return *Named;
-  return StringRef(
-             runProgram(
-                 {(sys::path::parent_path(ClangPath) + "/offload-arch").str(),
-                  "--only=amdgpu"},
-                 /*KeepsOutputApart=*/true)
-                 .Out)
+  return StringRef(runProgram({llvmTool("offload-arch"), "--only=amdgpu"},
+                              /*KeepsOutputApart=*/true)
+                       .Out)
       .trim()
       .str();
 }
@@ -100,7 +97,7 @@ Expected<Translation> translateHipcc(ArrayRef<std::string> Args) {
   if (WantsShortVersion || Line.Args.hasArg(opt::OPT__version)) {
     Sdks Installed(Line);
     Result.Text = formatv("{0}{1}\n", WantsShortVersion ? "" : "HIP version: ",
-                          Installed.rocm().Version);
+                          Installed.rocm().FullVersion);
     if (WantsShortVersion)
       return Result;
   }

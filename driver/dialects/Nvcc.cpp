@@ -71,6 +71,9 @@ Error Translator::choosePhase() {
 
 Error Translator::addFlags() {
   Driver = {driverPath()};
+  // The link's -L is this toolkit's, so its tools must be too.
+  if (Cuda.Found && !Cuda.From.IsChosen && !Line.IsClangs)
+    Driver.push_back("--cuda-path=" + Cuda.Path);
   append_range(Driver, Line.ForClang);
   Strings Flags, Archs;
   if (Error E = driverFlags(Line, Cuda, Result.Warnings).moveInto(Flags))
@@ -205,6 +208,8 @@ Strings Translator::libraries() const {
   if (!Cuda.LibraryDir.empty())
     append_values(Words, "-L" + Cuda.LibraryDir + "/stubs",
                   "-L" + Cuda.LibraryDir);
+  if (!Cuda.MathDir.empty())
+    Words.push_back("-L" + Cuda.MathDir + "/lib64");
   for (const std::string &Name : Line.all("l")) {
     // -dlink cannot know which of the user's members the host link will take.
     bool IsWhole = Phase == "dlink" &&
@@ -369,6 +374,8 @@ Expected<Translation> translateNvcc(ArrayRef<std::string> Args) {
   const CudaSdk &Cuda = Installed.cuda();
   if (Line->has("h"))
     return Translation{.Text = helpText()};
+  if (Cuda.From.IsChosen && !Cuda.Found && !Line->IsClangs)
+    return createStringError(Twine(Cuda.Problem));
   if (Line->has("V") || Line->has("code-ls") || Line->has("arch-ls")) {
     Translation Answer;
     if (Error E = (Line->has("V") ? versionText(Cuda) : listText(*Line, Cuda))

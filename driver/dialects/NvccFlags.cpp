@@ -207,6 +207,8 @@ Strings hostCompilerFlags(const NvccLine &Line, const CudaSdk &Cuda,
   if (Cuda.Found && Cuda.IncludeDir != "/usr/include")
     append_values(Flags, "-I" + Cuda.IncludeDir, "-isystem",
                   Cuda.IncludeDir + "/cccl");
+  if (!Cuda.MathDir.empty())
+    Flags.push_back("-I" + Cuda.MathDir + "/include");
   return Flags;
 }
 

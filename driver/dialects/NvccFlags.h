@@ -4,7 +4,7 @@
 #define OFFLOAD_DRIVER_DIALECTS_NVCCFLAGS_H
 
 #include "driver/dialects/NvccLine.h"
-#include "driver/toolchain/Sdks.h"
+#include "driver/toolchain/sdks/Sdks.h"
 
 namespace offload {
 

@@ -4,6 +4,7 @@
 #include "driver/cache/Settings.h"
 #include "driver/frontend/internals/PrivateAccess.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/OpenMPRuntime.h"
 #include "driver/toolchain/VendorTools.h"
 #include "support/files/FileBytes.h"
 #include "clang/Basic/OffloadArch.h"
@@ -48,8 +49,7 @@ int main() {
 )";
 
 static Strings findGpus(const CommandLine &Line) {
-  std::string Clangs =
-      (sys::path::parent_path(ClangPath) + "/offload-arch").str();
+  std::string Clangs = llvmTool("offload-arch");
   return splitArchitectures(
       runProgram(
           Line.Args.getLastArgValue(opt::OPT_offload_arch_tool_EQ, Clangs)
@@ -169,7 +169,7 @@ void Doctor::checkLinkers() {
                                {"mold", "mold"}}) {
     std::string Program = "ld." + std::string(Name);
     if (sys::findProgramByName(Program) ||
-        sys::findProgramByName(Program, sys::path::parent_path(ClangPath)))
+        sys::findProgramByName(Program, sys::path::parent_path(clangPath())))
       report(Name, build(PlainSource, {"-fuse-ld=" + std::string(Name)}));
     else
       printRow(Name, "not found; on Debian, install " + Twine(Package));
@@ -178,20 +178,17 @@ void Doctor::checkLinkers() {
 
 void Doctor::checkOpenMP() {
   outs() << "\nOpenMP\n";
-  if (!sys::fs::exists(LlvmLibraryDir + "/libomptarget.so"))
-    return printRow("runtime", "not found; on Debian, install libomp-22-dev "
-                               "and liboffload-22-dev");
-  printRow("runtime", LlvmLibraryDir + "/libomptarget.so");
+  if (!sys::fs::exists(llvmLibraryDir() + "/libomptarget.so"))
+    return printRow("runtime",
+                    "not found; this LLVM has no libomptarget (on Debian,\n"
+                    "install libomp-22-dev and liboffload-22-dev)");
+  printRow("runtime", llvmLibraryDir() + "/libomptarget.so");
   for (auto [Name, Triple] :
        {std::pair<const char *, const char *>("NVIDIA GPUs", NvidiaTriple),
         {"AMD GPUs", AmdTriple}}) {
-    std::string Path =
-        (LlvmLibraryDir + "/" + Triple + "/libompdevice.a").str();
+    std::string Path = findOpenMPRuntime(Triple);
     printRow(Name,
-             sys::fs::exists(Path)
-                 ? Path
-                 : "no device runtime; build LLVM's openmp runtime for\n" +
-                       std::string(Triple) + ", or pass -nogpulib");
+             Path.empty() ? "no device runtime; " + openMPRuntimeCure() : Path);
   }
   Error Problem =
       build(OpenMPSource,
@@ -207,11 +204,12 @@ void Doctor::checkOpenMP() {
 void Doctor::checkCuda() {
   outs() << "\nCUDA\n";
   const CudaSdk &Cuda = Installed.cuda();
+  if (Cuda.From.IsChosen && !Cuda.Problem.empty())
+    return printRow("toolkit", Cuda.Problem);
   if (!Cuda.Found)
     return printRow("toolkit", "not found; install NVIDIA's CUDA toolkit, or\n"
                                "name its folder with --cuda-path or CUDA_PATH");
-  printRow("toolkit", formatv("{0}.{1} in {2}", Cuda.Version / 1000,
-                              Cuda.Version % 1000 / 10, Cuda.Path));
+  printRow("toolkit", Cuda.describe());
   Expected<std::string> Help = outputOf({cudaTool(Cuda, "ptxas"), "--help"});
   if (!Help)
     return report("ptxas", Help.takeError());
@@ -226,12 +224,16 @@ void Doctor::checkCuda() {
 void Doctor::checkHip() {
   outs() << "\nHIP\n";
   const RocmSdk &Rocm = Installed.rocm();
-  if (!Rocm.HasHeaders)
+  if (!Rocm.Found && !Rocm.Path.empty())
+    return printRow("ROCm", Rocm.Problem);
+  if (!Rocm.Found)
     return printRow("ROCm",
                     "not found; on Debian, install libamdhip64-dev and\n"
                     "rocm-device-libs, or name its folder with --rocm-path");
-  printRow("ROCm", formatv("{0}, with libraries in {1}", Rocm.MajorVersion,
-                           Rocm.LibraryDir));
+  printRow("ROCm", Rocm.describe());
+  printRow("runtime", Rocm.LibraryDir.empty() ? "not found" : Rocm.LibraryDir);
+  printRow("bitcode",
+           Rocm.DeviceLibraryDir.empty() ? "not found" : Rocm.DeviceLibraryDir);
   Strings Names = architectures([&](StringRef Name) {
     return Name.consume_front("gfx") &&
            sys::fs::exists(Rocm.DeviceLibraryDir + "/oclc_isa_version_" + Name +
@@ -287,7 +289,7 @@ Expected<int> runDoctor(const CommandLine &Line) {
   scope_exit Remove([&] { std::ignore = sys::fs::remove_directories(Folder); });
   outs() << "offload-clang " OFFLOAD_VERSION ", on Clang " CLANG_VERSION_STRING
             " in "
-         << sys::path::parent_path(LlvmLibraryDir) << '\n';
+         << llvmPrefix() << '\n';
   Doctor Visit(Line, Folder);
   Visit.checkLinkers();
   Visit.checkOpenMP();

@@ -6,6 +6,7 @@
 #include "driver/frontend/repairs/StableFileIDs.h"
 #include "driver/frontend/repairs/UniqueNames.h"
 #include "driver/toolchain/Installation.h"
+#include "runtime-glue/SdkRecord.h"
 #include "support/files/Arguments.h"
 #include "support/files/FileBytes.h"
 #include "support/process/HugePages.h"
@@ -18,6 +19,7 @@
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticBuffer.h"
 #include "clang/FrontendTool/Utils.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Options/OptionUtils.h"
 #include "clang/Serialization/ObjectFilePCHContainerReader.h"
 #include "llvm/ADT/Statistic.h"
@@ -27,7 +29,6 @@
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Signals.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/Timer.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -137,11 +138,12 @@ static bool compile(CompilerInstance &Compiler) {
   return Succeeded;
 }
 
-void initializeTargets() {
-  llvm::InitializeAllTargets();
-  llvm::InitializeAllTargetMCs();
-  llvm::InitializeAllAsmPrinters();
-  llvm::InitializeAllAsmParsers();
+static void recordSdk(const PreprocessorOptions &Options, llvm::Module &M) {
+  for (const auto &[Definition, IsUndefined] : Options.Macros)
+    if (auto [Name, Text] = StringRef(Definition).split('='); Name == SdkMacro)
+      M.getOrInsertNamedMetadata("llvm.ident")
+          ->addOperand(llvm::MDNode::get(
+              M.getContext(), llvm::MDString::get(M.getContext(), Text)));
 }
 
 bool offloadsOpenMP(const LangOptions &Language) {
@@ -193,10 +195,10 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
                                /*ShouldOwnClient=*/false);
   auto Invocation = std::make_shared<CompilerInvocation>();
   bool Parsed = CompilerInvocation::CreateFromArgs(
-      *Invocation, pointersTo(Args), EarlyDiags, ClangProgram);
+      *Invocation, pointersTo(Args), EarlyDiags, clangPath().c_str());
   HeaderSearchOptions &Headers = Invocation->getHeaderSearchOpts();
   if (Headers.UseBuiltinIncludes && Headers.ResourceDir.empty())
-    Headers.ResourceDir = GetResourcesPath(ClangPath);
+    Headers.ResourceDir = GetResourcesPath(clangPath());
 
   auto Containers = std::make_shared<PCHContainerOperations>();
   Containers->registerWriter(std::make_unique<ObjectFilePCHContainerWriter>());
@@ -229,6 +231,8 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
     beforePasses(*Compiler, [Owner = Compiler.get()](llvm::Module &M) {
       if (!Owner->getLangOpts().isTargetDevice())
         repairHostCode(M, Owner->getLangOpts().CUID);
+      if (Owner->getLangOpts().CUDA)
+        recordSdk(Owner->getPreprocessorOpts(), M);
       makeNamesUnique(*Owner, M);
     });
   return Parsed ? std::move(Compiler) : nullptr;
@@ -238,7 +242,7 @@ static bool withHandlers(CompilerInstance &Compiler,
                          llvm::function_ref<bool()> Work) {
   if (Compiler.getLangOpts().CUDA)
     useHugePages();
-  llvm::sys::PrintStackTraceOnErrorSignal(ClangPath);
+  llvm::sys::PrintStackTraceOnErrorSignal(clangPath());
   llvm::EnablePrettyStackTrace();
   llvm::ScopedFatalErrorHandler OnFatal(reportBackendError,
                                         &Compiler.getDiagnostics());
@@ -288,7 +292,7 @@ int runFrontend(ArrayRef<std::string> Args, AwaitFile Await,
   const FrontendOptions &Options = Compiler->getFrontendOpts();
   if (Options.PrintSupportedCPUs || Options.PrintSupportedExtensions ||
       Options.PrintEnabledExtensions) {
-    Strings Command = {ClangPath.str(), "-cc1"};
+    Strings Command = {clangPath(), "-cc1"};
     llvm::append_range(Command, Args);
     std::string Problem = toString(execute(Command));
     llvm::errs() << "error: " << Problem << '\n';

@@ -5,6 +5,7 @@
 #define OFFLOAD_DRIVER_FRONTEND_FRONTEND_H
 
 #include "driver/frontend/BackendWarnings.h"
+#include "support/Targets.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 #include <functional>
 
@@ -30,8 +31,6 @@ using FileSystem = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
 /// A compile calls this before it opens a file. If another job has yet to make
 /// that, the call returns once the file is there.
 using AwaitFile = llvm::function_ref<void(StringRef Path)>;
-
-void initializeTargets();
 
 /// Of the arguments after -cc1. It prints nothing, and is null if they are
 /// wrong.

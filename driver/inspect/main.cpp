@@ -2,6 +2,7 @@
 // device images.
 
 #include "driver/inspect/Views.h"
+#include "support/Targets.h"
 #include "support/files/FileBytes.h"
 #include "support/files/Text.h"
 #include "llvm/ADT/StringExtras.h"
@@ -9,7 +10,6 @@
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
@@ -185,9 +185,7 @@ int main(int Argc, const char **Argv) {
     return report(Asked.takeError());
 
   // The symbols of bitcode come from its target.
-  InitializeAllTargetInfos();
-  InitializeAllTargetMCs();
-  InitializeAllAsmParsers();
+  initializeTargets();
   enableRecovery();
   return run(*Asked);
 }

@@ -102,6 +102,12 @@ Error CommandLine::readSetting(unsigned ID, StringRef Text) {
     Launcher = {Words.begin(), Words.end()};
     break;
   }
+  case own::OPT_BuildRuntime:
+    if (Value.empty() || Text == Name)
+      return createStringError("'" + Text + "' names no source; write " + Name +
+                               "=PATH");
+    LlvmSource = Value;
+    break;
   case own::OPT_Emit:
     if (Value != "fatbin" && Value != "device-link")
       return Invalid("it takes fatbin or device-link");
@@ -132,6 +138,7 @@ void CommandLine::readSwitch(unsigned ID) {
   Summarizes |= ID == own::OPT_Summary;
   ShowsCache |= ID == own::OPT_CacheStats;
   ClearsCache |= ID == own::OPT_CacheClear;
+  ListsSdks |= ID == own::OPT_Sdks;
   WantsDoctor |= ID == own::OPT_Doctor;
 }
 

@@ -50,8 +50,10 @@ public:
   Shortcuts Allowed;
   /// The words of --offload-launcher.
   Strings Launcher;
-  /// --offload-doctor.
-  bool WantsDoctor = false;
+  /// --offload-doctor and --offload-sdks.
+  bool WantsDoctor = false, ListsSdks = false;
+  /// The value of --offload-build-runtime, or empty.
+  std::string LlvmSource;
   /// --offload-explain, --offload-cache-stats and --offload-cache-clear.
   bool Explains = false, ShowsCache = false, ClearsCache = false,
        Summarizes = false;

@@ -36,6 +36,11 @@ def Launcher : Setting<"offload-launcher", "<command>",
 def Doctor : Switch<"offload-doctor",
   "Check the SDKs, the linkers and the cache, and try a\n"
   "tiny build of each kind">;
+def Sdks : Switch<"offload-sdks",
+  "Print as JSON which SDKs a compile would use, and why">;
+def BuildRuntime : Setting<"offload-build-runtime", "<path>",
+  "Build OpenMP's runtime for GPUs from LLVM's source\n"
+  "tree or tarball, for later commands to use">;
 def Verify : Setting<"offload-verify", "<mode>",
   "Make a kernel or variable that would not register an\n"
   "error (the default), or only warn">;

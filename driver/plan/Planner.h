@@ -6,7 +6,7 @@
 
 #include "driver/graph/Graph.h"
 #include "driver/plan/Workspace.h"
-#include "driver/toolchain/Sdks.h"
+#include "driver/toolchain/sdks/Sdks.h"
 #include <set>
 
 namespace offload {

@@ -1,6 +1,8 @@
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/HostOptions.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/OpenMPRuntime.h"
+#include "runtime-glue/SdkRecord.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/TargetParser.h"
 
@@ -11,17 +13,21 @@ namespace offload {
 
 Strings cudaArguments(const CudaSdk &Cuda) {
   Strings Args;
-  if (Cuda.UnknownToClang)
+  if (!Cuda.Path.empty())
     Args.push_back("--cuda-path=" + Cuda.Path);
-  // Clang 22 warns of anything after 12.9. Our tests cover 13.0.
-  if (Cuda.Version == 13000)
+  // Clang 22 warns of anything after 12.9. Our tests go up to 13.2.
+  if (Cuda.Release <= VersionTuple(13, 2))
     Args.emplace_back("-Wno-unknown-cuda-version");
   return Args;
 }
 
 Strings rocmArguments(const CommandLine &Line, const RocmSdk &Rocm) {
   Strings Args;
-  if (Rocm.UnknownToClang && Line.usesDeviceLibraries())
+  if (!Rocm.Path.empty())
+    Args.push_back("--hip-path=" + Rocm.Path);
+  if (!Rocm.FullVersion.empty())
+    Args.push_back("--hip-version=" + Rocm.FullVersion);
+  if (!Rocm.DeviceLibraryDir.empty() && Line.usesDeviceLibraries())
     Args.push_back("--rocm-device-lib-path=" + Rocm.DeviceLibraryDir);
   // Clang's default is version 6, which a ROCm without that library cannot run.
   // Generic targets exist only in that version.
@@ -91,19 +97,34 @@ static bool targetsAMDGPU(const CommandLine &Line) {
   });
 }
 
+static bool usesSdkHeaders(const CommandLine &Line) {
+  return Line.Args.hasFlag(opt::OPT_offload_inc, opt::OPT_no_offload_inc, true);
+}
+
 static Expected<Strings> sdkArguments(const CommandLine &Line,
                                       Sdks &Installed) {
-  bool NeedsHeaders =
-      Line.Args.hasFlag(opt::OPT_offload_inc, opt::OPT_no_offload_inc, true);
+  for (auto [IsUsed, Kind] : {std::pair(Line.HasCudaSource, object::OFK_Cuda),
+                              std::pair(Line.HasHipSource, object::OFK_HIP)})
+    if (IsUsed && usesSdkHeaders(Line) && !Installed.of(Kind).Problem.empty())
+      return createStringError(Twine(Installed.of(Kind).Problem));
+  // -v alone asks what is installed.
+  bool Lists =
+      Line.Args.hasArg(opt::OPT_v) && !Line.Args.hasArg(opt::OPT_INPUT);
   Strings Args;
-  if (Line.HasCudaSource && !Installed.cuda().Found && NeedsHeaders)
-    return createStringError(CudaNotFound);
-  if (Line.HasHipSource && !Installed.rocm().HasHeaders && NeedsHeaders)
-    return createStringError(HipNotFound);
-  if (Line.HasCudaSource || Line.offloadsOpenMP())
+  if (Line.HasCudaSource || Line.offloadsOpenMP() || Lists)
     Args = cudaArguments(Installed.cuda());
-  if (Line.HasHipSource || (Line.offloadsOpenMP() && targetsAMDGPU(Line)))
+  if (Line.HasHipSource || (Line.offloadsOpenMP() && targetsAMDGPU(Line)) ||
+      Lists)
     append_range(Args, rocmArguments(Line, Installed.rocm()));
+  if (Line.offloadsOpenMP()) {
+    StringRef Beside = "libomptarget-nvptx.bc";
+    std::string Archive =
+        findOpenMPRuntime(NvidiaTriple, Line.Args.getAllArgValues(opt::OPT_L));
+    std::string Bitcode =
+        (sys::path::parent_path(Archive) + "/" + Beside).str();
+    if (!Archive.empty() && sys::fs::exists(Bitcode))
+      Args.push_back("--libomptarget-nvptx-bc-path=" + Bitcode);
+  }
   // The link adds the runtime, if the user has not.
   if (Line.HasHipSource)
     Args.emplace_back("-no-hip-rt");
@@ -138,6 +159,9 @@ Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed) {
       for (const std::string &Arch : architecturesIn(*Option))
         Words.push_back(Option->getOption().getPrefixedName().str() + Arch);
     }
+    // Clang knows only one layout.
+    if (ID == opt::OPT_cuda_path_EQ && !Installed.cuda().Path.empty())
+      Words = {"--cuda-path=" + Installed.cuda().Path};
     if (ID == opt::OPT_start_no_unused_arguments ||
         ID == opt::OPT_end_no_unused_arguments)
       Quiet = ID == opt::OPT_start_no_unused_arguments;
@@ -192,20 +216,37 @@ static void addControlLibraries(ClangCommand &Pass, const RocmSdk &Rocm) {
   }
 }
 
+/// Clang searches an SDK's headers last, so those of a distribution's own SDK
+/// would win.
+static void searchBeforeSystem(Strings &Command, const std::string &Folder) {
+  auto System = std::adjacent_find(
+      Command.begin(), Command.end(), [](StringRef Flag, StringRef Path) {
+        return Flag == "-internal-externc-isystem" ||
+               (Flag == "-internal-isystem" &&
+                Path.ends_with("/usr/local/include"));
+      });
+  if (System != Command.end() && !Folder.empty() &&
+      !is_contained({"/usr/include", "/usr/local/include"}, Folder))
+    Command.insert(System, {"-internal-isystem", Folder});
+}
+
 static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
   Strings &Command = Pass.Command;
+  if (Pass.has("__clang_hip_runtime_wrapper.h"))
+    searchBeforeSystem(Command, Rocm.IncludeDir);
   // Clang no longer links this library, which older HIP needs for its fences,
   // and so for __syncthreads.
   std::string Fences = Rocm.DeviceLibraryDir + "/hip.bc";
-  if (Rocm.MajorVersion < 7 && Pass.has(Rocm.DeviceLibraryDir + "/ocml.bc") &&
-      !Pass.has(Fences) && sys::fs::exists(Fences))
+  if (Rocm.Release.getMajor() < 7 &&
+      Pass.has(Rocm.DeviceLibraryDir + "/ocml.bc") && !Pass.has(Fences) &&
+      sys::fs::exists(Fences))
     Command.insert(find(Command, "-x"), {"-mlink-builtin-bitcode", Fences});
 
   auto Wrapper = find(Command, "__clang_hip_runtime_wrapper.h");
-  if (Wrapper == Command.end() || Rocm.MajorVersion >= 7)
+  if (Wrapper == Command.end() || Rocm.Release.getMajor() >= 7)
     return;
   Strings Added;
-  if (Rocm.MajorVersion <= 5)
+  if (Rocm.Release.getMajor() <= 5)
     Added = {"-include", ownHeader("hip_compat.h")};
   // Clang no longer defines this macro, which HIP used until version 7.
   if (none_of(Command, [](StringRef Arg) {
@@ -229,6 +270,17 @@ static void adaptCudaPass(ClangCommand &Pass, const CudaSdk &Cuda) {
   if (std::string Cccl = Cuda.IncludeDir + "/cccl"; sys::fs::is_directory(Cccl))
     Command.insert(find(Command, "-internal-isystem"),
                    {"-internal-isystem", Cccl});
+  searchBeforeSystem(Command, Cuda.IncludeDir);
+  if (!Cuda.MathDir.empty())
+    searchBeforeSystem(Command, Cuda.MathDir + "/include");
+  // It goes before the -isystem by which CMake names those libraries.
+  if (Cuda.Version >= 13010)
+    Command.insert(find_if(Command,
+                           [](StringRef Arg) {
+                             return Arg == "-isystem" ||
+                                    Arg == "-internal-isystem";
+                           }),
+                   {"-isystem", ownHeader("cccl_repairs")});
 }
 
 void adaptPtxVersion(Strings &Command, StringRef Arch, const CudaSdk &Cuda) {
@@ -240,6 +292,13 @@ void adaptPtxVersion(Strings &Command, StringRef Arch, const CudaSdk &Cuda) {
 }
 
 void adaptPass(ClangCommand &Pass, Sdks &Installed) {
+  for (OffloadKind Kind : {object::OFK_Cuda, object::OFK_HIP})
+    if (Pass.OffloadKinds & Kind && !Pass.onDevice() &&
+        usesSdkHeaders(Installed.Line) && !Installed.of(Kind).Release.empty())
+      Pass.Command.insert(
+          find(Pass.Command, "-x"),
+          {"-D", SdkMacro.str() + "=" +
+                     SdkRecord{Kind, Installed.of(Kind).Release}.text()});
   if (Pass.Work.Target.isNVPTX())
     adaptPtxVersion(Pass.Command, Pass.Work.Target.Arch, Installed.cuda());
   if (Pass.OffloadKinds & object::OFK_HIP)

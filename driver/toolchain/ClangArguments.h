@@ -5,7 +5,7 @@
 #define OFFLOAD_DRIVER_TOOLCHAIN_CLANGARGUMENTS_H
 
 #include "driver/toolchain/ClangDriver.h"
-#include "driver/toolchain/Sdks.h"
+#include "driver/toolchain/sdks/Sdks.h"
 
 namespace offload {
 

@@ -1,5 +1,6 @@
 #include "driver/toolchain/ClangDriver.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/OpenMPRuntime.h"
 #include "support/files/Arguments.h"
 #include "clang/Basic/DiagnosticDriver.h"
 #include "clang/Driver/Compilation.h"
@@ -12,6 +13,7 @@
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/VirtualFileSystem.h"
+#include "llvm/Support/WithColor.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
@@ -23,17 +25,27 @@ namespace {
 /// Clang's driver repeats itself for each pass and architecture.
 class OncePrinter : public clang::TextDiagnosticPrinter {
 public:
-  using TextDiagnosticPrinter::TextDiagnosticPrinter;
+  OncePrinter(StringRef Program, clang::DiagnosticOptions &Options)
+      : TextDiagnosticPrinter(errs(), Options), Program(Program) {
+    setPrefix(Program.str());
+  }
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
                         const clang::Diagnostic &Info) override {
     SmallString<128> Text;
     Info.FormatDiagnostic(Text);
-    if (Printed.insert(Text).second)
-      TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
+    if (!Printed.insert(Text).second)
+      return;
+    if (Info.getID() !=
+        clang::diag::err_drv_omp_offload_target_missingbcruntime)
+      return TextDiagnosticPrinter::HandleDiagnostic(Level, Info);
+    WithColor::error(errs(), Program)
+        << "cannot find OpenMP's device runtime, " << Info.getArgStdStr(0)
+        << "; " << openMPRuntimeCure() << '\n';
   }
 
 private:
+  std::string Program;
   StringSet<> Printed;
 };
 
@@ -133,7 +145,7 @@ ClangDriver::create(StringRef Program, ArrayRef<std::string> Args,
   auto Held = std::make_unique<State>();
   Held->Args = Args;
   ParsedClangName Name = ToolChain::getTargetAndModeFromProgramName(Program);
-  SmallVector<const char *, 0> Argv = {ClangProgram};
+  SmallVector<const char *, 0> Argv = {clangPath().c_str()};
   if (Name.DriverMode)
     Argv.push_back(Name.DriverMode);
   if (Why == Purpose::Query)
@@ -142,12 +154,11 @@ ClangDriver::create(StringRef Program, ArrayRef<std::string> Args,
 
   Held->Options = clang::CreateAndPopulateDiagOpts(Argv);
   Held->Options->DiagnosticSuppressionMappingsFile.clear();
-  auto Printer = std::make_unique<OncePrinter>(errs(), *Held->Options);
-  Printer->setPrefix(Program.str());
+  auto Printer = std::make_unique<OncePrinter>(Program, *Held->Options);
   Held->Diags = std::make_unique<clang::DiagnosticsEngine>(
       clang::DiagnosticIDs::create(), *Held->Options, Printer.release());
   Held->Clang = std::make_unique<Driver>(
-      ClangPath, sys::getDefaultTargetTriple(), *Held->Diags);
+      clangPath(), sys::getDefaultTargetTriple(), *Held->Diags);
   clang::ProcessWarningOptions(*Held->Diags, *Held->Options,
                                Held->Clang->getVFS(), /*ReportDiags=*/false);
   Held->Clang->Name = Program;
@@ -270,7 +281,7 @@ int ClangDriver::run(function_ref<int(ArrayRef<const char *>)> Frontend) {
       return Frontend(ArrayRef(Argv).drop_front(2));
     // The assembler, -cc1as, is in the clang program alone.
     return sys::ExecuteAndWait(
-        ClangPath, SmallVector<StringRef>(Argv.begin(), Argv.end()));
+        clangPath(), SmallVector<StringRef>(Argv.begin(), Argv.end()));
   };
   Driver &Clang = *Held->Clang;
   if (Clang.CC1Main)

@@ -1,4 +1,4 @@
-// Where this program and the LLVM that it was built with are.
+// Where this program and the LLVM that it has loaded are. Both can be moved.
 
 #ifndef OFFLOAD_DRIVER_TOOLCHAIN_INSTALLATION_H
 #define OFFLOAD_DRIVER_TOOLCHAIN_INSTALLATION_H
@@ -9,18 +9,19 @@
 
 namespace offload {
 
+const std::string &llvmLibraryDir();
+std::string llvmPrefix();
+std::string llvmTool(StringRef Name);
+
 /// Clang's library finds its headers, tools and runtimes relative to this.
-inline constexpr char ClangProgram[] = OFFLOAD_LLVM_BIN_DIR "/clang";
-inline constexpr llvm::StringLiteral ClangPath = ClangProgram;
-inline constexpr llvm::StringLiteral LldPath = OFFLOAD_LLVM_BIN_DIR "/lld";
-inline constexpr llvm::StringLiteral LlvmLibraryDir = OFFLOAD_LLVM_LIB_DIR;
+const std::string &clangPath();
+
+/// A file or folder in our lib/offload-clang.
+std::string ownResource(const Twine &Name);
 
 /// A header from runtime-glue/include.
-inline std::string ownHeader(llvm::StringRef Name) {
-  using llvm::sys::path::parent_path;
-  return (parent_path(parent_path(ownPath())) + "/lib/offload-clang/include/" +
-          Name)
-      .str();
+inline std::string ownHeader(StringRef Name) {
+  return ownResource("include/" + Name);
 }
 
 } // namespace offload

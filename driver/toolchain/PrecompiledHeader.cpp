@@ -1,5 +1,6 @@
 #include "driver/toolchain/PrecompiledHeader.h"
 #include "driver/toolchain/Installation.h"
+#include "runtime-glue/SdkRecord.h"
 #include "clang/Basic/FileManager.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Serialization/ASTReader.h"
@@ -56,7 +57,7 @@ static constexpr StringLiteral Flag = "-include-pch";
 static bool isImplicit(StringRef Name) {
   return Name.starts_with("__clang_") || Name == ownHeader("hip_compat.h") ||
          is_contained({"__CUDA_ARCH_LIST__", "__AMDGCN_WAVEFRONT_SIZE",
-                       "__GCC_HAVE_DWARF2_CFI_ASM"},
+                       "__GCC_HAVE_DWARF2_CFI_ASM", SdkMacro.data()},
                       Name.split('=').first);
 }
 

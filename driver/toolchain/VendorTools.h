@@ -3,7 +3,7 @@
 #ifndef OFFLOAD_DRIVER_TOOLCHAIN_VENDORTOOLS_H
 #define OFFLOAD_DRIVER_TOOLCHAIN_VENDORTOOLS_H
 
-#include "driver/toolchain/Sdks.h"
+#include "driver/toolchain/sdks/Sdks.h"
 
 namespace offload {
 

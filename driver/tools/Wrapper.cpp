@@ -2,9 +2,9 @@
 
 #include "bundler/OffloadPackage.h"
 #include "driver/tools/Tool.h"
+#include "support/Targets.h"
 #include "wrapper/output/HostObject.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
@@ -52,7 +52,6 @@ int main(int Argc, const char **Argv) {
   cl::ParseCommandLineOptions(Argc, Argv,
                               "Makes the code that registers linked images, as "
                               "llvm-offload-wrapper does\n");
-  InitializeAllTargets();
-  InitializeAllTargetMCs();
+  initializeTargets();
   return exitStatus(Argv[0], wrap(Kind, Inputs, Host, Output));
 }

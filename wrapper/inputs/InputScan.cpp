@@ -172,6 +172,7 @@ static Error addFatObject(FatObject Object, ObjectSections Sections,
 
 static Error scanObject(InputObject Object, ScannedInputs &Found) {
   ObjectSections Sections = readObjectSections(Object.Bytes, Found.Memory);
+  Object.Sdks = Sections.Sdks;
   Found.ImageBytes += Sections.ImageBytes;
   Found.HasLooseTable |= Sections.HasLooseTable;
   if (!Sections.HasNvccCode || !Object.Lazy)

@@ -5,6 +5,7 @@
 
 #include "bundler/CudaFatBinary.h"
 #include "runtime-glue/HostEntries.h"
+#include "runtime-glue/SdkRecord.h"
 #include "support/files/FileBytes.h"
 #include "wrapper/inputs/LinkLine.h"
 #include <set>
@@ -29,6 +30,8 @@ struct InputObject {
   StringRef Bytes;
   /// What it is compiled from, if it is a temporary file of this command.
   std::string Source;
+  /// Those that it was compiled with, if it says.
+  std::vector<SdkRecord> Sdks;
 
   /// "k.o", "libk.a(k.o)" or "k.cu".
   std::string name() const;

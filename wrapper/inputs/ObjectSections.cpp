@@ -27,6 +27,8 @@ static void note(ObjectSections &Found, StringRef Name, StringRef Contents,
     Found.HasEntries |= !Severed;
     Found.HasLooseTable |= Severed && !(ElfFlags & ELF::SHF_GNU_RETAIN);
     Found.HasReadOnlyTable |= !Severed && !(ElfFlags & ELF::SHF_WRITE);
+  } else if (Name == ".comment") {
+    append_range(Found.Sdks, SdkRecord::findIn(Contents));
   } else if (Name == NvccRelocatableSection) {
     Found.HasNvccCode = true;
   } else {
@@ -47,10 +49,17 @@ static Error readBitcode(StringRef Bytes, ObjectSections &Found,
     return Symbols.takeError();
   for (const Symbol &Sym : *Symbols)
     note(Found, Sym.Section, "", /*ElfFlags=*/0);
-  if (Found.Packages.empty())
+  if (Found.Packages.empty() && Found.Registers.empty())
     return Error::success();
   Found.Packages.clear();
-  return inspectBitcode(Bytes, [&](const Module &M) {
+  return inspectBitcode(Bytes, [&](Module &M) -> Error {
+    if (Error E = M.materializeMetadata())
+      return E;
+    for (const MDNode *Ident :
+         M.getOrInsertNamedMetadata("llvm.ident")->operands())
+      for (const MDOperand &Each : Ident->operands())
+        if (const auto *Text = dyn_cast_or_null<MDString>(Each))
+          append_range(Found.Sdks, SdkRecord::findIn(Text->getString()));
     for (const GlobalVariable &Global : M.globals())
       if (Global.getSection() == PackageSection && Global.hasInitializer())
         if (const auto *Data =

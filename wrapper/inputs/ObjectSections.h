@@ -4,6 +4,7 @@
 #define OFFLOAD_WRAPPER_INPUTS_OBJECTSECTIONS_H
 
 #include "bundler/ClangBundle.h"
+#include "runtime-glue/SdkRecord.h"
 #include "support/files/FileBytes.h"
 #include <set>
 
@@ -21,6 +22,7 @@ struct ObjectSections {
   bool HasNvccCode = false;
   /// The runtimes that it hands an image to.
   std::set<OffloadKind> Registers;
+  std::vector<SdkRecord> Sdks;
   uint64_t ImageBytes = 0;
 };
 

@@ -1,6 +1,6 @@
 #include "driver/plan/link/DeviceLink.h"
 #include "driver/plan/targets/TargetPlanner.h"
-#include "driver/toolchain/Installation.h"
+#include "driver/toolchain/OpenMPRuntime.h"
 #include "driver/toolchain/VendorTools.h"
 #include "wrapper/select/DeviceInputs.h"
 #include "llvm/TargetParser/Triple.h"
@@ -62,20 +62,16 @@ Expected<Strings> DeviceLinkPlanner::deviceRuntime() const {
   Strings Args = Options.linkerArgs();
   for (const std::string &Folder : Options.values({opt::OPT_L}))
     Args.push_back("-L" + Folder);
-  append_values(Args, ("-L" + LlvmLibraryDir + "/" + Target.Triple).str(),
-                "-l:libompdevice.a");
   Expected<LinkLine> Search = LinkLine::parse(Args);
   if (!Search)
     return Search.takeError();
-  if (!Search->Files.empty() &&
-      Search->Files.back().Path.ends_with("/libompdevice.a"))
-    return Strings{Search->Files.back().Path};
+  if (std::string Path = findOpenMPRuntime(Target.Triple, Search->SearchPaths);
+      !Path.empty())
+    return Strings{Path};
   if (Request.Optional)
     return Strings();
-  return createStringError(
-      "cannot find OpenMP's device runtime for " + Target.Triple +
-      "; install libompdevice.a in " + LlvmLibraryDir + "/" + Target.Triple +
-      ", name its folder with -Xoffload-linker -L<folder>, or pass -nogpulib");
+  return createStringError("cannot find OpenMP's device runtime for " +
+                           Target.Triple + "; " + openMPRuntimeCure());
 }
 
 LinkedImage ptxImage(const DeviceLinkRequest &Request) {

@@ -1,6 +1,5 @@
 #include "driver/plan/link/FatBinary.h"
 #include "driver/plan/targets/TargetPlanner.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 
 using namespace llvm;
@@ -10,12 +9,11 @@ namespace offload {
 /// ROCm 6.2 was the first to load a compressed bundle. Those that load version
 /// 3 still load version 2, whose only limit is a size of 4 GiB.
 static void addVersion(Job &Bundle, const RocmSdk &Rocm) {
-  std::pair Version(Rocm.MajorVersion, Rocm.MinorVersion);
-  if (Rocm.HasHeaders && Version < std::pair(6U, 2U))
-    Bundle.Args.emplace_back(
-        formatv("--unloadable-on={0}.{1}", Rocm.MajorVersion, Rocm.MinorVersion)
-            .str());
-  if (Rocm.HasHeaders && Version < std::pair(7U, 1U))
+  if (Rocm.Release.empty())
+    return;
+  if (Rocm.Release < VersionTuple(6, 2))
+    Bundle.Args.emplace_back("--unloadable-on=" + Rocm.Release.getAsString());
+  if (Rocm.Release < VersionTuple(7, 1))
     Bundle.Args.emplace_back("--version=2");
 }
 

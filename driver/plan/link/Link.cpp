@@ -4,6 +4,7 @@
 #include "driver/plan/link/FatBinary.h"
 #include "driver/plan/link/LinkInputs.h"
 #include "driver/plan/link/RuntimeLibraries.h"
+#include "driver/plan/link/SdkMatch.h"
 #include "driver/toolchain/VendorTools.h"
 #include "runtime-glue/Runtime.h"
 #include "wrapper/edit/UnusedVariables.h"
@@ -30,6 +31,7 @@ public:
 
 private:
   void unwrap();
+  Error surveyInputs();
   Error planArchive();
   Error planOffloadLink();
   Error planDeviceObject(ArrayRef<std::string> Parts);
@@ -400,6 +402,22 @@ Error LinkPlanner::planArchive() {
   return Error::success();
 }
 
+/// The inputs decide which SDKs are used, whose folders may hold more inputs.
+Error LinkPlanner::surveyInputs() {
+  if (Error E = Severs ? dropSharedLibraries(Host) : Error::success())
+    return E;
+  if (Error E = LinkInputs::survey(P, Host).moveInto(Inputs))
+    return E;
+  if (Inputs.Line.Relocatable && !Severs)
+    return Error::success();
+  preferRecordedSdks(P, Inputs);
+  if (addSdkFolders(P, Host, Inputs.Line))
+    if (Error E = LinkInputs::survey(P, Host).moveInto(Inputs))
+      return E;
+  addRuntimeLibraries(P, Host, Inputs.Line);
+  return checkRecordedSdks(P, Inputs);
+}
+
 Error LinkPlanner::run() {
   Link.Unit = Output;
   unwrap();
@@ -407,9 +425,8 @@ Error LinkPlanner::run() {
     if (Error E = checkNoEntryPoint(Host.Command))
       return E;
   planAmdgpuObjects(P, Host);
-  if (Error E = LinkInputs::survey(P, Host).moveInto(Inputs))
+  if (Error E = surveyInputs())
     return E;
-  addRuntimeLibraries(P, Host, Inputs.Line);
   P.Offloads |= !P.Runtimes.empty() || Inputs.hasNvccCode();
 
   bool Gathers = Inputs.Line.Relocatable && !Severs;

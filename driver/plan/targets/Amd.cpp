@@ -48,7 +48,7 @@ Error AmdPlanner::planLink(const DeviceLinkPlanner &Link) const {
   append_range(Settings, Options.linkerArgs());
 
   Job Lld = Link.job(JobKind::DeviceLink,
-                     {LldPath.str(), "-flavor", "gnu", "-m", "elf64_amdgpu",
+                     {llvmTool("lld"), "-flavor", "gnu", "-m", "elf64_amdgpu",
                       "--no-undefined", "-shared"},
                      Link.Output);
   append_range(Lld.Args, Settings);

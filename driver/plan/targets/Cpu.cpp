@@ -55,8 +55,8 @@ Error CpuPlanner::planLink(const DeviceLinkPlanner &Link) const {
     append_range(Linker.Args, Options.linkerArgs());
     append_values(Linker.Args, "--push-state", "--as-needed");
     append_range(Linker.Args, Request.HostLibraries);
-    append_values(Linker.Args, ("-L" + LlvmLibraryDir).str(), "-lomp",
-                  "-lomptarget", "-lm", "--pop-state");
+    append_values(Linker.Args, "-L" + llvmLibraryDir(), "-lomp", "-lomptarget",
+                  "-lm", "--pop-state");
   }
   Link.P.add(std::move(Linker));
   return Error::success();

@@ -43,8 +43,7 @@ codeOptions(const DeviceLinkPlanner &Link, ArrayRef<std::string> Libraries,
             std::string &Level) {
   const CudaSdk &Cuda = Link.P.Installed.cuda();
   Strings Query = cudaArguments(Cuda);
-  append_range(Query, Link.Options.render(
-                          {opt::OPT_cuda_path_EQ, opt::OPT_cuda_feature_EQ}));
+  append_range(Query, Link.Options.render({opt::OPT_cuda_feature_EQ}));
   append_values(Query, "-march=" + Link.Target.Arch, "-flto", "-nogpulib");
   Expected<ClangCommand> Clangs = Link.askForLinkLine(Query);
   if (!Clangs)
@@ -150,7 +149,7 @@ Error NvidiaPlanner::planLink(const DeviceLinkPlanner &Link) const {
   const CudaSdk &Cuda = Link.P.Installed.cuda();
   if (!Link.Request.Optional) {
     if (!Cuda.Found)
-      return createStringError(CudaNotFound);
+      return createStringError(Twine(Cuda.Problem));
     if (Error E = checkCudaArch(Link.Target.Arch, Cuda))
       return E;
   }
@@ -207,6 +206,13 @@ Error NvidiaPlanner::adaptTool(Planner &P, const ClangCommand &Clangs,
   } else if (Error E = checkCudaArch(Work.Target.Arch, P.Installed.cuda())) {
     return E;
   }
+  // Where the tools are not beside the headers, Clang takes any from PATH.
+  const CudaSdk &Cuda = P.Installed.cuda();
+  if (Cuda.Found && Cuda.BinDir != Cuda.Path + "/bin" &&
+      !P.Line.Args.hasArg(opt::OPT_B) &&
+      !(Clangs.runs("ptxas") && P.Line.Args.hasArg(opt::OPT_ptxas_path_EQ)))
+    Work.Args.front() =
+        cudaTool(Cuda, Clangs.runs("ptxas") ? "ptxas" : "fatbinary");
   // To these tools, "-" is a file like any other.
   for (Argument &Each : Work.Args)
     if (Each.str() == "-")
