@@ -5,6 +5,8 @@ option(OFFLOAD_CLANG_TESTS "Build the tests" ON)
 option(OFFLOAD_CLANG_WERROR "Treat warnings as errors" OFF)
 option(OFFLOAD_CLANG_SANITIZE "Build with ASan and UBSan" OFF)
 option(OFFLOAD_CLANG_FUZZ "Build for libFuzzer" OFF)
+set(OFFLOAD_CLANG_LLVM_SOURCE "" CACHE FILEPATH
+  "LLVM's source tree or tarball, from which to build OpenMP's runtime for GPUs")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

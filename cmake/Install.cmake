@@ -22,6 +22,15 @@ install(FILES ${PROJECT_BINARY_DIR}/bin/offload-clang++
   ${PROJECT_BINARY_DIR}/bin/offload-linker-wrapper DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake
   ${PROJECT_BINARY_DIR}/lib/offload-clang DESTINATION lib)
+if(OFFLOAD_CLANG_LLVM_SOURCE)
+  set(runtime ${PROJECT_BINARY_DIR}/lib/offload-clang/openmp)
+  add_custom_command(OUTPUT ${runtime}/nvptx64-nvidia-cuda/libompdevice.a
+    COMMAND offload-clang --offload-build-runtime=${OFFLOAD_CLANG_LLVM_SOURCE}
+      -o ${runtime}
+    VERBATIM)
+  add_custom_target(openmp-runtime ALL
+    DEPENDS ${runtime}/nvptx64-nvidia-cuda/libompdevice.a)
+endif()
 install(DIRECTORY share/ DESTINATION share)
 install(FILES README.md DESTINATION share/doc/offload-clang)
 install(DIRECTORY docs examples gpu-check DESTINATION share/doc/offload-clang

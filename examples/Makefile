@@ -6,11 +6,14 @@
 HERE := $(dir $(lastword $(MAKEFILE_LIST)))
 OFFLOAD_CC ?= $(or $(wildcard $(HERE)../build/bin/offload-clang),offload-clang)
 OFFLOAD_CXX ?= $(OFFLOAD_CC)++
-CUDA_HOME ?= /usr/local/cuda
+CUDA_ARCHS ?= sm_80,sm_90
+HIP_ARCHS ?= gfx90a,gfx1030
+# For GPUs, set this to --offload-arch=sm_90,gfx90a.
+OPENMP_TARGETS ?= -fopenmp-targets=$(shell $(OFFLOAD_CC) -dumpmachine)
 
-CUDA := -O2 -fgpu-rdc --offload-arch=sm_80,sm_90
-HIP := -O2 -fgpu-rdc --offload-arch=gfx90a,gfx1030
-OPENMP := -O2 -fopenmp -fopenmp-targets=$(shell $(OFFLOAD_CC) -dumpmachine)
+CUDA := -O2 -fgpu-rdc --offload-arch=$(CUDA_ARCHS)
+HIP := -O2 -fgpu-rdc --offload-arch=$(HIP_ARCHS)
+OPENMP := -O2 -fopenmp $(OPENMP_TARGETS)
 
 VPATH := $(HERE)
 
@@ -37,7 +40,11 @@ squares-hip.o: severed/squares.cu severed/square.cu
 lib%.a: %.o
 	$(AR) rcs $@ $<
 
+# The folder in which the driver found the runtime of the SDK $(1).
+runtime_dir = "$$($(OFFLOAD_CC) --offload-sdks | \
+  sed -n '/"$(1)": {/,/^  }/s/.*"library_dir": "\(.*\)".*/\1/p')"
+
 severed-cuda: severed/main.cpp libsquares-cuda.a
-	g++ $^ -L$(CUDA_HOME)/lib64 -Wl,-rpath,$(CUDA_HOME)/lib64 -lcudart -o $@
+	dir=$(call runtime_dir,cuda); g++ $^ -L"$$dir" -Wl,-rpath,"$$dir" -lcudart -o $@
 severed-hip: severed/main.cpp libsquares-hip.a
-	g++ $^ -lamdhip64 -o $@
+	dir=$(call runtime_dir,hip); g++ $^ -L"$$dir" -Wl,-rpath,"$$dir" -lamdhip64 -o $@

@@ -30,6 +30,8 @@ path = os.pathsep.join([
 config.environment["PATH"] = path
 config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
 config.environment["LC_ALL"] = "C"
+# The user may have built OpenMP's runtime for GPUs into the usual place.
+config.environment["XDG_DATA_HOME"] = os.path.join(config.test_exec_root, "no-data")
 # LLVM's allocators poison memory in our code, and its libraries do not undo that.
 config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0"
 config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1"

@@ -1,17 +1,23 @@
 # CMake reads this after its own rules for Clang's CUDA.
 
 include("${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")
 
 # CMake would run nvlink and fatbinary itself, on objects that they cannot read.
 set(CMAKE_CUDA_COMPILER_HAS_DEVICE_LINK_PHASE FALSE)
 
 # The driver finds Thrust and CUB there by itself. clangd has to be told.
-list(GET CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES 0 _offload_clang_include)
-if(IS_DIRECTORY "${_offload_clang_include}/cccl")
-  string(PREPEND _CMAKE_COMPILE_AS_CUDA_FLAG
-    "-isystem \"${_offload_clang_include}/cccl\" ")
-endif()
-unset(_offload_clang_include)
+function(_offload_clang_name_cccl)
+  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --offload-sdks
+    "--cuda-path=${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}"
+    OUTPUT_VARIABLE sdks COMMAND_ERROR_IS_FATAL ANY)
+  string(JSON headers GET "${sdks}" cuda include_dir)
+  if(IS_DIRECTORY "${headers}/cccl")
+    set(_CMAKE_COMPILE_AS_CUDA_FLAG
+      "-isystem \"${headers}/cccl\" ${_CMAKE_COMPILE_AS_CUDA_FLAG}" PARENT_SCOPE)
+  endif()
+endfunction()
+_offload_clang_name_cccl()
 
 # As with nvcc, such a library gets the result of its device link as a member,
 # which its objects refer to.
@@ -23,24 +29,15 @@ function(_offload_clang_resolve target)
     set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS
       "$<$<COMPILE_LANGUAGE:CUDA>:--no-offload-new-driver>")
     set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+    get_property(toolkit GLOBAL PROPERTY OFFLOAD_CLANG_CUDA_PATH)
     set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK
       "\"${CMAKE_COMMAND}\" -P \"${here}/ResolveDeviceSymbols.cmake\" -- \
-\"${here}/../../../bin/offload-nvcc\" \"${CMAKE_AR}\" \"${CMAKE_RANLIB}\"")
+\"${here}/../../../bin/offload-nvcc\" \"${toolkit}\" \
+\"${CMAKE_AR}\" \"${CMAKE_RANLIB}\"")
   endif()
 endfunction()
 
-function(_offload_clang_finish_targets folder)
-  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
-  foreach(target IN LISTS targets)
-    _offload_clang_spell_virtual(${target})
-    _offload_clang_resolve(${target})
-  endforeach()
-  get_directory_property(folders DIRECTORY "${folder}" SUBDIRECTORIES)
-  foreach(each IN LISTS folders)
-    _offload_clang_finish_targets("${each}")
-  endforeach()
-endfunction()
-
-cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CANCEL_CALL offload-clang)
-cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" ID offload-clang
-  CALL _offload_clang_finish_targets "${CMAKE_SOURCE_DIR}")
+set_property(GLOBAL PROPERTY OFFLOAD_CLANG_CUDA_PATH
+  "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}")
+_offload_clang_finish_with(_offload_clang_name_sdks _offload_clang_spell_virtual
+  _offload_clang_resolve)

@@ -3,23 +3,31 @@
 function(_offload_clang_describe_rocm)
   execute_process(COMMAND "${CMAKE_HIP_COMPILER}" -print-resource-dir
     OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
-  execute_process(COMMAND "${CMAKE_HIP_COMPILER}" -v ERROR_VARIABLE report)
-  if(NOT report MATCHES "Found HIP installation: ([^\n]*), version ([0-9]+)")
+  separate_arguments(chosen UNIX_COMMAND "$ENV{HIPFLAGS} ${CMAKE_HIP_FLAGS}")
+  list(FILTER chosen INCLUDE REGEX "^--(rocm|hip)(-device-lib)?-path=")
+  if(EXISTS "${CMAKE_HIP_COMPILER_ROCM_ROOT}/include/hip")
+    list(PREPEND chosen "--rocm-path=${CMAKE_HIP_COMPILER_ROCM_ROOT}")
+  endif()
+  execute_process(COMMAND "${CMAKE_HIP_COMPILER}" --offload-sdks ${chosen}
+    OUTPUT_VARIABLE sdks COMMAND_ERROR_IS_FATAL ANY)
+  foreach(field path version problem library_dir device_library_dir)
+    string(JSON ${field} GET "${sdks}" hip ${field})
+  endforeach()
+  if(NOT problem STREQUAL "")
     return()
   endif()
-  set(root "${CMAKE_MATCH_1}")
-  set(version "${CMAKE_MATCH_2}")
 
-  # The driver works these out by itself. clangd has to be told.
-  set(flags "")
-  if(version LESS 7)
+  # The build keeps to this ROCm, whichever modules are loaded by then. The
+  # driver works the other flags out by itself, and clangd has to be told.
+  set(OFFLOAD_CLANG_ROCM_PATH "${path}" CACHE INTERNAL "")
+  set(OFFLOAD_CLANG_HIP_LIBRARY_DIR "${library_dir}" CACHE INTERNAL "")
+  set(flags " \"--rocm-path=${path}\"")
+  if(version VERSION_LESS 7)
     string(APPEND flags " -Xarch_host -D__AMDGCN_WAVEFRONT_SIZE=64")
   endif()
-  file(GLOB libraries "${root}/lib/*-linux-gnu/amdgcn/bitcode")
-  if(libraries AND NOT DEFINED ENV{HIP_DEVICE_LIB_PATH})
-    list(GET libraries 0 libraries)
-    string(APPEND flags " \"--rocm-device-lib-path=${libraries}\"")
-    if(NOT EXISTS "${libraries}/oclc_abi_version_600.bc")
+  if(device_library_dir)
+    string(APPEND flags " \"--rocm-device-lib-path=${device_library_dir}\"")
+    if(NOT EXISTS "${device_library_dir}/oclc_abi_version_600.bc")
       string(APPEND flags " -mcode-object-version=5")
     endif()
   endif()
@@ -27,10 +35,11 @@ function(_offload_clang_describe_rocm)
     "Flags that the driver would add to each HIP compile")
 
   # Debian has hip-lang in a folder where CMake does not look.
-  if(NOT EXISTS "${root}/lib/cmake/hip-lang")
-    set(CMAKE_HIP_COMPILER_ROCM_ROOT "${CMAKE_CURRENT_LIST_DIR}/rocm"
-      CACHE PATH "The folder that holds lib/cmake/hip-lang")
+  if(NOT EXISTS "${path}/lib/cmake/hip-lang")
+    set(path "${CMAKE_CURRENT_LIST_DIR}/rocm")
   endif()
+  set(CMAKE_HIP_COMPILER_ROCM_ROOT "${path}"
+    CACHE PATH "The folder that holds lib/cmake/hip-lang" FORCE)
 
   # ROCm's packages look for these beside the compiler.
   set(HIP_CLANG_INCLUDE_PATH "${resources}/include" CACHE PATH "Clang's headers")
@@ -45,6 +54,9 @@ endfunction()
 if(NOT DEFINED OFFLOAD_CLANG_HIP_FLAGS)
   _offload_clang_describe_rocm()
 endif()
-list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES OFFLOAD_CLANG_HIP_FLAGS)
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES OFFLOAD_CLANG_HIP_FLAGS
+  OFFLOAD_CLANG_ROCM_PATH)
+include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")
+_offload_clang_finish_with(_offload_clang_name_sdks)
 set(CMAKE_HIP_COMPILE_OBJECT "<CMAKE_HIP_COMPILER>${OFFLOAD_CLANG_HIP_FLAGS} \
 <DEFINES> <INCLUDES> <FLAGS> -o <OBJECT> -x hip -c <SOURCE>")

@@ -12,6 +12,5 @@ get_filename_component(CMAKE_CUDA_COMPILER
   "${OffloadClang_DIR}/../../../bin/offload-nvcc" ABSOLUTE)
 set(CMAKE_HIP_COMPILER "${CMAKE_CXX_COMPILER}")
 
-set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${OffloadClang_DIR}/CudaRules.cmake")
-
+include("${OffloadClang_DIR}/Cuda.cmake")
 include("${OffloadClang_DIR}/Rocm.cmake")

@@ -78,7 +78,7 @@ def flat(words):
 def without_attributes(words):
     marks = ("__attribute__", "__attribute", "__asm", "asm")
     return [word for before, word in zip([""] + words, words)
-            if before not in marks and word not in marks and word[:1] != ["["]
+            if before not in marks and word not in marks and not flat([word]).startswith("[ [")
             and (isinstance(word, list) or word not in SPECIFIERS)]
 
 
@@ -91,8 +91,8 @@ def function_in(words):
     lists = [at for at, word in enumerate(words) if isinstance(word, list)]
     if not lists or lists[0] < 2 or "..." in words[lists[0]]:
         return None
-    text = flat([word for word in words[lists[0]][1:-1] if word[:1] != ["("]]
-                if "=" in words[lists[0]] else words[lists[0]][1:-1])
+    inside = without_attributes(words[lists[0]][1:-1])
+    text = flat([word for word in inside if word[:1] != ["("]] if "=" in inside else inside)
     parameters = [each.split("=")[0].strip() for each in text.split(",")]
     return words[lists[0] - 1], [each for each in parameters if each not in ("", "void")]
 

@@ -104,6 +104,16 @@ bool addSdkFolders(Planner &P, ClangCommand &Link, const LinkLine &Inputs) {
                                     &LinkFile::Path, &LinkFile::Path);
 }
 
+/// conda's HIP runtime needs the newer C++ library that is beside it, which the
+/// program will load from there in any case.
+static void useCxxLibraryIn(const std::string &Folder, const Planner &P,
+                            Strings &Command) {
+  std::string Library = Folder + "/libstdc++.so.6";
+  if (!P.Line.Args.hasArg(opt::OPT_static_libstdcxx) &&
+      sys::fs::exists(Library))
+    std::ranges::replace(Command, "-lstdc++", Library);
+}
+
 void addRuntimeLibraries(Planner &P, ClangCommand &Link,
                          const LinkLine &Inputs) {
   if (placeOfLibC(Link.Command) == Link.Command.end())
@@ -124,8 +134,11 @@ void addRuntimeLibraries(Planner &P, ClangCommand &Link,
 
     if (!Inputs.Static && !loaderSearches(Folder) &&
         P.Line.Args.hasFlag(opt::OPT_frtlib_add_rpath,
-                            opt::OPT_fno_rtlib_add_rpath, true))
+                            opt::OPT_fno_rtlib_add_rpath, true)) {
       append_values(Added, "-rpath", Folder);
+      if (Kind == object::OFK_HIP)
+        useCxxLibraryIn(Folder, P, Link.Command);
+    }
     if (Named)
       continue;
     // By its path, since any -L might lead to another version.
