@@ -115,7 +115,10 @@ def kernels(file: Path) -> dict[str, Kernel]:
 
 def kernel_rows(ours: Path, stock: Path) -> list[str]:
     """A cell has one figure if the two agree, and else ours and then stock's."""
-    our_kernels, stock_kernels = kernels(ours), kernels(stock)
+    # An OpenMP kernel's name has an ID of its source, which the compilers derive differently.
+    our_kernels, stock_kernels = (
+        {re.sub(r"^(__omp_offloading_)[0-9a-f]+_", r"\1", name): kernel
+         for name, kernel in kernels(file).items()} for file in (ours, stock))
     rows = []
     for name in sorted({*our_kernels, *stock_kernels}):
         our, their = our_kernels.get(name), stock_kernels.get(name)

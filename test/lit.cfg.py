@@ -39,7 +39,12 @@ config.environment["PYTHONPATH"] = os.path.join(config.source_dir, "bench")
 
 cuda_home = sdks.cuda_home()
 cmake4 = os.path.join(config.source_dir, ".deps", "cmake4", "bin", "cmake")
+minio = os.path.join(config.source_dir, ".deps", "minio", "bin", "minio")
+more_sdks = Path(config.source_dir, ".deps", "sdks")
 features = {
+    **{name: (more_sdks / name / "complete").exists()
+       for name in ("cuda-12.9", "hip-6.4", "llvm-source")},
+    "minio": os.path.exists(minio),
     "cuda": cuda_home,
     "cuobjdump": shutil.which("cuobjdump", path=path),
     "nvcc": shutil.which("nvcc", path=path),
@@ -78,6 +83,8 @@ config.substitutions += [
     ("%{toolchain}", shlex.quote(os.path.join(
         config.build_dir, "lib", "cmake", "OffloadClang", "toolchain.cmake"))),
     ("%{cmake4}", shlex.quote(cmake4)),
+    ("%{minio}", shlex.quote(minio)),
+    ("%{sdks}", shlex.quote(str(more_sdks))),
     ("%{kernels}", in_source("bench", "kernels.py")),
     ("%{recorder}", recorder),
     ("%{record}", f"env LD_PRELOAD={recorder}"),

@@ -137,7 +137,10 @@ HttpClient::request(const std::string &Url,
       Headers.push_back("x-amz-security-token: " + Session);
   }
   if (Content)
-    append_values(Headers, "Content-Type: application/octet-stream", "Expect:");
+    Headers.emplace_back("Content-Type: application/octet-stream");
+  // This removes a header, which libcurl would sign all the same.
+  if (Content && Given.S3.Region.empty())
+    Headers.emplace_back("Expect:");
   std::forward_list<curl_slist> List;
   for (std::string &Header : reverse(Headers))
     List.push_front({Header.data(), List.empty() ? nullptr : &List.front()});

@@ -5,6 +5,7 @@
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/sdks/Search.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 
@@ -37,7 +38,12 @@ static SdkPlaces usualPlaces(const Search &With) {
 
 static std::string deviceLibrariesIn(const Search &With,
                                      const std::string &Prefix) {
-  Strings Folders = {Prefix, Prefix + "/lib", With.multiarch(Prefix)};
+  // They are the same for every host, so this machine's serve a cross build.
+  Strings Folders = {Prefix, Prefix + "/lib", With.multiarch(Prefix),
+                     (Prefix + "/lib/" +
+                      Triple(sys::getProcessTriple()).getArchName() +
+                      "-linux-gnu")
+                         .str()};
   // Later versions keep them with the headers of their own Clang.
   Strings Llvms = versionedIn(Prefix + "/lib", "llvm-");
   Llvms.insert(Llvms.begin(), {Prefix, Prefix + "/lib/llvm", Prefix + "/llvm"});

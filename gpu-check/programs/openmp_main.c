@@ -1,0 +1,3 @@
+int first(void);
+
+int main(void) { return first(); }
