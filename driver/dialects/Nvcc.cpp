@@ -75,6 +75,9 @@ Error Translator::addFlags() {
   if (Cuda.Found && !Cuda.From.IsChosen && !Line.IsClangs)
     Driver.push_back("--cuda-path=" + Cuda.Path);
   append_range(Driver, Line.ForClang);
+  // CMake reads the default architecture from the jobs that this prints.
+  if (Line.has("v") && !Line.has("dryrun"))
+    Driver.emplace_back("-v");
   Strings Flags, Archs;
   if (Error E = driverFlags(Line, Cuda, Result.Warnings).moveInto(Flags))
     return E;

@@ -103,7 +103,7 @@ Error NvccLine::read(ArrayRef<std::string> Args, unsigned Depth) {
     auto [Option, Value] = lookUp(Word);
     StringRef Next = Args.size() > 1 ? StringRef(Args[1]) : "";
     // GCC has a -Werror too.
-    if (Option && Option->Short == "Werror") {
+    if (Option && Word.starts_with("-Werror")) {
       if (!allows(*Option, Value.value_or(Next).split(',').first))
         Option = nullptr;
     } else if (Option && IsClangs && Option->isClangsToo()) {

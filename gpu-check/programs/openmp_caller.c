@@ -1,4 +1,5 @@
-// Reductions and atomics, over a function and a variable of another file.
+// Reductions, atomics and a nested parallel region, over a function and a
+// variable of another file.
 
 #include <stdio.h>
 
@@ -29,6 +30,15 @@ int first(void) {
 #pragma omp atomic
     ++count;
   }
-  return wrong("the sum", sum, 150015000) || wrong("the maximum", most, 228) ||
+  long rows[8] = {0};
+#pragma omp target teams distribute
+  for (int row = 0; row < 8; ++row) {
+    long base = scaled(row), total = 0;
+#pragma omp parallel for reduction(+ : total)
+    for (int i = 0; i < 100; ++i)
+      total += base + i;
+    rows[row] = total;
+  }
+  return wrong("the last row", rows[7], 7050) || wrong("the sum", sum, 150015000) || wrong("the maximum", most, 228) ||
          wrong("the count", count, 5000);
 }

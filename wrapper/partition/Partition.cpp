@@ -193,11 +193,12 @@ Part Partitioner::makePart(const Group &Owned) {
   std::map<DefinitionID, Member> Members;
   for (DefinitionID ID : Owned) {
     const Definition &Each = Program[ID];
-    // Another part may name a variable that is unused in this one.
+    // Another part may name a variable that is unused in this one. None names
+    // an immovable one, and keeping it would hinder OpenMP's optimizer.
     Members[ID] = {.As = Each.IsExported ? Role::Exported : Role::Private,
                    .IsKept =
                        Each.is(Used) ||
-                       (Each.IsExported && !Each.is(Code) && IsMentioned[ID])};
+                       (Each.IsExported && !Each.is(Code | Immovable) && IsMentioned[ID])};
   }
   Graph.walk(Owned, [&](DefinitionID To, Way How) {
     const Definition &Each = Program[To];

@@ -26,6 +26,13 @@ static bool isOpenMPRuntime(const Value &Function) {
   return Function.getName().starts_with("__kmpc_");
 }
 
+/// OpenMP's optimizer adds calls of these to a kernel, and leaves the kernel
+/// slower if the module lacks one.
+static constexpr StringLiteral CalledByOpenMPOpt[] = {
+    "__kmpc_barrier_simple_generic", "__kmpc_barrier_simple_spmd",
+    "__kmpc_get_hardware_num_threads_in_block", "__kmpc_get_hardware_thread_id_in_block",
+    "__kmpc_get_warp_size", "__kmpc_kernel_end_parallel", "__kmpc_kernel_parallel"};
+
 /// Whether it is a table that Clang makes for a runtime or a tool. The program
 /// has no name for one, and its readers only want the content.
 static bool isCompilersTable(const GlobalVariable &Variable) {
@@ -177,6 +184,10 @@ void Summarizer::readFunction(const Function &F, Global &Into) {
     Result.Obstacle = "code that reads its own address";
   for (const Value *Operand : F.operands())
     refer(Operand);
+  if (F.getName() == "__kmpc_target_init" && !F.isDeclaration())
+    for (StringRef Name : CalledByOpenMPOpt)
+      if (const Function *Callee = M.getFunction(Name))
+        refer(Callee, /*IsCall=*/true);
   for (const Instruction &Each : instructions(F)) {
     ++Into.Weight;
     if (const auto *Call = dyn_cast<CallBase>(&Each))
