@@ -25,7 +25,10 @@ function(_offload_clang_resolve target)
   get_target_property(type ${target} TYPE)
   get_target_property(separable ${target} CUDA_SEPARABLE_COMPILATION)
   get_target_property(resolves ${target} CUDA_RESOLVE_DEVICE_SYMBOLS)
-  if(type STREQUAL "STATIC_LIBRARY" AND separable AND resolves)
+  # Severing takes every member, and needs the code to be relocatable.
+  get_property(severed GLOBAL PROPERTY OFFLOAD_CLANG_SEVERED)
+  list(FIND severed ${target} place)
+  if(type STREQUAL "STATIC_LIBRARY" AND separable AND resolves AND place EQUAL -1)
     set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS
       "$<$<COMPILE_LANGUAGE:CUDA>:--no-offload-new-driver>")
     set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")

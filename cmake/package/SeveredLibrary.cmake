@@ -85,6 +85,8 @@ function(offload_clang_add_severed_library name)
       list(APPEND inputs "$<TARGET_OBJECTS:${target}>")
     elseif(type STREQUAL "STATIC_LIBRARY")
       list(APPEND inputs "$<TARGET_FILE:${target}>")
+      get_target_property(unaliased ${target} NAME)
+      set_property(GLOBAL APPEND PROPERTY OFFLOAD_CLANG_SEVERED ${unaliased})
     else()
       message(FATAL_ERROR "'${target}' cannot be severed into '${name}': it "
         "is not a static library or an object library.")
