@@ -231,7 +231,8 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
     beforePasses(*Compiler, [Owner = Compiler.get()](llvm::Module &M) {
       if (!Owner->getLangOpts().isTargetDevice())
         repairHostCode(M, Owner->getLangOpts().CUID);
-      if (Owner->getLangOpts().CUDA && Owner->getCodeGenOpts().EmitVersionIdentMetadata)
+      if (Owner->getLangOpts().CUDA &&
+          Owner->getCodeGenOpts().EmitVersionIdentMetadata)
         recordSdk(Owner->getPreprocessorOpts(), M);
       makeNamesUnique(*Owner, M);
     });

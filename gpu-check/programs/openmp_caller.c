@@ -39,6 +39,7 @@ int first(void) {
       total += base + i;
     rows[row] = total;
   }
-  return wrong("the last row", rows[7], 7050) || wrong("the sum", sum, 150015000) || wrong("the maximum", most, 228) ||
+  return wrong("the last row", rows[7], 7050) ||
+         wrong("the sum", sum, 150015000) || wrong("the maximum", most, 228) ||
          wrong("the count", count, 5000);
 }

@@ -196,9 +196,9 @@ Part Partitioner::makePart(const Group &Owned) {
     // Another part may name a variable that is unused in this one. None names
     // an immovable one, and keeping it would hinder OpenMP's optimizer.
     Members[ID] = {.As = Each.IsExported ? Role::Exported : Role::Private,
-                   .IsKept =
-                       Each.is(Used) ||
-                       (Each.IsExported && !Each.is(Code | Immovable) && IsMentioned[ID])};
+                   .IsKept = Each.is(Used) ||
+                             (Each.IsExported && !Each.is(Code | Immovable) &&
+                              IsMentioned[ID])};
   }
   Graph.walk(Owned, [&](DefinitionID To, Way How) {
     const Definition &Each = Program[To];

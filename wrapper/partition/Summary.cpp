@@ -29,9 +29,13 @@ static bool isOpenMPRuntime(const Value &Function) {
 /// OpenMP's optimizer adds calls of these to a kernel, and leaves the kernel
 /// slower if the module lacks one.
 static constexpr StringLiteral CalledByOpenMPOpt[] = {
-    "__kmpc_barrier_simple_generic", "__kmpc_barrier_simple_spmd",
-    "__kmpc_get_hardware_num_threads_in_block", "__kmpc_get_hardware_thread_id_in_block",
-    "__kmpc_get_warp_size", "__kmpc_kernel_end_parallel", "__kmpc_kernel_parallel"};
+    "__kmpc_barrier_simple_generic",
+    "__kmpc_barrier_simple_spmd",
+    "__kmpc_get_hardware_num_threads_in_block",
+    "__kmpc_get_hardware_thread_id_in_block",
+    "__kmpc_get_warp_size",
+    "__kmpc_kernel_end_parallel",
+    "__kmpc_kernel_parallel"};
 
 /// Whether it is a table that Clang makes for a runtime or a tool. The program
 /// has no name for one, and its readers only want the content.

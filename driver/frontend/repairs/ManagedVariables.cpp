@@ -234,7 +234,8 @@ void HostLowering::run(ArrayRef<GlobalVariable *> Variables) {
 }
 
 void lowerManagedOnHost(Module &M) {
-  if (Function *Register = M.getFunction(HipRegisterManaged); Register && !Register->use_empty() &&
+  if (Function *Register = M.getFunction(HipRegisterManaged);
+      Register && !Register->use_empty() &&
       any_of(M.globals(), [](const GlobalVariable &Each) {
         return Each.getName().starts_with(HipHandlePrefix) &&
                Each.hasLocalLinkage();

@@ -114,11 +114,13 @@ static void useCxxLibraryIn(const std::string &Folder, const Planner &P,
     std::ranges::replace(Command, "-lstdc++", Library);
 }
 
-static bool findsByName(const Strings &Command, StringRef Library, const Twine &Path) {
+static bool findsByName(const Strings &Command, StringRef Library,
+                        const Twine &Path) {
   Strings Args = ArrayRef(Command).drop_front().vec();
   Args.push_back(("-l" + Library).str());
   std::optional<LinkLine> Line = expectedToOptional(LinkLine::parse(Args));
-  return Line && !Line->Files.empty() && sys::fs::equivalent(Line->Files.back().Path, Path);
+  return Line && !Line->Files.empty() &&
+         sys::fs::equivalent(Line->Files.back().Path, Path);
 }
 
 void addRuntimeLibraries(Planner &P, ClangCommand &Link,
@@ -152,7 +154,8 @@ void addRuntimeLibraries(Planner &P, ClangCommand &Link,
     std::string Stem = (Folder + "/lib" + Library).str();
     if (Kind == object::OFK_Cuda && Inputs.Static)
       append_values(Libraries, Stem + "_static.a", "-ldl", "-lrt", "-lpthread");
-    else if (Kind != object::OFK_OpenMP && !Inputs.Static && !findsByName(Link.Command, Library, Stem + ".so"))
+    else if (Kind != object::OFK_OpenMP && !Inputs.Static &&
+             !findsByName(Link.Command, Library, Stem + ".so"))
       Libraries.push_back(Stem + ".so");
     else
       Libraries.push_back(("-l" + Library).str());
