@@ -23,9 +23,11 @@ StringRef takePtxToken(StringRef &Text) {
   size_t Size = 0;
   while (Size < Text.size() && isInWord(Text[Size]))
     ++Size;
-  if (Text.starts_with("\""))
-    for (Size = 1; Size < Text.size() && Text[Size++] != '"';)
-      Size += Text[Size - 1] == '\\';
+  if (Text.starts_with("\"")) {
+    for (Size = 1; Size < Text.size() && Text[Size] != '"'; ++Size)
+      Size += Text[Size] == '\\';
+    ++Size;
+  }
   StringRef Token = Text.take_front(std::max<size_t>(Size, 1));
   Text = Text.substr(Token.size());
   return Token;

@@ -73,8 +73,9 @@ void __cudaRegisterVar(void *Handle, void *Host, char *Device, const char *Name,
 void __cudaRegisterManagedVar(void *Handle, void **Pointer, char *,
                               const char *Name, int /*Extern*/, size_t Size,
                               int /*Constant*/, int) {
-  Recorder::instance().registerSymbol(Handle, "managed", Pointer, Name, Size,
-                                      " size " + Twine(Size));
+  Recorder::instance().registerSymbol(Handle, "managed",
+                                      static_cast<const void *>(Pointer), Name,
+                                      Size, " size " + Twine(Size));
   Recorder::instance().addManaged(Handle, Pointer, Size);
 }
 

@@ -97,7 +97,7 @@ void Recorder::loadImage(void *Handle) {
   record("load " + Owner.Image.runtime());
   for (auto [Pointer, Size] : std::exchange(Owner.Managed, {})) {
     *Pointer = std::calloc(1, Size);
-    Owner.Names[*Pointer] = Owner.Names[Pointer];
+    Owner.Names[*Pointer] = Owner.Names[static_cast<const void *>(Pointer)];
   }
 }
 
