@@ -5,6 +5,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 #include <sys/resource.h>
+#include <unistd.h>
 
 using namespace llvm;
 
