@@ -145,6 +145,9 @@ ClangDriver::create(StringRef Program, ArrayRef<std::string> Args,
   auto Held = std::make_unique<State>();
   Held->Args = Args;
   ParsedClangName Name = ToolChain::getTargetAndModeFromProgramName(Program);
+  // Clang would read offload.cfg in place of the target's configuration file.
+  if (!Name.TargetIsValid)
+    Name.TargetPrefix.clear();
   SmallVector<const char *, 0> Argv = {clangPath().c_str()};
   if (Name.DriverMode)
     Argv.push_back(Name.DriverMode);

@@ -148,6 +148,10 @@ void addRuntimeLibraries(Planner &P, ClangCommand &Link,
       if (Kind == object::OFK_HIP)
         useCxxLibraryIn(Folder, P, Link.Command);
     }
+    // HIP's runtime needs libraries of the system, which a sysroot such as
+    // conda's hides from the linker.
+    if (Kind == object::OFK_HIP && !Link.valuesJoinedTo("--sysroot=").empty())
+      Link.Command.insert(Link.Command.begin() + 1, "--allow-shlib-undefined");
     if (Named)
       continue;
     // CMake learns of it only from -l, but a -L may lead to another version.
