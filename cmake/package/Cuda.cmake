@@ -1,17 +1,35 @@
 # Has CMake take the toolkit that the driver would. CMake itself knows neither
-# CUDA_HOME nor the HPC SDK, and prefers its own CUDAToolkit_ROOT to this.
+# CUDA_HOME, --cuda-path nor the HPC SDK, and passes over a wrong folder.
 
 function(_offload_clang_choose_toolkit)
-  execute_process(COMMAND "${CMAKE_C_COMPILER}" --offload-sdks
+  set(named "")
+  if(CUDAToolkit_ROOT)
+    # This type makes a relative path absolute.
+    set(CUDAToolkit_ROOT "${CUDAToolkit_ROOT}" CACHE PATH "The CUDA toolkit")
+    set(named "--cuda-path=${CUDAToolkit_ROOT}")
+  elseif("$CACHE{CMAKE_CUDA_COMPILER}" MATCHES "^(.+)/bin/nvcc$")
+    set(named "--cuda-path=${CMAKE_MATCH_1}")
+  else()
+    separate_arguments(named UNIX_COMMAND "$ENV{CUDAFLAGS} ${CMAKE_CUDA_FLAGS}")
+    list(FILTER named INCLUDE REGEX "^--cuda-path=")
+  endif()
+  execute_process(COMMAND "${CMAKE_C_COMPILER}" --offload-sdks ${named}
     OUTPUT_VARIABLE sdks COMMAND_ERROR_IS_FATAL ANY)
+  string(JSON problem GET "${sdks}" cuda problem)
+  if(named AND problem)
+    message(FATAL_ERROR "offload-clang: ${problem}")
+  endif()
   string(JSON programs GET "${sdks}" cuda bin_dir)
   if(EXISTS "${programs}/nvcc")
     get_filename_component(root "${programs}" DIRECTORY)
     set(ENV{CUDA_PATH} "${root}")
+    if(named)
+      set(ENV{CUDAToolkit_ROOT} "${root}")
+    endif()
   endif()
 endfunction()
 
-if(NOT DEFINED CUDAToolkit_ROOT AND NOT DEFINED CMAKE_CUDA_COMPILER_TOOLKIT_ROOT)
+if(NOT DEFINED CMAKE_CUDA_COMPILER_TOOLKIT_ROOT)
   _offload_clang_choose_toolkit()
 endif()
 set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_CURRENT_LIST_DIR}/CudaRules.cmake")

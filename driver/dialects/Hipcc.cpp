@@ -80,6 +80,10 @@ static std::string defaultTargets() {
 }
 
 Expected<Translation> translateHipcc(ArrayRef<std::string> Args) {
+  if (std::string Platform = sys::Process::GetEnv("HIP_PLATFORM").value_or("");
+      Platform == "nvidia" || Platform == "nvcc")
+    return createStringError("HIP_PLATFORM is '" + Platform +
+                             "', and only AMD's platform is supported");
   Strings Words;
   if (Error E = expandResponseFiles(Args).moveInto(Words))
     return E;
@@ -93,9 +97,9 @@ Expected<Translation> translateHipcc(ArrayRef<std::string> Args) {
     return Parsed.takeError();
   const CommandLine &Line = **Parsed;
 
+  Sdks Installed(Line);
   Translation Result;
   if (WantsShortVersion || Line.Args.hasArg(opt::OPT__version)) {
-    Sdks Installed(Line);
     Result.Text = formatv("{0}{1}\n", WantsShortVersion ? "" : "HIP version: ",
                           Installed.rocm().FullVersion);
     if (WantsShortVersion)
@@ -103,16 +107,23 @@ Expected<Translation> translateHipcc(ArrayRef<std::string> Args) {
   }
   bool Links =
       !Line.Args.hasArg(opt::OPT_Action_Group, opt::OPT_M, opt::OPT_MM);
-  bool Compiles =
-      Line.HasHipSource || !Links ||
-      any_of(Line.Args.getAllArgValues(opt::OPT_INPUT), [](StringRef Input) {
-        return is_contained({".c", ".cpp", ".cxx", ".cc", ".C"},
-                            sys::path::extension(Input));
-      });
+  auto HasInput = [&](std::initializer_list<StringRef> Suffixes) {
+    return any_of(Line.Args.getAllArgValues(opt::OPT_INPUT),
+                  [&](StringRef Input) {
+                    return is_contained(Suffixes, sys::path::extension(Input));
+                  });
+  };
+  bool Compiles = Line.HasHipSource || !Links ||
+                  HasInput({".c", ".cpp", ".cxx", ".cc", ".C"});
   // Like hipcc's, these come before the user's.
   Strings Defaults = {"-Wno-unused-command-line-argument", "-O3"};
   if (Compiles)
     append_range(Defaults, wordsOfVariable("HIPCC_COMPILE_FLAGS_APPEND"));
+  // Clang gives HIP's headers to HIP sources alone.
+  if (Compiles && (!Line.HasHipSource || HasInput({".c"})))
+    if (const std::string &Headers = Installed.rocm().IncludeDir;
+        !Headers.empty() && Headers != "/usr/include")
+      append_values(Defaults, "-isystem", Headers);
   if (Links && Line.Args.hasArg(opt::OPT_INPUT)) {
     Defaults.emplace_back("--hip-link");
     append_range(Defaults, wordsOfVariable("HIPCC_LINK_FLAGS_APPEND"));

@@ -2,6 +2,7 @@
 
 #include "driver/dialects/Dialect.h"
 #include "driver/dialects/NvccFlags.h"
+#include "driver/toolchain/Installation.h"
 #include "driver/toolchain/VendorTools.h"
 #include "support/files/Arguments.h"
 #include "support/process/Program.h"
@@ -10,6 +11,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
@@ -26,6 +28,7 @@ public:
 private:
   Error choosePhase();
   Error addFlags();
+  bool hasGpu() const;
   bool is(std::initializer_list<StringRef> Phases) const {
     return is_contained(Phases, Phase);
   }
@@ -53,6 +56,8 @@ private:
 Error Translator::choosePhase() {
   for (const auto &[Option, Value] : Line.Arguments) {
     StringRef Named = Option->Short;
+    if (Named == "dc" || Named == "dw")
+      Named = "c";
     if (Option->Is != NvccOption::Phase || Named == Phase ||
         (Named == "c" && Phase != "link"))
       continue;
@@ -64,9 +69,17 @@ Error Translator::choosePhase() {
   UsesLto = asksForLto(Line) && !is({"ptx", "cubin", "fatbin"});
   IsRelocatable = Line.has("dc") || Line.last("rdc") == "true";
   UsesLto &= IsRelocatable;
-  if (is({"dc", "dw"}))
-    Phase = "c";
   return Error::success();
+}
+
+bool Translator::hasGpu() const {
+  return any_of(Line.ForClang,
+                [](StringRef Word) {
+                  return Word.starts_with("--offload-arch-tool=");
+                }) ||
+         !runProgram({llvmTool("offload-arch"), "--only=nvptx"},
+                     /*KeepsOutputApart=*/true)
+              .Out.empty();
 }
 
 Error Translator::addFlags() {
@@ -84,6 +97,11 @@ Error Translator::addFlags() {
   if (Error E = architectureFlags(Line, Cuda, IsRelocatable && Phase != "ptx")
                     .moveInto(Archs))
     return E;
+  if (is_contained(Archs, NativeFlag) && !hasGpu()) {
+    Result.Warnings.emplace_back(
+        "'-arch=native' finds no GPU, so it has no effect");
+    erase(Archs, NativeFlag);
+  }
   append_range(Driver, Flags);
   append_range(Driver, Archs);
   if (Archs.empty() && !Line.IsClangs)
@@ -213,6 +231,10 @@ Strings Translator::libraries() const {
                   "-L" + Cuda.LibraryDir);
   if (!Cuda.MathDir.empty())
     Words.push_back("-L" + Cuda.MathDir + "/lib64");
+  Strings Folders = Line.all("L");
+  std::string Listed = sys::Process::GetEnv("LIBRARY_PATH").value_or("");
+  for (StringRef Folder : split(Listed, ':'))
+    Folders.push_back(Folder.str());
   for (const std::string &Name : Line.all("l")) {
     // -dlink cannot know which of the user's members the host link will take.
     bool IsWhole = Phase == "dlink" &&
@@ -222,12 +244,16 @@ Strings Translator::libraries() const {
                                     sys::fs::exists(Cuda.LibraryDir + "/lib" +
                                                     Name + ".a");
                            }) &&
-                   any_of(Line.all("L"), [&](const std::string &Folder) {
+                   any_of(Folders, [&](const std::string &Folder) {
                      return sys::fs::exists(Folder + "/lib" + Name + ".a");
                    });
     if (IsWhole)
       append_values(Words, "-Wl,--whole-archive", "-l:lib" + Name + ".a",
                     "-Wl,--no-whole-archive");
+    // LLVM's OpenMP runtime serves GCC's code too, and two would each run a
+    // loop in full.
+    else if (Name == "gomp" && Phase != "dlink")
+      append_values(Words, "-L" + llvmLibraryDir(), "-lomp");
     else if (Phase != "dlink" ||
              sys::fs::exists(Cuda.LibraryDir + "/lib" + Name + ".a"))
       Words.push_back("-l" + Name);
@@ -257,6 +283,8 @@ void Translator::link() {
     for (const std::string &Word : Line.words("Xlinker"))
       append_values(Command, "-Xlinker", Word);
     append_range(Command, libraries());
+    if (!Line.has("r"))
+      append_range(Command, hostCompilerLibraries(Line));
     std::string Runtime =
         Line.has("r") ? "none" : Line.last("cudart", "static");
     if (Runtime == "static")
@@ -294,10 +322,18 @@ Expected<Translation> Translator::run() {
   // A lone file of no known kind is a program to run, which Meson quotes.
   bool OnlyRuns = Phase == "run" && Line.Inputs.size() == 1 &&
                   languageOf(Line.Inputs.front()) == "unknown";
-  for (const std::string &Input : Line.Inputs)
-    if (languageOf(Input) == "unknown" && !OnlyRuns)
-      return createStringError("the suffix of '" + Input +
-                               "' is not known; say what it is with -x");
+  for (const std::string &Input : Line.Inputs) {
+    if (languageOf(Input) != "unknown" || OnlyRuns)
+      continue;
+    if (is_contained({".ptx", ".cubin", ".fatbin"},
+                     sys::path::extension(Input)))
+      return createStringError(
+          "'" + Input +
+          "' is device code, which is not supported as an input; give it to "
+          "nvcc, and link the object that it makes");
+    return createStringError("the suffix of '" + Input +
+                             "' is not known; say what it is with -x");
+  }
   if (Phase == "lib") {
     std::string Output = outputFor("a", ".a");
     Strings Command = {Line.last("arbin", "ar"), "qcs"};

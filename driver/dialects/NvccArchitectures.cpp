@@ -121,7 +121,7 @@ Expected<Strings> architectureFlags(const NvccLine &Line, const CudaSdk &Cuda,
   std::string Arch = Line.last("arch"), Codes = join(Line.all("code"), ",");
   Strings Flags;
   if (Arch == "native") {
-    Flags.emplace_back("--offload-arch=native");
+    Flags.emplace_back(NativeFlag);
   } else if (Arch == "all" || Arch == "all-major") {
     if (Error E = addAll(Table, Cuda, Arch != "all"))
       return E;

@@ -43,12 +43,15 @@ static void addEach(Strings &Flags, StringRef Before,
 }
 
 static Strings hostWords(const NvccLine &Line) {
-  Strings Words = Line.words("Xcompiler");
-  append_range(Words, Line.Unknown);
+  Strings Words;
   if (Line.has("O"))
     Words.push_back("-O" + Line.last("O"));
   if (Line.has("g"))
     Words.emplace_back("-g");
+  if (Line.last("default-stream") == "per-thread")
+    Words.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+  append_range(Words, Line.words("Xcompiler"));
+  append_range(Words, Line.Unknown);
   return Words;
 }
 
@@ -149,6 +152,31 @@ std::string hostCompiler(const NvccLine &Line) {
   return sys::fs::is_directory(Named) ? Named + "/gcc" : Named;
 }
 
+/// What the host compiler adds if it is an MPI wrapper, of the options that
+/// start with one of \p Starts.
+static Strings mpiWords(const NvccLine &Line, ArrayRef<StringRef> Starts) {
+  std::string Compiler = hostCompiler(Line);
+  if (!sys::path::filename(Compiler).starts_with("mpi"))
+    return {};
+  Strings Words =
+      wordsOf(runProgram({Compiler, "-show"}, /*KeepsOutputApart=*/true).Out);
+  erase_if(Words, [&](StringRef Word) {
+    return none_of(Starts,
+                   [&](StringRef Start) { return Word.starts_with(Start); });
+  });
+  return Words;
+}
+
+Strings hostCompilerLibraries(const NvccLine &Line) {
+  Strings Words = mpiWords(Line, {"-L", "-l", "-Wl,"});
+  if (any_of(hostWords(Line), [](StringRef Word) {
+        return is_contained({"--coverage", "-coverage", "-fprofile-arcs"},
+                            Word);
+      }))
+    Words.emplace_back("-lgcov");
+  return Words;
+}
+
 /// Both compilers must use one C++ library.
 static Error addHostLibrary(Strings &Flags, const std::string &Compiler) {
   if (Compiler == "gcc")
@@ -177,10 +205,9 @@ Expected<Strings> driverFlags(const NvccLine &Line, const CudaSdk &Cuda,
     return E;
   addTableWords(Flags, Line, /*IsForClang=*/true);
   addHostOptions(Flags, Line, Warnings);
+  append_range(Flags, mpiWords(Line, {"-I", "-D"}));
   if (Line.has("std"))
     Flags.push_back("-std=" + Line.last("std"));
-  if (Line.last("default-stream") == "per-thread")
-    Flags.emplace_back("-fgpu-default-stream=per-thread");
   for (const std::string &Kind : Line.all("Werror"))
     if (is_contained({"all-warnings", "reorder", "deprecated-declarations"},
                      Kind))
@@ -202,8 +229,9 @@ Strings hostCompilerFlags(const NvccLine &Line, const CudaSdk &Cuda,
   addTableWords(Flags, Line, /*IsForClang=*/false);
   if (IsCxx && Line.has("std"))
     Flags.push_back("-std=" + Line.last("std"));
-  if (Line.last("default-stream") == "per-thread")
-    Flags.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+  // Clang's link cannot read GCC's own IR.
+  if (any_of(Flags, [](StringRef Word) { return Word.starts_with("-flto"); }))
+    Flags.emplace_back("-ffat-lto-objects");
   if (Cuda.Found && Cuda.IncludeDir != "/usr/include")
     append_values(Flags, "-I" + Cuda.IncludeDir, "-isystem",
                   Cuda.IncludeDir + "/cccl");

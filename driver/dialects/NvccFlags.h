@@ -8,6 +8,8 @@
 
 namespace offload {
 
+inline constexpr llvm::StringLiteral NativeFlag = "--offload-arch=native";
+
 /// Those without a suffix that the toolkit's ptxas takes, as 80, in order.
 Expected<Strings> listArchitectures(const CudaSdk &Cuda);
 
@@ -28,6 +30,9 @@ Strings hostCompilerFlags(const NvccLine &Line, const CudaSdk &Cuda,
                           bool IsCxx);
 /// What -ccbin or NVCC_CCBIN names, or else gcc.
 std::string hostCompiler(const NvccLine &Line);
+
+/// What the host compiler would add to a link, and Clang does not.
+Strings hostCompilerLibraries(const NvccLine &Line);
 
 } // namespace offload
 

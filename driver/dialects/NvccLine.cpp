@@ -44,6 +44,20 @@ static Strings itemsOf(StringRef List) {
   return Items;
 }
 
+/// nvcc hands these to a shell, between double quotes.
+static std::string asTheToolGets(const NvccOption &Option, StringRef Item) {
+  if (is_contained({"I", "isystem", "include", "L"}, Option.Short))
+    return Item.trim('"').str();
+  std::string Text;
+  for (; !Item.empty(); Item = Item.drop_front()) {
+    if (Option.Short == "D" &&
+        (Item.starts_with("\\\"") || Item.starts_with("\\\\")))
+      Item = Item.drop_front();
+    Text += Item.front();
+  }
+  return Text;
+}
+
 static bool allows(const NvccOption &Option, StringRef Value) {
   return Option.Is != NvccOption::Setting || Option.Text.empty() ||
          is_contained(split(Option.Text, ' '), Value);
@@ -60,7 +74,7 @@ Error NvccLine::add(const NvccOption &Option, StringRef Spelling,
     if (!allows(Option, Item))
       return createStringError("'" + Item + "' is not a value of '" + Spelling +
                                "', which takes one of: " + Option.Text);
-    Arguments.push_back({&Option, Item});
+    Arguments.push_back({&Option, asTheToolGets(Option, Item)});
     if (Option.Short != "optf")
       continue;
     constexpr unsigned Deepest = 16;
@@ -93,8 +107,8 @@ lookUp(StringRef Word) {
 
 /// ccache takes us for Clang, and adds the last.
 static bool isPassedOn(StringRef Word) {
-  return Word.starts_with("--offload-") || Word == "-Xclang" ||
-         Word == "-fcolor-diagnostics";
+  return Word.starts_with("--offload-") || Word.starts_with("--cuda-path=") ||
+         Word == "-Xclang" || Word == "-fcolor-diagnostics";
 }
 
 Error NvccLine::read(ArrayRef<std::string> Args, unsigned Depth) {
@@ -138,9 +152,10 @@ Expected<NvccLine> NvccLine::parse(ArrayRef<std::string> Args) {
   if (!Own)
     return Own.takeError();
   NvccLine Line;
+  // Such as --offload-doctor.
+  Line.IsClangs = !Own->empty() && all_of(*Own, isPassedOn);
   for (auto [Index, Word] : enumerate(*Own))
     Line.IsClangs |= StringRef(Word).starts_with("--cuda-gpu-arch=") ||
-                     StringRef(Word).starts_with("--cuda-path=") ||
                      Word == "-xcuda" ||
                      StringRef(Word).starts_with("-print-") || Word == "-###" ||
                      (Word == "cuda" && Index && (*Own)[Index - 1] == "-x");
@@ -149,6 +164,18 @@ Expected<NvccLine> NvccLine::parse(ArrayRef<std::string> Args) {
   append_range(All, wordsOfVariable("NVCC_APPEND_FLAGS"));
   if (Error E = Line.read(All, 0))
     return E;
+  // CMake's link names no architecture if the target has only PTX.
+  if (!Line.Unknown.empty() &&
+      any_of(*Own,
+             [](StringRef Word) { return Word.starts_with("--cuda-path="); }) &&
+      none_of(Line.Inputs, [](StringRef Input) {
+        return Input.ends_with(".cu") || Input.ends_with(".cpp");
+      })) {
+    Line = {};
+    Line.IsClangs = true;
+    if (Error E = Line.read(All, 0))
+      return E;
+  }
   if (!Line.Unknown.empty() && !Line.has("forward-unknown-opts") &&
       !Line.has("forward-unknown-to-host-compiler") &&
       !Line.has("forward-unknown-to-host-linker"))

@@ -4,6 +4,7 @@
 #include "driver/toolchain/OpenMPRuntime.h"
 #include "runtime-glue/SdkRecord.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
 #include "llvm/TargetParser/TargetParser.h"
 
 using namespace llvm;
@@ -230,10 +231,31 @@ static void searchBeforeSystem(Strings &Command, const std::string &Folder) {
     Command.insert(System, {"-internal-isystem", Folder});
 }
 
+/// A module of another version may have put its headers into these variables.
+static void searchOtherSdksLast(Strings &Command, const Sdk &Used,
+                                StringRef Header) {
+  for (const char *Variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+    std::string Listed = sys::Process::GetEnv(Variable).value_or("");
+    for (StringRef Folder : split(Listed, ':')) {
+      if (Used.IncludeDir.empty() || !sys::fs::exists(Folder + Header) ||
+          sys::fs::equivalent(Folder + Header, Used.IncludeDir + Header))
+        continue;
+      for (auto [Flag, Next] : zip(Command, drop_begin(Command))) {
+        if (Flag == ("-I" + Folder).str())
+          Flag = ("-idirafter" + Folder).str();
+        else if (Flag == "-cxx-isystem" && Next == Folder)
+          Flag = "-idirafter";
+      }
+    }
+  }
+}
+
 static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
   Strings &Command = Pass.Command;
-  if (Pass.has("__clang_hip_runtime_wrapper.h"))
+  if (Pass.has("__clang_hip_runtime_wrapper.h")) {
     searchBeforeSystem(Command, Rocm.IncludeDir);
+    searchOtherSdksLast(Command, Rocm, "/hip/hip_runtime.h");
+  }
   // Clang no longer links this library, which older HIP needs for its fences,
   // and so for __syncthreads.
   std::string Fences = Rocm.DeviceLibraryDir + "/hip.bc";
@@ -271,6 +293,14 @@ static void adaptCudaPass(ClangCommand &Pass, const CudaSdk &Cuda) {
     Command.insert(find(Command, "-internal-isystem"),
                    {"-internal-isystem", Cccl});
   searchBeforeSystem(Command, Cuda.IncludeDir);
+  searchOtherSdksLast(Command, Cuda, "/cuda_runtime.h");
+  // The headers would switch every call but the launch, which Clang writes.
+  if (any_of(zip(Command, drop_begin(Command)), [](const auto &Pair) {
+        return std::get<0>(Pair) == "-D" &&
+               StringRef(std::get<1>(Pair)).split('=').first ==
+                   "CUDA_API_PER_THREAD_DEFAULT_STREAM";
+      }))
+    Command.insert(find(Command, "-x"), "-fgpu-default-stream=per-thread");
   if (!Cuda.MathDir.empty())
     searchBeforeSystem(Command, Cuda.MathDir + "/include");
   // It goes before the -isystem by which CMake names those libraries.

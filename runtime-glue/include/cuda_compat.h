@@ -7,7 +7,8 @@
 
 #pragma clang system_header
 
-#ifdef __CLANG_CUDA_RUNTIME_WRAPPER_H__
+// Clang forces its wrapper into the C and C++ sources of the same command too.
+#if defined(__CLANG_CUDA_RUNTIME_WRAPPER_H__) && defined(__CUDA__)
 
 // The driver knows such a variable by its section.
 #undef __managed__

@@ -64,18 +64,30 @@ static std::string misfit(Planner &P, const LinkInputs &Inputs,
                                  suppliesRuntime(P, Inputs.Line, Kind))) ||
       (Object.GoesToNvlink && !Used.Release.empty() && Used.Release < Release))
     return (Needed.Name + " " + Used.describe()).str();
-  for (const LinkFile &File : Inputs.Line.Files)
-    if (sys::path::filename(File.Path).starts_with(
+  for (const LinkFile &File : Inputs.Line.Files) {
+    // A static runtime has the version of the shared one beside it.
+    StringRef Stem = File.Path;
+    std::string Shared =
+        Stem.consume_back("_static.a") ? (Stem + ".so").str() : File.Path;
+    if (sys::path::filename(Shared).starts_with(
             ("lib" + Needed.Library + ".so").str()))
-      if (VersionTuple Has = versionOfLibrary(File.Path); Differs(Has))
+      if (VersionTuple Has = versionOfLibrary(Shared); Differs(Has))
         return formatv("the runtime of {0} {1}, '{2}'", Needed.Name,
                        Has.getMajor(), File.Path);
+  }
   return "";
 }
 
 static std::string problemWith(Planner &P, const LinkInputs &Inputs,
                                OffloadKind Kind) {
   std::vector<Need> Needs = needsOf(Inputs, Kind);
+  if (SdkRecord Own{Kind, compiles(P, Kind) ? P.Installed.of(Kind).Release
+                                            : VersionTuple()};
+      !Own.Release.empty())
+    if (std::string Used = misfit(P, Inputs, {Own, "", false}); !Used.empty())
+      return formatv(
+          "the sources are compiled with {0}, but the link would use {1}",
+          Own.name(), Used);
   if (Needs.empty())
     return "";
   const Need &Newest = Needs.front(), &Oldest = Needs.back();
