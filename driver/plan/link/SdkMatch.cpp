@@ -80,14 +80,14 @@ static std::string misfit(Planner &P, const LinkInputs &Inputs,
 
 static std::string problemWith(Planner &P, const LinkInputs &Inputs,
                                OffloadKind Kind) {
-  std::vector<Need> Needs = needsOf(Inputs, Kind);
-  if (SdkRecord Own{Kind, compiles(P, Kind) ? P.Installed.of(Kind).Release
-                                            : VersionTuple()};
-      !Own.Release.empty())
+  if (compiles(P, Kind) && !P.Installed.of(Kind).Release.empty()) {
+    SdkRecord Own{Kind, P.Installed.of(Kind).Release};
     if (std::string Used = misfit(P, Inputs, {Own, "", false}); !Used.empty())
       return formatv(
           "the sources are compiled with {0}, but the link would use {1}",
           Own.name(), Used);
+  }
+  std::vector<Need> Needs = needsOf(Inputs, Kind);
   if (Needs.empty())
     return "";
   const Need &Newest = Needs.front(), &Oldest = Needs.back();
@@ -96,13 +96,18 @@ static std::string problemWith(Planner &P, const LinkInputs &Inputs,
                    "different runtimes; recompile one of them",
                    Oldest.Object, Oldest.Sdk.name(), Newest.Object,
                    Newest.Sdk.name());
-  for (const Need &Each : Needs)
+  // Each check reads the whole link line, and most objects are alike.
+  std::set<std::pair<VersionTuple, bool>> Checked;
+  for (const Need &Each : Needs) {
+    if (!Checked.emplace(Each.Sdk.Release, Each.GoesToNvlink).second)
+      continue;
     if (std::string Used = misfit(P, Inputs, Each); !Used.empty())
       return formatv("'{0}' was compiled with {1}, but the link would use {2}; "
                      "name the folder of {1} with {3}",
                      Each.Object, Each.Sdk.name(), Used,
                      Kind == object::OFK_Cuda ? "--cuda-path or CUDA_PATH"
                                               : "--rocm-path or ROCM_PATH");
+  }
   return "";
 }
 
