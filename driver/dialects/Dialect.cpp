@@ -17,6 +17,13 @@ std::string driverPath() {
   return (sys::path::parent_path(ownPath()) + "/offload-clang++").str();
 }
 
+std::string installedGpus(StringRef Vendor) {
+  Captured Listed =
+      runProgram({llvmTool("offload-arch"), "--only=" + Vendor.str()},
+                 /*KeepsOutputApart=*/true);
+  return StringRef(Listed.Out).trim().str();
+}
+
 Strings wordsOf(StringRef Text) {
   BumpPtrAllocator Memory;
   StringSaver Saver(Memory);

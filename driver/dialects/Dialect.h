@@ -26,6 +26,10 @@ Expected<Translation> translateHipcc(ArrayRef<std::string> Args);
 
 /// The path of offload-clang++.
 std::string driverPath();
+
+/// The architectures of this machine's GPUs, a line each. \p Vendor is amdgpu
+/// or nvptx.
+std::string installedGpus(StringRef Vendor);
 /// \p Text as a shell would split it, without expansions.
 Strings wordsOf(StringRef Text);
 Strings wordsOfVariable(StringRef Name);

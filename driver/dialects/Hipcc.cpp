@@ -2,7 +2,6 @@
 // defaults and a few options of its own.
 
 #include "driver/dialects/Dialect.h"
-#include "driver/toolchain/Installation.h"
 #include "driver/toolchain/sdks/Sdks.h"
 #include "support/files/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
@@ -72,11 +71,7 @@ static std::string defaultTargets() {
   if (std::optional<std::string> Named =
           sys::Process::GetEnv("HCC_AMDGPU_TARGET"))
     return *Named;
-  return StringRef(runProgram({llvmTool("offload-arch"), "--only=amdgpu"},
-                              /*KeepsOutputApart=*/true)
-                       .Out)
-      .trim()
-      .str();
+  return installedGpus("amdgpu");
 }
 
 Expected<Translation> translateHipcc(ArrayRef<std::string> Args) {

@@ -77,9 +77,7 @@ bool Translator::hasGpu() const {
                 [](StringRef Word) {
                   return Word.starts_with("--offload-arch-tool=");
                 }) ||
-         !runProgram({llvmTool("offload-arch"), "--only=nvptx"},
-                     /*KeepsOutputApart=*/true)
-              .Out.empty();
+         !installedGpus("nvptx").empty();
 }
 
 Error Translator::addFlags() {

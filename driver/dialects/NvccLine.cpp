@@ -48,10 +48,11 @@ static Strings itemsOf(StringRef List) {
 static std::string asTheToolGets(const NvccOption &Option, StringRef Item) {
   if (is_contained({"I", "isystem", "include", "L"}, Option.Short))
     return Item.trim('"').str();
+  if (Option.Short != "D")
+    return Item.str();
   std::string Text;
   for (; !Item.empty(); Item = Item.drop_front()) {
-    if (Option.Short == "D" &&
-        (Item.starts_with("\\\"") || Item.starts_with("\\\\")))
+    if (Item.starts_with("\\\"") || Item.starts_with("\\\\"))
       Item = Item.drop_front();
     Text += Item.front();
   }
