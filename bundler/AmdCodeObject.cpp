@@ -179,6 +179,19 @@ static Error readMetadata(StringRef Note, Kernels &Found) {
       if (Item.Kind == msgpack::Type::UInt || Item.Kind == msgpack::Type::Int)
         setFigure(Found.back(), Open[2].Key, Item.UInt);
     }
+    if (InKernels && Open.size() >= 4 && Open[2].Key == ".args" &&
+        !Found.empty()) {
+      // The runtime passes the hidden ones, after the others.
+      std::vector<uint64_t> &Sizes = Found.back().Parameters;
+      if (Open.size() == 4)
+        Sizes.emplace_back();
+      else if (!IsKey && !Sizes.empty() && Open[4].Key == ".size" &&
+               Item.Kind == msgpack::Type::UInt)
+        Sizes.back() = Item.UInt;
+      else if (!IsKey && !Sizes.empty() && Open[4].Key == ".value_kind" &&
+               IsText && Item.Raw.starts_with("hidden_"))
+        Sizes.pop_back();
+    }
     bool IsMap = Item.Kind == msgpack::Type::Map;
     if (IsMap || Item.Kind == msgpack::Type::Array)
       Open.push_back({IsMap ? 2 * Item.Length : Item.Length, IsMap});

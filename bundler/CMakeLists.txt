@@ -6,6 +6,7 @@ offload_layer(bundler USES support
     CudaFatBinary.cpp
     DeviceTarget.cpp
     ImageContents.cpp
+    ImageInterface.cpp
     NvidiaImages.cpp
     OffloadPackage.cpp
     TextBundle.cpp

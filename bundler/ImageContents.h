@@ -57,6 +57,8 @@ struct KernelFacts {
   std::optional<uint64_t> Stack, Shared;
   /// The machine code, or the text of PTX.
   std::optional<StringRef> Code;
+  /// The size of each that the source declares.
+  std::vector<uint64_t> Parameters;
 };
 
 Expected<std::vector<KernelFacts>> readKernels(StringRef Bytes);
@@ -69,6 +71,7 @@ bool isKernel(const llvm::Function &F);
 // What follows is shared among the readers.
 
 class ElfFile;
+struct Symbol;
 
 // AmdCodeObject.cpp
 ImageFacts describeCodeObject(const ElfFile &File);
@@ -80,6 +83,7 @@ Expected<std::vector<KernelFacts>> readCubinKernels(const ElfFile &File);
 /// What follows .target, or empty if \p Text is not PTX.
 StringRef ptxTarget(StringRef Text);
 std::vector<KernelFacts> readPtxKernels(StringRef Text);
+std::vector<Symbol> readPtxVariables(StringRef Text);
 
 } // namespace offload
 

@@ -44,6 +44,7 @@ offload_layer(driver/toolchain USES driver/graph driver/options runtime-glue
     ClangArguments.cpp
     ClangDriver.cpp
     HostOptions.cpp
+    NvccPass.cpp
     PrecompiledHeader.cpp
     Installation.cpp
     OpenMPRuntime.cpp
@@ -80,6 +81,7 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     CommentEdit.cpp
     Frontend.cpp
     HeaderWatch.cpp
+    InterfaceCheck.cpp
     ModuleBytes.cpp
     ObservedCompile.cpp
     OptionClasses.cpp
@@ -95,14 +97,29 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     internals/SearchPathSwap.cpp
     internals/TokenTrace.cpp
     internals/VariableOrder.cpp
+    nvcc/CrossCalls.cpp
+    nvcc/ExecutionSpaces.cpp
+    nvcc/HostSymbols.cpp
+    nvcc/IndexVariables.cpp
+    nvcc/NvccCode.cpp
+    nvcc/Pragmas.cpp
+    nvcc/Spaces.cpp
     preamble/LeadingIncludes.cpp
     preamble/PausedCompile.cpp
     preamble/Stops.cpp
     repairs/DeviceRepairs.cpp
+    repairs/DeviceVariables.cpp
+    repairs/HostInterface.cpp
     repairs/HostRepairs.cpp
+    repairs/KernelAttributes.cpp
+    repairs/LambdaNumbers.cpp
+    repairs/LongDouble.cpp
     repairs/ManagedVariables.cpp
+    repairs/RepairedAction.cpp
+    repairs/SharedProducts.cpp
     repairs/StableFileIDs.cpp
     repairs/UniqueNames.cpp
+    repairs/UnsetValues.cpp
     sharing/OtherPreprocessor.cpp
     sharing/SharedBackend.cpp
     sharing/Sharing.cpp
@@ -209,6 +226,7 @@ add_executable(offload-clang main.cpp)
 target_link_libraries(offload-clang PRIVATE
   offload-driver-dialects-lib offload-driver-doctor-lib offload-driver-plan-lib
   offload-driver-reuse-lib offload-driver-summary-lib)
+add_dependencies(offload-clang offload-builtins)
 # The cache tells builds of the driver apart by this.
 target_link_options(offload-clang PRIVATE LINKER:--build-id)
 foreach(name offload-clang++ offload-linker-wrapper offload-nvcc offload-hipcc)

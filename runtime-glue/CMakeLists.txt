@@ -12,6 +12,8 @@ offload_layer(runtime-glue USES bundler
     Runtime.cpp
     SdkRecord.cpp)
 
+add_subdirectory(builtins)
+
 # The driver finds these headers relative to its own location.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS
   RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*)

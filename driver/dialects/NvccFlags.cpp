@@ -100,7 +100,7 @@ static void addHostOptions(Strings &Flags, const NvccLine &Line,
 }
 
 static void addArithmetic(Strings &Flags, const NvccLine &Line,
-                          const CudaSdk &Cuda) {
+                          const CudaSdk &) {
   bool IsFast = Line.has("use_fast_math");
   auto Is = [&](StringRef Name, bool Default) {
     return Line.has(Name) ? Line.last(Name) == "true" : Default;
@@ -120,11 +120,7 @@ static void addArithmetic(Strings &Flags, const NvccLine &Line,
     append_values(Flags, "-Xcuda-ptxas", "--fmad=false");
   }
   if (IsFast) {
-    Flags.emplace_back("-fgpu-approx-transcendentals");
-    // That leaves these out.
-    for (StringRef Name : {"expf", "exp10f", "log10f", "powf", "tanf", "tanhf"})
-      if (Name != "tanhf" || Cuda.Version >= 12080)
-        Device.push_back(("-D__nv_" + Name + "=__nv_fast_" + Name).str());
+    Flags.emplace_back("-D__FAST");
   }
   addEach(Flags, "-Xarch_device", Device);
 }
@@ -200,7 +196,12 @@ Expected<Strings> driverFlags(const NvccLine &Line, const CudaSdk &Cuda,
   // Libraries choose their code by these, and take only __NVCC__ to mean nvcc.
   Strings Flags = {"-D__CUDACC_VER_MAJOR__=" + utostr(Cuda.Version / 1000),
                    "-D__CUDACC_VER_MINOR__=" + utostr(Cuda.Version % 1000 / 10),
-                   "-D__CUDACC_VER_BUILD__=0"};
+                   "-D__CUDACC_VER_BUILD__=0",
+                   "-D__NVCC__",
+                   "-D__CUDACC__",
+                   "-D__CUDACC_DEVICE_ATOMIC_BUILTINS__",
+                   "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
+                   "-D__OFFLOAD_STATIC_STUBS"};
   if (Error E = addHostLibrary(Flags, hostCompiler(Line)))
     return E;
   addTableWords(Flags, Line, /*IsForClang=*/true);

@@ -1,11 +1,15 @@
 #include "driver/frontend/Frontend.h"
 #include "driver/frontend/ModuleBytes.h"
-#include "driver/frontend/internals/VariableOrder.h"
+#include "driver/frontend/nvcc/NvccCode.h"
 #include "driver/frontend/repairs/DeviceRepairs.h"
 #include "driver/frontend/repairs/HostRepairs.h"
+#include "driver/frontend/repairs/LongDouble.h"
+#include "driver/frontend/repairs/RepairedAction.h"
 #include "driver/frontend/repairs/StableFileIDs.h"
 #include "driver/frontend/repairs/UniqueNames.h"
+#include "driver/frontend/repairs/UnsetValues.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/PassSettings.h"
 #include "runtime-glue/SdkRecord.h"
 #include "support/files/Arguments.h"
 #include "support/files/FileBytes.h"
@@ -14,6 +18,7 @@
 #include "wrapper/partition/Unit.h"
 #include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Basic/Stack.h"
+#include "clang/Basic/TargetInfo.h"
 #include "clang/CodeGen/ObjectFilePCHContainerWriter.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -86,16 +91,12 @@ void applyTuning(CompilerInstance &Compiler) {
 
 static bool runAction(CompilerInstance &Compiler) {
   const FrontendOptions &Options = Compiler.getFrontendOpts();
-  if (!Compiler.getLangOpts().CUDAIsDevice || !Options.Plugins.empty() ||
-      !Compiler.getCodeGenOpts().PassPlugins.empty() ||
-      Options.UseClangIRPipeline ||
-      !llvm::is_contained({frontend::EmitObj, frontend::EmitAssembly,
-                           frontend::EmitBC, frontend::EmitLLVM},
-                          Options.ProgramAction))
+  if (!Compiler.getLangOpts().CUDA || Options.ShowHelp || Options.ShowVersion)
     return ExecuteCompilerInvocation(&Compiler);
+  Compiler.LoadRequestedPlugins();
   applyTuning(Compiler);
-  std::unique_ptr<FrontendAction> Action =
-      withVariableOrder(CreateFrontendAction(Compiler));
+  HostInterface Interface;
+  auto Action = std::make_unique<RepairedAction>(Compiler, Interface);
   bool Succeeded = !Compiler.getDiagnostics().hasErrorOccurred() &&
                    Compiler.ExecuteAction(*Action);
   llvm::BuryPointer(std::move(Action));
@@ -144,6 +145,11 @@ static void recordSdk(const PreprocessorOptions &Options, llvm::Module &M) {
       M.getOrInsertNamedMetadata("llvm.ident")
           ->addOperand(llvm::MDNode::get(
               M.getContext(), llvm::MDString::get(M.getContext(), Text)));
+}
+
+bool hasSetting(const CompilerInstance &Compiler, StringRef Macro) {
+  return llvm::any_of(Compiler.getPreprocessorOpts().Macros,
+                      [&](const auto &Each) { return Each.first == Macro; });
 }
 
 bool offloadsOpenMP(const LangOptions &Language) {
@@ -213,6 +219,16 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
   if (Listener)
     Compiler->setVerboseOutputStream(llvm::nulls());
 
+  if (Language.CUDAIsDevice) {
+    beforePasses(*Compiler, [Owner = Compiler.get()](llvm::Module &M) {
+      lowerLongDouble(M, Owner->getTarget().getLongDoubleFormat());
+      allowUnsetValues(M);
+    });
+    Compiler->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+        settleUnsetConditions);
+  }
+  if (hasSetting(*Compiler, NvccSetting))
+    beforePasses(*Compiler, applyNvccDialect);
   if (llvm::Triple(Compiler->getTargetOpts().Triple).isGPU())
     beforePasses(*Compiler, repairDeviceCode);
   if ((Language.CUDA || offloadsOpenMP(Language)) &&

@@ -37,6 +37,9 @@ using AwaitFile = llvm::function_ref<void(StringRef Path)>;
 std::unique_ptr<clang::CompilerInvocation>
 parseOptions(ArrayRef<std::string> Args);
 
+/// Whether the command line has -D with \p Macro alone.
+bool hasSetting(const clang::CompilerInstance &Compiler, StringRef Macro);
+
 /// Whether this is a pass, for either side, of an OpenMP source that offloads.
 bool offloadsOpenMP(const clang::LangOptions &Language);
 

@@ -3,39 +3,19 @@
 #include "driver/frontend/DependencyList.h"
 #include "driver/frontend/HeaderWatch.h"
 #include "driver/frontend/SourceWatch.h"
-#include "driver/frontend/internals/VariableOrder.h"
 #include "support/process/Fork.h"
-#include "clang/CodeGen/CodeGenAction.h"
 #include "clang/CodeGen/ModuleBuilder.h"
-#include "clang/Frontend/MultiplexConsumer.h"
-#include "clang/FrontendTool/Utils.h"
 
 using namespace clang;
 
 namespace offload {
-
-struct ObservedCompile::Listener : ASTConsumer {
-  explicit Listener(ObservedCompile &Action) : Action(Action) {}
-
-  bool HandleTopLevelDecl(DeclGroupRef) override {
-    FileWatch Own(nullptr);
-    Action.Observer.poll();
-    return true;
-  }
-  void HandleTranslationUnit(ASTContext &Context) override {
-    Action.endParse(Context);
-  }
-
-  ObservedCompile &Action;
-};
 
 ObservedCompile::ObservedCompile(CompilerInstance &Compiler,
                                  ArrayRef<std::string> Args,
                                  ArrayRef<OtherPass> OtherPasses,
                                  CompileObserver &Observer,
                                  OtherPassSetup Prepare)
-    : WrapperFrontendAction(CreateFrontendAction(Compiler)), Compiler(Compiler),
-      Observer(Observer),
+    : RepairedAction(Compiler, Observer.Found.Interface), Observer(Observer),
       Others(Args, OtherPasses, Observer, std::move(Prepare)),
       Dependencies(DependencyList::attach(Compiler)),
       Backend(Compiler, Observer),
@@ -47,8 +27,9 @@ ObservedCompile::ObservedCompile(CompilerInstance &Compiler,
       (Language.GPURelocatableDeviceCode && Language.CUID.empty());
 }
 
-CodeGenerator &ObservedCompile::generator() const {
-  return *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator();
+void ObservedCompile::poll() {
+  FileWatch Own(nullptr);
+  Observer.poll();
 }
 
 std::unique_ptr<ASTConsumer>
@@ -56,18 +37,13 @@ ObservedCompile::CreateASTConsumer(CompilerInstance &, StringRef Name) {
   watchSource(Compiler.getPreprocessor(), Observer.Found);
   watchHeaders(Compiler.getPreprocessor(), Observer.Found);
   Others.watch(Compiler, Dependencies.get());
-  std::vector<std::unique_ptr<ASTConsumer>> Both;
-  Both.push_back(std::make_unique<Listener>(*this));
-  Both.push_back(WrapperFrontendAction::CreateASTConsumer(Compiler, Name));
-  if (!Both.back())
-    return nullptr;
-  return std::make_unique<MultiplexConsumer>(std::move(Both));
+  return RepairedAction::CreateASTConsumer(Compiler, Name);
 }
 
 void ObservedCompile::endParse(ASTContext &Context) {
   if (Dependencies)
     Observer.Found.Dependencies = Dependencies->text(Compiler, FirstName);
-  orderHostOnlyVariables(Context, generator());
+  RepairedAction::endParse(Context);
   if (!Compiler.getDiagnostics().hasErrorOccurred())
     shareParse(Context);
   Backend.begin();
@@ -88,6 +64,8 @@ void ObservedCompile::shareParse(ASTContext &Context) {
       FileWatch Clangs(&Observer.Found.Files);
       generator().HandleTranslationUnit(Context);
     }
+    if (generator().GetModule())
+      afterModule();
     if (generator().GetModule() &&
         !Compiler.getDiagnostics().hasErrorOccurred())
       Others.handOver(generator(),

@@ -1,4 +1,5 @@
 #include "driver/frontend/PartBackend.h"
+#include "driver/frontend/repairs/UnsetValues.h"
 #include "support/process/Fork.h"
 #include "wrapper/compile/OtherCallers.h"
 #include "wrapper/partition/PartModule.h"
@@ -85,6 +86,7 @@ std::optional<CompiledModule> PartBackend::compile(StringRef Bitcode) {
   // What else makeCompiler() asks for has been done to the whole module.
   clang::CodeGenOptions &Options = Compiler->getCodeGenOpts();
   Options.PassBuilderCallbacks = {[&](PassBuilder &Builder) {
+    settleUnsetConditions(Builder);
     simulateOtherCallers(*Builder.getPassInstrumentationCallbacks(), *M);
     Builder.registerOptimizerEarlyEPCallback(
         [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {

@@ -6,6 +6,7 @@
 
 #include "driver/cache/DependencyManifest.h"
 #include "driver/frontend/Frontend.h"
+#include "driver/frontend/InterfaceCheck.h"
 #include "support/Attempt.h"
 
 namespace offload {
@@ -54,10 +55,11 @@ struct Findings {
   /// Whether anything but the lexer may have looked at a comment.
   bool ReadsComments = false;
   HeaderTimes Times;
+  HostInterface Interface;
 
   friend auto fieldsOf(Findings &F) {
     return std::tie(F.Files, F.UsesArchList, F.NamesFolder, F.Dependencies,
-                    F.UserHeaders, F.ReadsComments, F.Times);
+                    F.UserHeaders, F.ReadsComments, F.Times, F.Interface);
   }
 };
 

@@ -264,6 +264,9 @@ CommandLine::parse(ArrayRef<const char *> Argv) {
   if (Error E = Line->Codes.finish(Line->Args, Line->Archs))
     return E;
   Line->readInputs();
+  if (is_contained(Line->Args.getAllArgValues(opt::OPT_D), "__NVCC__"))
+    Line->Nvcc = {
+        is_contained(Line->Args.getAllArgValues(opt::OPT_D), "__FAST")};
   return Line;
 }
 

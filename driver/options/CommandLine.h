@@ -25,6 +25,11 @@ struct Shortcuts {
   bool Check = false;
 };
 
+/// What nvcc's options ask of a CUDA source, and Clang's cannot say.
+struct NvccDialect {
+  bool HasFastMath = false, OptimizesHost = false;
+};
+
 class CommandLine {
 public:
   /// \p Argv starts with the program. Response files are expanded, and
@@ -62,6 +67,8 @@ public:
   Strings Archs;
   CudaCodes Codes;
   bool HasCudaSource = false, HasHipSource = false;
+  /// Set if CUDA sources are in nvcc's dialect.
+  std::optional<NvccDialect> Nvcc;
 
   /// \p Arg as the user typed it.
   Strings words(const llvm::opt::Arg &Arg) const;

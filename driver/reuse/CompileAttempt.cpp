@@ -214,7 +214,8 @@ void CompileAttempt::finish(StringRef Code,
   awaitImage();
   std::string WithImage;
   if (PrintedAtStub && Context.Stub) {
-    Attempt<std::string> Object = Context.Stub->replaceIn(Code);
+    Attempt<std::string> Object =
+        Context.Stub->replaceIn(Code, Found.Interface);
     if (!Object)
       giveUp(Object.declined().Why);
     WithImage = std::move(*Object);

@@ -55,11 +55,15 @@ static std::string layOut(const ElfFile &File, const ElfFile::Section &Changed,
   return Bytes;
 }
 
-Attempt<std::string> ImageStub::replaceIn(StringRef Object) const {
+Attempt<std::string>
+ImageStub::replaceIn(StringRef Object, const HostInterface &Interface) const {
   FileBytes Memory;
   Expected<StringRef> Code = Memory.read(Image);
   if (!Code)
     return decline(Code.takeError());
+  auto Problems = expectedToOptional(findDisagreements(Interface, *Code));
+  if (!Problems || !Problems->empty())
+    return decline("the host and the device code disagree");
   Expected<ElfFile> File = ElfFile::open(Object);
   if (!File)
     return decline(File.takeError());

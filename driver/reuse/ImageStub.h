@@ -5,6 +5,7 @@
 #ifndef OFFLOAD_DRIVER_REUSE_IMAGESTUB_H
 #define OFFLOAD_DRIVER_REUSE_IMAGESTUB_H
 
+#include "driver/frontend/InterfaceCheck.h"
 #include "driver/reuse/Reuse.h"
 
 namespace offload {
@@ -18,8 +19,10 @@ public:
   /// \p Compile, as it is with the stub.
   JobCommand applyTo(JobCommand Compile) const;
   /// The object that the compiler would have written with the image, which must
-  /// be there by now.
-  Attempt<std::string> replaceIn(StringRef Object) const;
+  /// be there by now. If that lacks something of \p Interface, only a compile
+  /// that sees it can say where.
+  Attempt<std::string> replaceIn(StringRef Object,
+                                 const HostInterface &Interface) const;
 
 private:
   explicit ImageStub(std::string Image) : Image(std::move(Image)) {}

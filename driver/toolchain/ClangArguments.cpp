@@ -1,7 +1,9 @@
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/HostOptions.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/NvccPass.h"
 #include "driver/toolchain/OpenMPRuntime.h"
+#include "driver/toolchain/PassSettings.h"
 #include "runtime-glue/SdkRecord.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Process.h"
@@ -279,14 +281,18 @@ static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
   Command.insert(Wrapper + 1, Added.begin(), Added.end());
 }
 
-static void adaptCudaPass(ClangCommand &Pass, const CudaSdk &Cuda) {
+static void adaptCudaPass(ClangCommand &Pass, const CommandLine &Line,
+                          const CudaSdk &Cuda) {
   Strings &Command = Pass.Command;
   auto Wrapper = find(Command, "__clang_cuda_runtime_wrapper.h");
   if (Wrapper == Command.end())
     return;
-  Command.insert(Wrapper + 1, {"-include", ownHeader("cuda_compat.h")});
+  if (Line.Nvcc)
+    adaptNvccPass(Pass, Line, Cuda);
+  else
+    Command.insert(Wrapper + 1, {"-include", ownHeader("cuda_compat.h")});
   // The toolkit would define the device runtime's functions as stubs that fail.
-  if (Pass.has("-fgpu-rdc"))
+  if (!Line.Nvcc && Pass.has("-fgpu-rdc"))
     Command.insert(find(Command, "-x"), {"-D", "__CUDACC_INTERNAL_NO_STUBS__"});
   // CUDA 13 moved Thrust, CUB and libcu++ into a folder that only nvcc knows.
   if (std::string Cccl = Cuda.IncludeDir + "/cccl"; sys::fs::is_directory(Cccl))
@@ -321,6 +327,21 @@ void adaptPtxVersion(Strings &Command, StringRef Arch, const CudaSdk &Cuda) {
       Arg.replace(Arg.size() - 2, 2, "90");
 }
 
+/// What CUDA and HIP have in common.
+static void adaptSide(ClangCommand &Pass, const CommandLine &Line) {
+  Strings Added;
+  const std::string *Host = Pass.valueOf("-aux-triple");
+  if (!Pass.onDevice() && Line.OnlyWarns)
+    Added = {"-D", OnlyWarnsSetting.str()};
+  // Every type must have one layout on both sides.
+  if (Triple Its(Host ? *Host : "");
+      Pass.onDevice() && Its.isOSLinux() && !Its.isAndroid() &&
+      (Its.getArch() == Triple::x86_64 || Its.isAArch64()) &&
+      !Line.Args.hasArg(opt::OPT_LongDouble_Group))
+    Added = {Its.isAArch64() ? "-mlong-double-128" : "-mlong-double-80"};
+  Pass.Command.insert(find(Pass.Command, "-x"), Added.begin(), Added.end());
+}
+
 void adaptPass(ClangCommand &Pass, Sdks &Installed) {
   for (OffloadKind Kind : {object::OFK_Cuda, object::OFK_HIP})
     if (Pass.OffloadKinds & Kind && !Pass.onDevice() &&
@@ -329,6 +350,8 @@ void adaptPass(ClangCommand &Pass, Sdks &Installed) {
           find(Pass.Command, "-x"),
           {"-D", SdkMacro.str() + "=" +
                      SdkRecord{Kind, Installed.of(Kind).Release}.text()});
+  if (Pass.OffloadKinds & (object::OFK_Cuda | object::OFK_HIP))
+    adaptSide(Pass, Installed.Line);
   if (Pass.Work.Target.isNVPTX())
     adaptPtxVersion(Pass.Command, Pass.Work.Target.Arch, Installed.cuda());
   if (Pass.OffloadKinds & object::OFK_HIP)
@@ -336,7 +359,7 @@ void adaptPass(ClangCommand &Pass, Sdks &Installed) {
   if (Pass.onDevice() && Pass.Work.Target.isAMDGPU())
     addControlLibraries(Pass, Installed.rocm());
   if (Pass.OffloadKinds & object::OFK_Cuda)
-    adaptCudaPass(Pass, Installed.cuda());
+    adaptCudaPass(Pass, Installed.Line, Installed.cuda());
 }
 
 } // namespace offload

@@ -16,20 +16,7 @@
 
 #if __cplusplus >= 201103L
 
-#define __OFFLOAD_DEVICE __attribute__((device, always_inline)) inline
-
-namespace __offload {
-template <bool, class _Tp = void> struct __only_if {};
-template <class _Tp> struct __only_if<true, _Tp> {
-  typedef _Tp __type;
-};
-template <class _Tp> using __same = typename __only_if<true, _Tp>::__type;
-
-template <class _To, class _From>
-__OFFLOAD_DEVICE _To __bits(const _From &__from) {
-  return __builtin_bit_cast(_To, __from);
-}
-} // namespace __offload
+#include "cuda_compat/support.h"
 
 #include "cuda_compat/atomics.h"
 #include "cuda_compat/cache_hints.h"
@@ -37,13 +24,6 @@ __OFFLOAD_DEVICE _To __bits(const _From &__from) {
 #include "cuda_compat/intrinsics.h"
 
 #undef __OFFLOAD_DEVICE
-
-// Given nvcc's macro, cuda_runtime.h would include <functional> before the
-// wrapper has declared the malloc that a kernel's operator new calls.
-#ifdef __OFFLOAD_EXTENDED_LAMBDA
-#define __CUDACC_EXTENDED_LAMBDA__ 1
-#include <functional>
-#endif
 
 #endif
 #endif

@@ -1,9 +1,7 @@
 #include "driver/frontend/internals/VariableOrder.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/GlobalDecl.h"
-#include "clang/CodeGen/CodeGenAction.h"
 #include "clang/CodeGen/ModuleBuilder.h"
-#include "clang/Frontend/MultiplexConsumer.h"
 #include "llvm/IR/Module.h"
 
 using namespace clang;
@@ -37,36 +35,6 @@ void orderHostOnlyVariables(ASTContext &Context, CodeGenerator &Generator) {
     Generator.HandleTopLevelDecl(DeclGroupRef(const_cast<VarDecl *>(Each)));
   }
   Language.EmitAllDecls = EmittedAll;
-}
-
-std::unique_ptr<ASTConsumer> variableOrderer(CodeGenerator &Generator) {
-  struct Orderer : ASTConsumer {
-    explicit Orderer(CodeGenerator &Generator) : Generator(Generator) {}
-    void HandleTranslationUnit(ASTContext &Context) override {
-      orderHostOnlyVariables(Context, Generator);
-    }
-    CodeGenerator &Generator;
-  };
-  return std::make_unique<Orderer>(Generator);
-}
-
-std::unique_ptr<FrontendAction>
-withVariableOrder(std::unique_ptr<FrontendAction> Action) {
-  struct Wrapper : WrapperFrontendAction {
-    using WrapperFrontendAction::WrapperFrontendAction;
-    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
-                                                   StringRef Name) override {
-      auto Inner = WrapperFrontendAction::CreateASTConsumer(Compiler, Name);
-      if (!Inner)
-        return nullptr;
-      std::vector<std::unique_ptr<ASTConsumer>> Both;
-      Both.push_back(variableOrderer(
-          *static_cast<CodeGenAction &>(*WrappedAction).getCodeGenerator()));
-      Both.push_back(std::move(Inner));
-      return std::make_unique<MultiplexConsumer>(std::move(Both));
-    }
-  };
-  return std::make_unique<Wrapper>(std::move(Action));
 }
 
 } // namespace offload

@@ -1,6 +1,8 @@
 #include "driver/frontend/repairs/DeviceRepairs.h"
 #include "driver/frontend/repairs/ManagedVariables.h"
 #include "wrapper/edit/HostReferences.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -142,7 +144,68 @@ static void compareAsUnsigned(Module &M) {
   }
 }
 
+/// PTX would give a vector of three less room than its type has.
+static void padVectors(Module &M) {
+  for (GlobalVariable &Each : M.globals()) {
+    Type *Whole = Each.getValueType();
+    if (M.getTargetTriple().isNVPTX() && Whole->isVectorTy() &&
+        Each.hasInitializer() &&
+        M.getDataLayout().getTypeStoreSize(Whole) <
+            M.getDataLayout().getTypeAllocSize(Whole))
+      Each.replaceInitializer(ConstantStruct::getAnon({Each.getInitializer()}));
+  }
+}
+
+/// Says whether \p Entry, of Clang's table of annotations, was one of ours.
+static bool applyAnnotation(const Constant &Entry) {
+  auto *Kernel = dyn_cast<Function>(Entry.getOperand(0)->stripPointerCasts());
+  StringRef Name;
+  if (!Kernel || !getConstantStringInfo(Entry.getOperand(1), Name) ||
+      !Name.consume_front(AnnotationPrefix))
+    return false;
+  Strings Numbers;
+  if (const auto *Given =
+          dyn_cast<GlobalVariable>(Entry.getOperand(4)->stripPointerCasts()))
+    for (unsigned Index = 0;
+         const auto *Each = dyn_cast_or_null<ConstantInt>(
+             Given->getInitializer()->getAggregateElement(Index));
+         ++Index)
+      Numbers.push_back(utostr(Each->getZExtValue()));
+  Kernel->addFnAttr(Name, join(Numbers, ","));
+  // With __block_size__, a launch counts clusters.
+  if (Name == "nvvm.reqntid") {
+    Kernel->addFnAttr("nvvm.blocksareclusters");
+    if (!Kernel->hasFnAttribute("nvvm.cluster_dim"))
+      Kernel->addFnAttr("nvvm.cluster_dim", "1,1,1");
+  }
+  return true;
+}
+
+static void applyAnnotations(Module &M) {
+  GlobalVariable *Table = M.getNamedGlobal("llvm.global.annotations");
+  if (!Table)
+    return;
+  SmallVector<Constant *> Others;
+  for (Value *Entry : Table->getInitializer()->operand_values())
+    if (!applyAnnotation(*cast<Constant>(Entry)))
+      Others.push_back(cast<Constant>(Entry));
+  if (Others.empty())
+    Table->eraseFromParent();
+  else
+    Table->replaceInitializer(ConstantArray::get(
+        ArrayType::get(Others.front()->getType(), Others.size()), Others));
+  for (GlobalVariable &Each : make_early_inc_range(M.globals())) {
+    if (Each.getSection() != "llvm.metadata" || !Each.hasPrivateLinkage())
+      continue;
+    Each.removeDeadConstantUsers();
+    if (Each.use_empty())
+      Each.eraseFromParent();
+  }
+}
+
 void repairDeviceCode(Module &M) {
+  applyAnnotations(M);
+  padVectors(M);
   reuniteStaticVariables(M);
   declareExternalKernels(M);
   upgradeAtomics(M);

@@ -1,6 +1,8 @@
 #include "driver/frontend/sharing/OtherPreprocessor.h"
 #include "driver/frontend/DependencyList.h"
 #include "driver/frontend/SourceWatch.h"
+#include "driver/frontend/nvcc/Pragmas.h"
+#include "driver/toolchain/PassSettings.h"
 
 using namespace clang;
 
@@ -28,6 +30,8 @@ OtherPreprocessor::start(ArrayRef<std::string> Args, CompileObserver &Observer,
 
   Preprocessor &PP = Compiler.getPreprocessor();
   watchSource(PP, Observer.Found);
+  if (hasSetting(Compiler, NvccSetting))
+    addNvccPragmas(PP, nullptr);
   Made->Trace.emplace(PP);
   Compiler.createSema(TU_Complete, nullptr);
   // Sema gives diagnostics for comments and pragmas, and asks where it is.

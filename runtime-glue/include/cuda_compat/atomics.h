@@ -4,6 +4,8 @@
 
 #pragma clang system_header
 
+// The toolkit declares these for nvcc.
+#ifndef __CUDACC_DEVICE_ATOMIC_BUILTINS__
 #ifndef __NV_ATOMIC_RELAXED
 enum {
   __NV_ATOMIC_RELAXED,
@@ -22,6 +24,7 @@ enum {
   __NV_THREAD_SCOPE_DEVICE,
   __NV_THREAD_SCOPE_SYSTEM
 };
+#endif
 #endif
 
 namespace __offload {

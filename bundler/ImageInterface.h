@@ -1,0 +1,23 @@
+// What host code can ask of a device image: its kernels and its variables.
+
+#ifndef OFFLOAD_BUNDLER_IMAGEINTERFACE_H
+#define OFFLOAD_BUNDLER_IMAGEINTERFACE_H
+
+#include "support/LLVM.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace offload {
+
+struct ImageInterface {
+  /// The size of each of a kernel's parameters, and the one size of a variable.
+  llvm::StringMap<std::vector<uint64_t>> Kernels, Variables;
+  /// AddressSanitizer does.
+  bool PadsVariables = false;
+};
+
+/// Empty for a format other than a cubin, PTX, a code object or bitcode.
+Expected<std::optional<ImageInterface>> readInterface(StringRef Bytes);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,100 @@
+// Besides the stubs for the other side, this takes back what Clang tells LLVM
+// that a program never does, where nvcc's code gives it a meaning.
+
+#include "driver/frontend/nvcc/NvccCode.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace offload {
+
+static void defineOtherSide(Function &F) {
+  F.removeFnAttr(OtherSideAttribute);
+  F.removeFnAttr(Attribute::Memory);
+  F.removeFnAttr(Attribute::WillReturn);
+  F.setSubprogram(nullptr);
+  F.setLinkage(GlobalValue::InternalLinkage);
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
+  B.CreateIntrinsic(Intrinsic::trap, {});
+  B.CreateUnreachable();
+}
+
+/// The GPU's conversion saturates, and makes 0 of a NaN. nvcc converts to 32
+/// bits for the narrower types too.
+static Value *saturate(IRBuilder<> &B, CastInst &Cast) {
+  static constexpr Intrinsic::ID Conversions[2][2][2] = {
+      {{Intrinsic::nvvm_f2ui_rz, Intrinsic::nvvm_f2i_rz},
+       {Intrinsic::nvvm_f2ull_rz, Intrinsic::nvvm_f2ll_rz}},
+      {{Intrinsic::nvvm_d2ui_rz, Intrinsic::nvvm_d2i_rz},
+       {Intrinsic::nvvm_d2ull_rz, Intrinsic::nvvm_d2ll_rz}}};
+  Value *Number = Cast.getOperand(0);
+  Type *From = Number->getType(), *To = Cast.getType();
+  if (!To->isIntegerTy() || To->getIntegerBitWidth() > 64 ||
+      From->getPrimitiveSizeInBits() > 64)
+    return nullptr;
+  if (From->is16bitFPTy())
+    Number = B.CreateFPExt(Number, B.getFloatTy());
+  return B.CreateTrunc(
+      B.CreateIntrinsic(
+          Conversions[From->isDoubleTy()][To->getIntegerBitWidth() > 32]
+                     [isa<FPToSIInst>(Cast)],
+          {Number}),
+      To);
+}
+
+/// Null if \p Old already means what it does with nvcc.
+static Value *replacementFor(Instruction &Old) {
+  IRBuilder<> B(&Old);
+  if (isa<FPToSIInst, FPToUIInst>(Old))
+    return saturate(B, cast<CastInst>(Old));
+  // A bool is true if any bit of its byte is set, as after a memset.
+  if (auto *Load = isa<TruncInst>(Old) && Old.getType()->isIntegerTy(1)
+                       ? dyn_cast<LoadInst>(Old.getOperand(0))
+                       : nullptr;
+      Load && Load->getType()->isIntegerTy(8)) {
+    Load->setMetadata(LLVMContext::MD_range, nullptr);
+    return B.CreateIsNotNull(Load);
+  }
+  return nullptr;
+}
+
+/// A reference may be null, or lie past the end of an array, until it is read.
+template <class FunctionOrCall>
+static void distrustReferences(FunctionOrCall &Site) {
+  AttributeMask Promises;
+  Promises.addAttribute(Attribute::NonNull)
+      .addAttribute(Attribute::Dereferenceable)
+      .addAttribute(Attribute::DereferenceableOrNull);
+  Site.removeRetAttrs(Promises);
+  for (unsigned Index = 0; Index < Site.arg_size(); ++Index)
+    Site.removeParamAttrs(Index, Promises);
+}
+
+void applyNvccDialect(Module &M) {
+  for (Function &F : M)
+    if (F.hasFnAttribute(OtherSideAttribute))
+      defineOtherSide(F);
+  if (!M.getTargetTriple().isNVPTX())
+    return;
+  lowerIndexVariables(M);
+  for (Function &F : M) {
+    if (!F.isIntrinsic())
+      distrustReferences(F);
+    for (Instruction &Each : make_early_inc_range(instructions(F))) {
+      if (auto *Call = dyn_cast<CallBase>(&Each))
+        distrustReferences(*Call);
+      if (isa<LoadInst>(Each))
+        Each.setMetadata(LLVMContext::MD_nonnull, nullptr);
+      if (Value *New = replacementFor(Each)) {
+        Each.replaceAllUsesWith(New);
+        Each.eraseFromParent();
+      }
+    }
+  }
+}
+
+} // namespace offload

@@ -1,0 +1,26 @@
+// What nvcc's dialect changes in a module before any pass has run.
+
+#ifndef OFFLOAD_DRIVER_FRONTEND_NVCC_NVCCCODE_H
+#define OFFLOAD_DRIVER_FRONTEND_NVCC_NVCCCODE_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace offload {
+
+/// Marks the declaration of a function that only the other side has.
+inline constexpr llvm::StringLiteral OtherSideAttribute = "offload-other-side";
+
+/// For the module of either side.
+void applyNvccDialect(llvm::Module &M);
+
+/// Has threadIdx and its like read from the GPU's registers. The toolkit
+/// declares them as variables. (IndexVariables.cpp)
+void lowerIndexVariables(llvm::Module &M);
+
+} // namespace offload
+
+#endif

@@ -1,0 +1,16 @@
+// Turns one of Clang's passes over a CUDA source into one in nvcc's dialect.
+
+#ifndef OFFLOAD_DRIVER_TOOLCHAIN_NVCCPASS_H
+#define OFFLOAD_DRIVER_TOOLCHAIN_NVCCPASS_H
+
+#include "driver/toolchain/ClangDriver.h"
+#include "driver/toolchain/sdks/Sdks.h"
+
+namespace offload {
+
+void adaptNvccPass(ClangCommand &Pass, const CommandLine &Line,
+                   const CudaSdk &Cuda);
+
+} // namespace offload
+
+#endif
