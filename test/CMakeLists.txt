@@ -34,4 +34,6 @@ endif()
 add_library(offload-start-only MODULE StartOnly.cpp)
 target_link_libraries(offload-start-only PRIVATE ${CMAKE_DL_LIBS})
 
+add_subdirectory(executor)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
