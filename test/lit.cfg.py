@@ -74,6 +74,8 @@ def in_source(*parts):
 
 recorder = shlex.quote(
     os.path.join(config.build_dir, "lib", "liboffload-recorder.so"))
+executor = shlex.quote(
+    os.path.join(config.build_dir, "lib", "liboffload-executor.so"))
 # Without the SDK's headers, a pass takes milliseconds.
 bare = "-nogpuinc -nogpulib -include " + in_source("test", "Inputs", "bare.h")
 config.substitutions += [
@@ -88,6 +90,8 @@ config.substitutions += [
     ("%{kernels}", in_source("bench", "kernels.py")),
     ("%{recorder}", recorder),
     ("%{record}", f"env LD_PRELOAD={recorder}"),
+    ("%{executor}", executor),
+    ("%{execute}", f"env LD_PRELOAD={executor}"),
     ("%{cuda-home}", shlex.quote(str(cuda_home))),
     ("%{openmp}", f"-fopenmp -fopenmp-targets={config.host_triple}"),
     ("%{bare}", bare),

@@ -32,8 +32,7 @@ void Image::define(Unit &In, StringRef Name, Linkage Link, Symbol Definition) {
   if (Link < Linkage::Weak)
     return;
   auto &[Strongest, Chosen] = Exported[Name];
-  if (Link == Linkage::Visible && Strongest == Link)
-    fail(Name + " is defined in two modules of one image");
+  // nvlink has accepted any duplicates, and the first of equals is kept.
   if (Link > Strongest) {
     Strongest = Link;
     Chosen = Definition;
@@ -97,9 +96,9 @@ void Image::allocate(Variable &Defined) {
 void Image::relocate(const Variable &Defined) {
   for (const Relocation &Each : Defined.Syntax->Relocations) {
     auto [Callable, Data] = Defined.Home->Names.lookup(Each.Symbol);
+    // A link accepts an undefined symbol only if it is weak, and so null.
     if (!Callable && !(Data && Data->Storage))
-      fail("the initializer of " + Defined.Syntax->Name + " needs " +
-           Each.Symbol + ", which the image does not define");
+      continue;
     uint64_t Address = Callable       ? Callable->Address
                        : Each.Generic ? Data->Storage->Address
                                       : Data->address();
