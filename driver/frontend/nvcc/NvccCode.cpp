@@ -2,6 +2,7 @@
 // that a program never does, where nvcc's code gives it a meaning.
 
 #include "driver/frontend/nvcc/NvccCode.h"
+#include "driver/frontend/repairs/SharedProducts.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -84,6 +85,8 @@ void applyNvccDialect(Module &M) {
   for (Function &F : M) {
     if (!F.isIntrinsic())
       distrustReferences(F);
+    if (!F.isDeclaration())
+      F.addFnAttr(FusesOnlySums);
     for (Instruction &Each : make_early_inc_range(instructions(F))) {
       if (auto *Call = dyn_cast<CallBase>(&Each))
         distrustReferences(*Call);

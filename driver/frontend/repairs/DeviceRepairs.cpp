@@ -144,6 +144,31 @@ static void compareAsUnsigned(Module &M) {
   }
 }
 
+/// Clang makes an intrinsic of modf, which no GPU's backend takes.
+static void expandModf(Module &M) {
+  for (Function &F : make_early_inc_range(M)) {
+    if (F.getIntrinsicID() != Intrinsic::modf)
+      continue;
+    for (User *Each : make_early_inc_range(F.users())) {
+      auto *Call = cast<CallInst>(Each);
+      IRBuilder<> B(Call);
+      Value *Number = Call->getArgOperand(0);
+      Value *Whole = B.CreateUnaryIntrinsic(Intrinsic::trunc, Number);
+      // Infinity has no fraction.
+      Value *Fraction = B.CreateCopySign(
+          B.CreateSelect(B.CreateFCmpOEQ(Number, Whole),
+                         ConstantFP::getZero(Number->getType()),
+                         B.CreateFSub(Number, Whole)),
+          Number);
+      Call->replaceAllUsesWith(B.CreateInsertValue(
+          B.CreateInsertValue(PoisonValue::get(Call->getType()), Fraction, 0),
+          Whole, 1));
+      Call->eraseFromParent();
+    }
+    F.eraseFromParent();
+  }
+}
+
 /// PTX would give a vector of three less room than its type has.
 static void padVectors(Module &M) {
   for (GlobalVariable &Each : M.globals()) {
@@ -205,6 +230,7 @@ static void applyAnnotations(Module &M) {
 
 void repairDeviceCode(Module &M) {
   applyAnnotations(M);
+  expandModf(M);
   padVectors(M);
   reuniteStaticVariables(M);
   declareExternalKernels(M);

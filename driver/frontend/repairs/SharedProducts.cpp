@@ -18,6 +18,16 @@ static bool isShared(const Value &Product) {
   return isa<UnaryOperator, FPExtInst>(Only) && isShared(Only);
 }
 
+static bool mustBeRounded(const Instruction &Product) {
+  auto IsSum = [](const User *Each) {
+    return cast<Instruction>(Each)->getOpcode() == Instruction::FAdd;
+  };
+  return !all_of(Product.users(), IsSum) &&
+         (isShared(Product) ||
+          (Product.getFunction()->hasFnAttribute(FusesOnlySums) &&
+           isa<UnaryOperator, BinaryOperator>(*Product.user_begin())));
+}
+
 namespace {
 
 struct FenceProducts : FunctionPass {
@@ -27,7 +37,7 @@ struct FenceProducts : FunctionPass {
   bool runOnFunction(Function &F) override {
     bool Changed = false;
     for (Instruction &Product : make_early_inc_range(instructions(F))) {
-      if (Product.getOpcode() != Instruction::FMul || !isShared(Product))
+      if (Product.getOpcode() != Instruction::FMul || !mustBeRounded(Product))
         continue;
       Value *Rounded = IRBuilder<>(Product.getNextNode())
                            .CreateArithmeticFence(&Product, Product.getType());

@@ -1,12 +1,18 @@
 // Keeps LLVM from fusing a product into an addition if the product has other
 // uses. Those would see it rounded and the addition would not, which ruins the
-// error terms of libdevice's powf and of every compensated sum. nvcc fuses only
-// a product with one use.
+// error terms of libdevice's powf and of every compensated sum. nvcc fuses a
+// product only if all of its uses are sums.
 
 #ifndef OFFLOAD_DRIVER_FRONTEND_REPAIRS_SHAREDPRODUCTS_H
 #define OFFLOAD_DRIVER_FRONTEND_REPAIRS_SHAREDPRODUCTS_H
 
+#include "llvm/ADT/StringRef.h"
+
 namespace offload {
+
+/// In a function with this attribute, LLVM leaves differences to ptxas, as nvcc
+/// does. Of a * b - c * d, both compilers then round the same product.
+inline constexpr llvm::StringLiteral FusesOnlySums = "offload-fuses-only-sums";
 
 /// Holds for all NVPTX code that this process generates from then on.
 void keepSharedProductsUnfused();

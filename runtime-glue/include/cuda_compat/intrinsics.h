@@ -6,6 +6,34 @@ template <int = 0> __OFFLOAD_DEVICE int __signbit(double __x) {
   return __builtin_signbit(__x);
 }
 
+// Clang has these with other types. An overload with a condition is preferred.
+#define __OFFLOAD_INSTEAD __attribute__((enable_if(true, ""))) __OFFLOAD_DEVICE
+__OFFLOAD_INSTEAD clock_t clock() { return clock64(); }
+__OFFLOAD_INSTEAD double pow(float __x, int __n) { return __nv_pow(__x, __n); }
+__OFFLOAD_INSTEAD double pow(double __x, int __n) { return __nv_pow(__x, __n); }
+// Clang's take an exponent past the range of int for an overflow, even of 0.
+__OFFLOAD_INSTEAD double scalbln(double __x, long __n) {
+  return scalbn(__x, int(max(min(__n, long(INT_MAX)), -long(INT_MAX))));
+}
+__OFFLOAD_INSTEAD float scalblnf(float __x, long __n) {
+  return scalbnf(__x, int(max(min(__n, long(INT_MAX)), -long(INT_MAX))));
+}
+__OFFLOAD_INSTEAD float scalbln(float __x, long __n) {
+  return scalblnf(__x, __n);
+}
+namespace std {
+using ::clock;
+using ::pow;
+using ::scalbln;
+using ::scalblnf;
+} // namespace std
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+__OFFLOAD_DEVICE int __reduce_add_sync(unsigned __mask, int __value) {
+  return __nvvm_redux_sync_add(__value, __mask);
+}
+#endif
+#undef __OFFLOAD_INSTEAD
+
 // Clang declares these, and does not define them.
 static __attribute__((device)) inline double
 nan(const char *) __asm__("__nv_nan");
