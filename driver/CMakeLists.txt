@@ -98,15 +98,19 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     internals/TokenTrace.cpp
     internals/VariableOrder.cpp
     nvcc/CrossCalls.cpp
+    nvcc/DeviceBodies.cpp
     nvcc/ExecutionSpaces.cpp
     nvcc/HostSymbols.cpp
     nvcc/IndexVariables.cpp
     nvcc/NvccCode.cpp
     nvcc/Pragmas.cpp
     nvcc/Spaces.cpp
+    nvcc/Tokens.cpp
     preamble/LeadingIncludes.cpp
     preamble/PausedCompile.cpp
     preamble/Stops.cpp
+    repairs/BackendRepairs.cpp
+    repairs/ClassParameters.cpp
     repairs/DeviceRepairs.cpp
     repairs/DeviceVariables.cpp
     repairs/HostInterface.cpp

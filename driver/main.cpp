@@ -5,7 +5,7 @@
 #include "driver/doctor/Doctor.h"
 #include "driver/exec/Executor.h"
 #include "driver/frontend/internals/PrivateAccess.h"
-#include "driver/frontend/repairs/SharedProducts.h"
+#include "driver/frontend/repairs/BackendRepairs.h"
 #include "driver/graph/Print.h"
 #include "driver/options/OwnOptions.h"
 #include "driver/options/WrapperLine.h"
@@ -261,7 +261,7 @@ int main(int Argc, const char **Argv) {
     return 1;
   // If we inherit it as ignored, the kernel discards our children's statuses.
   std::signal(SIGCHLD, SIG_DFL);
-  keepSharedProductsUnfused();
+  registerBackendRepairs();
   Expected<int> Status = dispatch({Argv, Argv + Argc});
   if (Status)
     return *Status;

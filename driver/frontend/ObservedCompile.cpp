@@ -36,8 +36,10 @@ std::unique_ptr<ASTConsumer>
 ObservedCompile::CreateASTConsumer(CompilerInstance &, StringRef Name) {
   watchSource(Compiler.getPreprocessor(), Observer.Found);
   watchHeaders(Compiler.getPreprocessor(), Observer.Found);
+  std::unique_ptr<ASTConsumer> All =
+      RepairedAction::CreateASTConsumer(Compiler, Name);
   Others.watch(Compiler, Dependencies.get());
-  return RepairedAction::CreateASTConsumer(Compiler, Name);
+  return All;
 }
 
 void ObservedCompile::endParse(ASTContext &Context) {

@@ -21,9 +21,11 @@
 
 #undef __host__
 #undef __device__
+#undef __shared__
 #undef __managed__
 #define __host__ __attribute__((offload_host))
 #define __device__ __attribute__((offload_device))
+#define __shared__ __attribute__((offload_shared))
 // The driver knows such a variable by its section.
 #define __managed__                                                            \
   __attribute__((offload_device, section("__offload_managed")))

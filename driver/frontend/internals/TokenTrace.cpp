@@ -66,10 +66,15 @@ struct TokenTrace::DiagnosticTap : DiagnosticConsumer {
   TokenTrace &Trace;
 };
 
-TokenTrace::TokenTrace(Preprocessor &PP) : PP(PP) {
+TokenTrace::TokenTrace(Preprocessor &PP)
+    : PP(PP), Repair(std::move(PP.OnToken)) {
   PP.addPPCallbacks(std::make_unique<Callbacks>(*this));
   PP.setPreprocessToken(true);
-  PP.setTokenWatcher([this](const Token &Each) { see(Each); });
+  PP.setTokenWatcher([this](const Token &Each) {
+    see(Each);
+    if (Repair && this->PP.LexLevel == 0)
+      Repair(Each);
+  });
 
   DiagnosticsEngine &Engine = PP.getDiagnostics();
   DiagnosticConsumer *Printer = Engine.getClient();
@@ -79,6 +84,12 @@ TokenTrace::TokenTrace(Preprocessor &PP) : PP(PP) {
   Both->NumWarnings = Printer->NumWarnings;
   Both->NumErrors = Printer->NumErrors;
   Engine.setClient(Both.release());
+}
+
+void TokenTrace::stop() {
+  if (!std::exchange(PP.PreprocessToken, false))
+    return;
+  PP.setTokenWatcher(std::move(Repair));
 }
 
 void TokenTrace::see(const Token &Each) {

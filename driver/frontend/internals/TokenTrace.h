@@ -7,6 +7,7 @@
 
 #include "support/LLVM.h"
 #include "clang/Basic/SourceLocation.h"
+#include "llvm/ADT/FunctionExtras.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace clang {
@@ -39,6 +40,9 @@ public:
   /// For a person: the file and the line.
   std::string describe(clang::SourceLocation Where) const;
 
+  /// Records no more tokens.
+  void stop();
+
 private:
   struct Callbacks;
   struct DiagnosticTap;
@@ -48,6 +52,8 @@ private:
   uint64_t originOf(clang::FileID Entry);
 
   clang::Preprocessor &PP;
+  /// The watcher that the preprocessor had before, or null.
+  llvm::unique_function<void(const clang::Token &)> Repair;
   /// For each file and expansion, a hash of how it came about, or 0.
   std::vector<uint64_t> Origins;
   bool InPragma = false;

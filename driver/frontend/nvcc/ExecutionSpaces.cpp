@@ -8,7 +8,7 @@
 // nor emits them. CrossCalls.cpp deals with the calls that cross over.
 
 #include "driver/frontend/Frontend.h"
-#include "driver/frontend/nvcc/Pragmas.h"
+#include "driver/frontend/nvcc/Preprocessing.h"
 #include "driver/frontend/nvcc/Spaces.h"
 #include "driver/frontend/repairs/SourceRepair.h"
 #include "clang/AST/Attr.h"
@@ -135,14 +135,13 @@ public:
   explicit ExecutionSpaces(CompilerInstance &Compiler)
       : Compiler(Compiler),
         IsRelaxed(hasSetting(Compiler, "__CUDACC_RELAXED_CONSTEXPR__")) {
-    addNvccPragmas(Compiler.getPreprocessor(), &Unchecked);
+    prepareNvccPreprocessor(Compiler.getPreprocessor(), &Unchecked);
   }
 
 private:
   void InitializeSema(Sema &S) override;
   ASTMutationListener *GetASTMutationListener() override { return this; }
   void CompletedTagDefinition(const TagDecl *Completed) override;
-  bool HandleTopLevelDecl(DeclGroupRef) override;
   void afterModule(CodeGenerator &Generator, llvm::Module &M) override {
     checkCrossCalls(Generator, M, IsRelaxed, Unchecked);
   }
@@ -152,8 +151,6 @@ private:
   std::vector<SourceLocation> Unchecked;
   AttributeFactory Factory;
   ParsedAttributes Pushed{Factory};
-  /// How many of Sema's definitions have been looked at.
-  size_t Seen = 0;
 };
 
 } // namespace
@@ -202,23 +199,6 @@ void ExecutionSpaces::CompletedTagDefinition(const TagDecl *Completed) {
                    : "__offload_device_lambda");
   if (!Written.Host && !Call.getDeclaredReturnType()->getContainedAutoType())
     Add("__offload_typed_lambda");
-}
-
-/// nvcc's code returns from a function that lacks its return statement.
-/// -fno-strict-return does the same, unless the result has a destructor.
-bool ExecutionSpaces::HandleTopLevelDecl(DeclGroupRef) {
-  const auto &Definitions = Compiler.getSema().DeclsToCheckForDeferredDiags;
-  for (; Seen < Definitions.size(); ++Seen) {
-    auto *Function = dyn_cast<FunctionDecl>(Definitions[Seen]);
-    const auto *Body = Function
-                           ? dyn_cast_or_null<CompoundStmt>(Function->getBody())
-                           : nullptr;
-    if (Body && Compiler.getLangOpts().CUDAIsDevice &&
-        Function->getReturnType().isDestructedType() &&
-        !isa_and_nonnull<ReturnStmt>(Body->body_back()))
-      Function->setHasImplicitReturnZero(true);
-  }
-  return true;
 }
 
 OwnedRepair executionSpaces(CompilerInstance &Compiler) {

@@ -2,9 +2,12 @@
 // that a program never does, where nvcc's code gives it a meaning.
 
 #include "driver/frontend/nvcc/NvccCode.h"
-#include "driver/frontend/repairs/SharedProducts.h"
+#include "driver/frontend/repairs/BackendRepairs.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
@@ -47,11 +50,48 @@ static Value *saturate(IRBuilder<> &B, CastInst &Cast) {
       To);
 }
 
+/// Pastes the text of each operand that had the constraint "C" in the source.
+static Value *pasteText(IRBuilder<> &B, CallInst &Call, const InlineAsm &Old) {
+  SmallVector<StringRef> Constraints(split(Old.getConstraintString(), ','));
+  SmallVector<Value *> Arguments(Call.args());
+  AttributeList Attributes = Call.getAttributes();
+  std::string Text = Old.getAsmString().str();
+  unsigned Index = 0;
+  for (auto [Number, Constraint] : enumerate(Constraints)) {
+    if (StringRef Pasted; Constraint.ltrim('*') == "X" &&
+                          getConstantStringInfo(Arguments[Index], Pasted)) {
+      std::string Operand = "$" + utostr(Number);
+      for (size_t At = 0; (At = Text.find(Operand, At)) != std::string::npos;)
+        if (isDigit(Text[At + Operand.size()]))
+          ++At;
+        else
+          Text.replace(At, Operand.size(), Pasted);
+      Constraint = "n";
+      Arguments[Index] = B.getInt32(0);
+      Attributes = Attributes.removeParamAttributes(B.getContext(), Index);
+    }
+    Index += Constraint.starts_with("=*") ||
+             (!Constraint.starts_with("=") && !Constraint.starts_with("~"));
+  }
+  auto Types = to_vector(map_range(Arguments, std::mem_fn(&Value::getType)));
+  CallInst *New = B.CreateCall(
+      InlineAsm::get(FunctionType::get(Call.getType(), Types, false), Text,
+                     join(Constraints, ","), Old.hasSideEffects()),
+      Arguments);
+  New->setAttributes(Attributes);
+  New->copyMetadata(Call);
+  return New;
+}
+
 /// Null if \p Old already means what it does with nvcc.
 static Value *replacementFor(Instruction &Old) {
   IRBuilder<> B(&Old);
   if (isa<FPToSIInst, FPToUIInst>(Old))
     return saturate(B, cast<CastInst>(Old));
+  if (auto *Call = dyn_cast<CallInst>(&Old))
+    if (auto *Text = dyn_cast<InlineAsm>(Call->getCalledOperand());
+        Text && Text->getConstraintString().contains('X'))
+      return pasteText(B, *Call, *Text);
   // A bool is true if any bit of its byte is set, as after a memset.
   if (auto *Load = isa<TruncInst>(Old) && Old.getType()->isIntegerTy(1)
                        ? dyn_cast<LoadInst>(Old.getOperand(0))

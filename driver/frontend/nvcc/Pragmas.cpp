@@ -1,4 +1,4 @@
-#include "driver/frontend/nvcc/Pragmas.h"
+#include "driver/frontend/nvcc/Preprocessing.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -27,9 +27,40 @@ struct CallingConvention : PragmaHandler {
   }
 };
 
+/// nvcc parses the preprocessor's output as text, so a macro can spell a pragma
+/// as "#pragma unroll". This defines it again, with _Pragma.
+struct PragmaMacros : PPCallbacks {
+  explicit PragmaMacros(Preprocessor &PP) : PP(PP) {}
+
+  void MacroDefined(const Token &Name, const MacroDirective *Given) override {
+    const MacroInfo &Old = *Given->getMacroInfo();
+    ArrayRef<Token> Body = Old.tokens();
+    if (Body.size() < 3 || Body[0].isNot(tok::hash) ||
+        PP.getSpelling(Body[1]) != "pragma")
+      return;
+    std::string Text;
+    for (const Token &Each : Body.drop_front(2))
+      Text += PP.getSpelling(Each) + " ";
+    Token New[] = {Body[1], Body[0], Body[0], Body[0]};
+    New[0].setIdentifierInfo(PP.getIdentifierInfo("_Pragma"));
+    New[1].setKind(tok::l_paren);
+    New[2].setKind(tok::string_literal);
+    PP.CreateString('"' + Lexer::Stringify(Text) + '"', New[2]);
+    New[3].setKind(tok::r_paren);
+    MacroInfo *Macro = PP.AllocateMacroInfo(Old.getDefinitionLoc());
+    Macro->setDefinitionEndLoc(Old.getDefinitionEndLoc());
+    Macro->setIsAllowRedefinitionsWithoutWarning(true);
+    Macro->setTokens(New, PP.getPreprocessorAllocator());
+    PP.appendDefMacroDirective(Name.getIdentifierInfo(), Macro);
+  }
+
+  Preprocessor &PP;
+};
+
 } // namespace
 
-void addNvccPragmas(Preprocessor &PP, std::vector<SourceLocation> *Unchecked) {
+void prepareNvccPreprocessor(Preprocessor &PP,
+                             std::vector<SourceLocation> *Unchecked) {
   for (StringRef Name : {"nv_exec_check_disable", "hd_warning_disable"})
     PP.AddPragmaHandler(new AllowsCrossCalls(Name, Unchecked));
   // These are for nvcc's own messages.
@@ -38,6 +69,8 @@ void addNvccPragmas(Preprocessor &PP, std::vector<SourceLocation> *Unchecked) {
         "nv_diag_remark", "nv_diag_warning", "nv_diagnostic"})
     PP.AddPragmaHandler(new EmptyPragmaHandler(Name));
   PP.AddPragmaHandler(new CallingConvention);
+  PP.addPPCallbacks(std::make_unique<PragmaMacros>(PP));
+  repairNvccTokens(PP);
 }
 
 } // namespace offload

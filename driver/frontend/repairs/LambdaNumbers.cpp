@@ -5,7 +5,9 @@
 
 #include "driver/frontend/nvcc/Spaces.h"
 #include "driver/frontend/repairs/SourceRepair.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclCXX.h"
+#include "clang/AST/MangleNumberingContext.h"
 
 using namespace clang;
 
@@ -19,15 +21,23 @@ class LambdaNumbers : public SourceRepair {
     // The others keep the numbers that the host's ABI gives them.
     constexpr unsigned PastThePlainOnes = 10000;
     const auto *Closure = dyn_cast<CXXRecordDecl>(Completed);
-    if (!Closure || !Closure->isLambda() ||
-        !Closure->getLambdaManglingNumber() ||
-        !writtenSpaces(*Closure->getLambdaCallOperator()).Device)
+    if (!Closure || !Closure->isLambda() || !Closure->getLambdaManglingNumber())
       return;
+    const CXXMethodDecl &Call = *Closure->getLambdaCallOperator();
     CXXRecordDecl::LambdaNumbering Numbers = Closure->getLambdaNumbering();
-    const DeclContext *Scope = Closure->getDeclContext()->getPrimaryContext();
+    const DeclContext *Block = Closure->getDeclContext();
     const void *Context = Numbers.ContextDecl;
-    Numbers.ManglingNumber =
-        PastThePlainOnes + ++Counts[Context ? Context : Scope];
+    if (writtenSpaces(Call).Device)
+      Numbers.ManglingNumber =
+          PastThePlainOnes +
+          ++Counts[Context ? Context : Block->getPrimaryContext()];
+    // Clang would start again from 1 in each block of a namespace.
+    else if (!Context && Block->isNamespace() &&
+             Block != Block->getPrimaryContext())
+      Numbers.ManglingNumber =
+          Closure->getASTContext()
+              .getManglingNumberContext(Block->getPrimaryContext())
+              .getManglingNumber(&Call);
     const_cast<CXXRecordDecl *>(Closure)->setLambdaNumbering(Numbers);
   }
 

@@ -1,4 +1,5 @@
 #include "driver/frontend/repairs/LongDouble.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -261,6 +262,14 @@ void lowerLongDouble(Module &M, const fltSemantics &Format) {
   if (Lowering Work(M, Long);
       (Long->isX86_FP80Ty() || Long->isFP128Ty()) && Work.isNeeded())
     Work.run();
+  for (const Function &F : M)
+    if (any_of(instructions(F), [](const Instruction &Each) {
+          return isa<BinaryOperator, FCmpInst, FPExtInst, FPTruncInst>(Each) &&
+                 (Each.getType()->isFP128Ty() ||
+                  Each.getOperand(0)->getType()->isFP128Ty());
+        }))
+      M.getContext().diagnose(DiagnosticInfoUnsupported(
+          F, "device code cannot compute with __float128"));
 }
 
 } // namespace offload

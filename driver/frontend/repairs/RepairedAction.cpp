@@ -3,6 +3,7 @@
 #include "driver/frontend/internals/VariableOrder.h"
 #include "driver/frontend/repairs/SourceRepair.h"
 #include "driver/toolchain/PassSettings.h"
+#include "clang/Basic/TargetInfo.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -26,6 +27,15 @@ struct RepairedAction::Listener : ASTConsumer {
 
   RepairedAction &Action;
 };
+
+/// Clang refuses a long double of 16 bytes on a target without __float128.
+/// LongDouble.cpp deals with both.
+static void acceptLongDouble(TargetInfo &Target) {
+  struct Opened : TargetInfo {
+    using TargetInfo::HasFloat128;
+  };
+  Target.*&Opened::HasFloat128 |= Target.getLongDoubleWidth() == 128;
+}
 
 RepairedAction::RepairedAction(CompilerInstance &Compiler,
                                HostInterface &Interface)
@@ -54,8 +64,13 @@ RepairedAction::CreateASTConsumer(CompilerInstance &, StringRef Name) {
     Add(Language.CUDAIsDevice ? kernelAttributes()
                               : hostInterface(Compiler, Interface));
   }
+  if (Language.CUDAIsDevice) {
+    Add(classParameters());
+    acceptLongDouble(Compiler.getTarget());
+  }
   if (hasSetting(Compiler, NvccSetting)) {
     Add(executionSpaces(Compiler));
+    Add(deviceBodies(Compiler));
     if (!Language.CUDAIsDevice)
       Add(hostSymbols(Compiler));
   }

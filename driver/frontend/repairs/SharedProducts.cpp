@@ -1,10 +1,6 @@
-#include "driver/frontend/repairs/SharedProducts.h"
-#include "llvm/CodeGen/Passes.h"
-#include "llvm/CodeGen/TargetPassConfig.h"
+#include "driver/frontend/repairs/BackendRepairs.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Pass.h"
-#include "llvm/Target/RegisterTargetPassConfigCallback.h"
 
 using namespace llvm;
 
@@ -28,37 +24,18 @@ static bool mustBeRounded(const Instruction &Product) {
            isa<UnaryOperator, BinaryOperator>(*Product.user_begin())));
 }
 
-namespace {
-
-struct FenceProducts : FunctionPass {
-  static inline char ID;
-  FenceProducts() : FunctionPass(ID) {}
-
-  bool runOnFunction(Function &F) override {
-    bool Changed = false;
-    for (Instruction &Product : make_early_inc_range(instructions(F))) {
-      if (Product.getOpcode() != Instruction::FMul || !mustBeRounded(Product))
-        continue;
-      Value *Rounded = IRBuilder<>(Product.getNextNode())
-                           .CreateArithmeticFence(&Product, Product.getType());
-      Product.replaceUsesWithIf(
-          Rounded, [&](const Use &Each) { return Each.getUser() != Rounded; });
-      Changed = true;
-    }
-    return Changed;
+bool fenceSharedProducts(Function &F) {
+  bool Changed = false;
+  for (Instruction &Product : make_early_inc_range(instructions(F))) {
+    if (Product.getOpcode() != Instruction::FMul || !mustBeRounded(Product))
+      continue;
+    Value *Rounded = IRBuilder<>(Product.getNextNode())
+                         .CreateArithmeticFence(&Product, Product.getType());
+    Product.replaceUsesWithIf(
+        Rounded, [&](const Use &Each) { return Each.getUser() != Rounded; });
+    Changed = true;
   }
-};
-
-} // namespace
-
-void keepSharedProductsUnfused() {
-  static const RegisterTargetPassConfigCallback Registered(
-      [](TargetMachine &Machine, PassManagerBase &, TargetPassConfig *Passes) {
-        // By then, NVPTX's own passes have merged equal products.
-        if (Machine.getTargetTriple().isNVPTX())
-          Passes->insertPass(&GCLoweringID,
-                             IdentifyingPassPtr(new FenceProducts));
-      });
+  return Changed;
 }
 
 } // namespace offload

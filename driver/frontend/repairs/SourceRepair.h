@@ -41,7 +41,9 @@ OwnedRepair lambdaNumbers();
 /// Fills \p Interface in a host pass, and holds it against the device code.
 OwnedRepair hostInterface(clang::CompilerInstance &Compiler,
                           HostInterface &Interface);
-// These two are in nvcc/.
+OwnedRepair classParameters();
+// These are in nvcc/.
+OwnedRepair deviceBodies(clang::CompilerInstance &Compiler);
 OwnedRepair executionSpaces(clang::CompilerInstance &Compiler);
 OwnedRepair hostSymbols(clang::CompilerInstance &Compiler);
 

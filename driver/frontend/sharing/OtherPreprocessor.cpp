@@ -1,7 +1,7 @@
 #include "driver/frontend/sharing/OtherPreprocessor.h"
 #include "driver/frontend/DependencyList.h"
 #include "driver/frontend/SourceWatch.h"
-#include "driver/frontend/nvcc/Pragmas.h"
+#include "driver/frontend/nvcc/Preprocessing.h"
 #include "driver/toolchain/PassSettings.h"
 
 using namespace clang;
@@ -31,7 +31,7 @@ OtherPreprocessor::start(ArrayRef<std::string> Args, CompileObserver &Observer,
   Preprocessor &PP = Compiler.getPreprocessor();
   watchSource(PP, Observer.Found);
   if (hasSetting(Compiler, NvccSetting))
-    addNvccPragmas(PP, nullptr);
+    prepareNvccPreprocessor(PP, nullptr);
   Made->Trace.emplace(PP);
   Compiler.createSema(TU_Complete, nullptr);
   // Sema gives diagnostics for comments and pragmas, and asks where it is.

@@ -71,7 +71,7 @@ void Sharing::compare() {
   }
   Trace->restart();
   if (!Any)
-    Own->getPreprocessor().setTokenWatcher(nullptr);
+    Trace->stop();
 }
 
 bool Sharing::dropHindered() {

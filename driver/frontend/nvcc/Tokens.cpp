@@ -1,0 +1,114 @@
+// Rewrites what nvcc's parser takes and Clang's does not, on its way from the
+// preprocessor.
+
+#include "driver/frontend/nvcc/Preprocessing.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace offload {
+
+using Tokens = SmallVector<Token, 32>;
+
+/// The parser gets \p Rest next.
+static void putBack(Preprocessor &PP, const Tokens &Rest) {
+  auto Copy = std::make_unique<Token[]>(Rest.size());
+  llvm::copy(Rest, Copy.get());
+  PP.EnterTokenStream(std::move(Copy), Rest.size(),
+                      /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
+}
+
+static void respell(Preprocessor &PP, Token &Literal, StringRef Text) {
+  PP.CreateString(Text, Literal, Literal.getLocation(), Literal.getLocation());
+}
+
+/// With nvcc, a percent sign before a name is PTX's own, as in %laneid.
+/// \p IsOpen says whether the text so far ends in a lone one.
+static void escapeNames(Preprocessor &PP, Token &Literal, bool &IsOpen) {
+  std::string Old = PP.getSpelling(Literal), New;
+  size_t Start = Old.find('"') + 1;
+  for (size_t At = 0; At < Old.size(); ++At) {
+    bool IsText = At >= Start && At + 1 < Old.size();
+    // A letter before a digit or a bracket is a modifier of an operand.
+    if (IsText && IsOpen && (llvm::isAlpha(Old[At]) || Old[At] == '_') &&
+        !llvm::isDigit(Old[At + 1]) && Old[At + 1] != '[')
+      New += '%';
+    if (IsText)
+      IsOpen = !IsOpen && Old[At] == '%';
+    New += Old[At];
+  }
+  if (New != Old)
+    respell(PP, Literal, New);
+}
+
+/// Reads what follows the keyword, up to its closing parenthesis.
+static void repairAssembly(Preprocessor &PP) {
+  Tokens Statement;
+  size_t Operands = 0;
+  for (int Depth = 0;;) {
+    Token Next;
+    PP.Lex(Next);
+    if (Depth == 1 && !Operands && Next.isOneOf(tok::colon, tok::coloncolon))
+      Operands = Statement.size();
+    if (Depth == 1 && Operands && Next.is(tok::string_literal)) {
+      // NvccCode.cpp pastes the text of such an operand.
+      if (PP.getSpelling(Next) == "\"C\"")
+        respell(PP, Next, "\"X\"");
+      // nvcc needs no comma between two operands.
+      if (Statement.back().is(tok::r_paren)) {
+        Statement.push_back(Statement.back());
+        Statement.back().setKind(tok::comma);
+      }
+    }
+    Statement.push_back(Next);
+    Depth += int(Next.is(tok::l_paren)) - int(Next.is(tok::r_paren));
+    if (Next.is(tok::eof) || Next.isAnnotation() ||
+        (Depth <= 0 && !Next.isOneOf(tok::kw_volatile, tok::kw_inline)))
+      break;
+  }
+  // Without operands, the text is taken as it is.
+  bool IsOpen = false;
+  for (Token &Each : MutableArrayRef(Statement).take_front(Operands))
+    if (Each.is(tok::string_literal))
+      escapeNames(PP, Each, IsOpen);
+  putBack(PP, Statement);
+}
+
+static bool isUnroll(const Token &Hint) {
+  return Hint.is(tok::annot_pragma_loop_hint) &&
+         static_cast<const PragmaLoopHintInfo *>(Hint.getAnnotationValue())
+             ->PragmaName.getIdentifierInfo()
+             ->isStr("unroll");
+}
+
+/// nvcc ignores an unroll pragma that no loop follows.
+static void repairLoopHint(Preprocessor &PP, Token &Hint) {
+  Token Next;
+  PP.Lex(Next);
+  while (isUnroll(Next)) {
+    Hint = Next;
+    PP.Lex(Next);
+  }
+  if (Next.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do,
+                   tok::annot_pragma_loop_hint))
+    putBack(PP, {Next});
+  else
+    Hint = Next;
+}
+
+void repairNvccTokens(Preprocessor &PP) {
+  PP.setTokenWatcher([&PP, IsReading = false](const Token &Given) mutable {
+    // A parser that may go back has already kept a copy of the token.
+    if (IsReading || PP.isBacktrackEnabled())
+      return;
+    IsReading = true;
+    if (isUnroll(Given))
+      repairLoopHint(PP, const_cast<Token &>(Given));
+    if (Given.is(tok::kw_asm))
+      repairAssembly(PP);
+    IsReading = false;
+  });
+}
+
+} // namespace offload

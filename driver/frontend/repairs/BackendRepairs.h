@@ -1,0 +1,30 @@
+// Repairs of NVPTX code that must come after the optimizer, in a compile and in
+// a link alike.
+
+#ifndef OFFLOAD_DRIVER_FRONTEND_REPAIRS_BACKENDREPAIRS_H
+#define OFFLOAD_DRIVER_FRONTEND_REPAIRS_BACKENDREPAIRS_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace offload {
+
+/// They hold for all code that this process generates from then on.
+void registerBackendRepairs();
+
+/// Keeps LLVM from fusing a product into an addition if the product has other
+/// uses. Those would see it rounded and the addition would not, which ruins the
+/// error terms of libdevice's powf and of every compensated sum. nvcc fuses a
+/// product only if all of its uses are sums. (SharedProducts.cpp)
+bool fenceSharedProducts(llvm::Function &F);
+
+/// In a function with this attribute, LLVM leaves differences to ptxas, as nvcc
+/// does. Of a * b - c * d, both compilers then round the same product.
+inline constexpr llvm::StringLiteral FusesOnlySums = "offload-fuses-only-sums";
+
+} // namespace offload
+
+#endif
