@@ -1,5 +1,6 @@
 #include "driver/cache/DependencyManifest.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <sys/stat.h>
@@ -65,6 +66,18 @@ static bool isMiscased(StringRef Path, StringRef RealPath) {
   return false;
 }
 
+static bool mayEmbed(StringRef Text) {
+  constexpr StringLiteral Word = "embed";
+  for (size_t At = 0; (At = Text.find(Word, At)) != StringRef::npos;)
+    if (At += Word.size(); At == Text.size() || !isAlnum(Text[At]))
+      return true;
+  return false;
+}
+
+static bool isSameFile(const FileStamp &A, const FileStamp &B) {
+  return A.Device == B.Device && A.Inode == B.Inode;
+}
+
 Digest DependencyManifest::digest() const {
   std::string Fields = encode(NamesInodes);
   Aliases Seen;
@@ -75,7 +88,7 @@ Digest DependencyManifest::digest() const {
       Fields += encode(Seen.first(Each.Path, Stamp));
     if (Stamp.Type != S_IFREG)
       continue;
-    Fields += encode(Stamp.Size, Each.Content, Each.IsMiscased);
+    Fields += encode(Stamp.Size, Each.Content, Each.IsMiscased, Each.RealPath);
     if (NamesInodes)
       Fields += encode(Stamp.Device, Stamp.Inode);
   }
@@ -97,7 +110,8 @@ DependencyManifest::firstChange(StringRef Except) const {
     if (Old.Type != New.Type)
       return Report(!Old.Type ? "is new" : New.Type ? "changed" : "is gone");
     if (New.Type == S_IFDIR &&
-        Before.first(Path, Old) != After.first(Path, New))
+        (Before.first(Path, Old) != After.first(Path, New) ||
+         (IsPaused && !isSameFile(Old, New))))
       return Report("is another folder");
     if (New.Type != S_IFREG)
       continue;
@@ -105,12 +119,17 @@ DependencyManifest::firstChange(StringRef Except) const {
     if (Old.Size != New.Size ||
         (MayDiffer && digestOfFile(Path) != Each.Content))
       return Report("changed");
-    if (SmallString<128> Real; MayDiffer && !sys::fs::real_path(Path, Real) &&
-                               isMiscased(Path, Real) != Each.IsMiscased)
+    if (SmallString<128> Real;
+        (MayDiffer || !Each.RealPath.empty()) &&
+        !sys::fs::real_path(Path, Real) &&
+        (isMiscased(Path, Real) != Each.IsMiscased ||
+         (!Each.RealPath.empty() && Each.RealPath != Real)))
       return Report("has another real name");
     if (Before.first(Path, Old) != After.first(Path, New) ||
-        (NamesInodes && (Old.Device != New.Device || Old.Inode != New.Inode)))
+        ((NamesInodes || IsPaused) && !isSameFile(Old, New)))
       return Report("is another file");
+    if (IsPaused && Old.Modified != New.Modified)
+      return Report("has another time");
   }
   return std::nullopt;
 }
@@ -160,6 +179,10 @@ std::optional<DependencyManifest> DependencyManifest::moved(
     if (!New || !Moved.Places.try_emplace(*New, Place).second)
       return std::nullopt;
     Each.Path = *New;
+    New = Each.RealPath.empty() ? "" : NewPath(Each.RealPath, false);
+    if (!New)
+      return std::nullopt;
+    Each.RealPath = *New;
   }
   return Moved;
 }
@@ -182,21 +205,23 @@ void DependencyManifest::add(const Entry &New) {
   if (IsFirst)
     return Entries.push_back(New);
   Entry &Old = Entries[At->second];
-  if (Old.Stamp.Type != New.Stamp.Type ||
+  if (Old.Stamp.Type != New.Stamp.Type || !isSameFile(Old.Stamp, New.Stamp) ||
       (Old.Stamp.Type == S_IFREG && Old.Stamp.Size != New.Stamp.Size) ||
       (!Old.Content.empty() && !New.Content.empty() &&
-       Old.Content != New.Content)) {
+       Old.Content != New.Content))
     WhyUncacheable = "'" + Path + "' changed during the compile";
-    SawChange = true;
-  }
   if (Old.Content.empty())
     Old = New;
 }
 
+void DependencyManifest::add(StringRef Path, const FileStamp &Stamp) {
+  add(Entry{Path.str(), Stamp, Stamp.isSettled()});
+}
+
 void DependencyManifest::add(StringRef Path, const FileStamp &Stamp,
-                             const Digest &Content, StringRef RealPath) {
-  add(Entry{Path.str(), Stamp, Stamp.isSettled(), Content,
-            isMiscased(Path, RealPath)});
+                             StringRef Text, StringRef RealPath) {
+  add(Entry{Path.str(), Stamp, Stamp.isSettled(), digestOf(Text),
+            isMiscased(Path, RealPath), mayEmbed(Text) ? RealPath.str() : ""});
 }
 
 void DependencyManifest::add(const DependencyManifest &More) {

@@ -63,8 +63,10 @@ public:
   DependencyManifest withoutTrustInStamps() const;
 
   /// \p Stamp was taken before the file was read.
-  void add(StringRef Path, const FileStamp &Stamp, const Digest &Content = {},
-           StringRef RealPath = "");
+  void add(StringRef Path, const FileStamp &Stamp);
+  /// The same, once its \p Text has been read from \p RealPath.
+  void add(StringRef Path, const FileStamp &Stamp, StringRef Text,
+           StringRef RealPath);
   void add(const DependencyManifest &More);
   /// The compile has done something with a file that no entry can describe.
   void noteStray(const std::string &What) { WhyUncacheable = Stray = What; }
@@ -75,13 +77,15 @@ public:
   std::string Stray;
   /// How often a file has been asked for. It is not saved.
   size_t Lookups = 0;
-  /// Whether a file was seen in two states.
-  bool SawChange = false;
   /// Whether the output names files by their inodes, as OpenMP's kernels do.
   bool NamesInodes = false;
+  /// Whether the compiler is still running. It then has each file and folder in
+  /// a table by its inode, which another may be given, and has each file's
+  /// time.
+  bool IsPaused = false;
 
   friend auto fieldsOf(DependencyManifest &M) {
-    return std::tie(M.WhyUncacheable, M.NamesInodes, M.Entries);
+    return std::tie(M.WhyUncacheable, M.NamesInodes, M.IsPaused, M.Entries);
   }
 
 private:
@@ -93,9 +97,12 @@ private:
     Digest Content;
     /// Whether a link leads from it to a name that differs only in case.
     bool IsMiscased = false;
+    /// Empty unless it may have an #embed, which looks beside the real file.
+    std::string RealPath;
 
     friend auto fieldsOf(Entry &E) {
-      return std::tie(E.Path, E.Stamp, E.TrustsStamp, E.Content, E.IsMiscased);
+      return std::tie(E.Path, E.Stamp, E.TrustsStamp, E.Content, E.IsMiscased,
+                      E.RealPath);
     }
   };
   void add(const Entry &New);

@@ -22,8 +22,7 @@ public:
     // A copy, since a mapped file could change after it has been hashed.
     auto Bytes = Base->getBuffer(Name, Size, Terminated, /*IsVolatile=*/true);
     if (Bytes)
-      Into.add(Path, Stamp, digestOf((*Bytes)->getBuffer()),
-               RealPath ? *RealPath : "");
+      Into.add(Path, Stamp, (*Bytes)->getBuffer(), RealPath ? *RealPath : "");
     else
       Into.WhyUncacheable = "'" + Path + "' could not be read";
     return Bytes;

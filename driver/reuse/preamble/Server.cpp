@@ -136,9 +136,8 @@ std::optional<Continuation> Server::keep(const Pause &Now,
   LocalSocket Listener = LocalSocket::listen(Address);
   if (!Listener)
     giveUp("it cannot open a local socket");
-  // The compiler tells files apart by their inodes.
   PreambleRecord Own{Address, "", Now.Scope, Found.Files, Searched};
-  Own.Files.NamesInodes = true;
+  Own.Files.IsPaused = true;
   if (!IsForOneCompile && !Cache.put(key(), Own))
     endOrder();
   Own = {};
