@@ -4,7 +4,6 @@
 #include "support/process/Program.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
 
 using namespace llvm;
 
@@ -30,11 +29,10 @@ struct RemoteRequest {
 
 static std::string replyFile(StringRef Path) { return (Path + ".reply").str(); }
 
-static Digest programDigest(const Action &Work) {
+static Attempt<Digest> programDigest(const Action &Work) {
   if (Work.program().empty())
-    return {};
-  ErrorOr<std::string> Path = sys::findProgramByName(Work.program());
-  return Path ? digestOfFile(*Path) : Digest();
+    return Digest();
+  return toolIdentity(/*Cache=*/nullptr, Work.program());
 }
 
 static std::string whyLost(const Captured &End) {
@@ -45,8 +43,12 @@ static std::string whyLost(const Captured &End) {
 
 ActionResults RemoteRunner::send(ArrayRef<Action> Actions) const {
   const Launcher &Cluster = *Remote.Cluster;
-  RemoteRequest Request{currentFolder(), programDigest(Actions.front()),
-                        Actions};
+  Attempt<Digest> Program = programDigest(Actions.front());
+  if (!Program) {
+    Remote.Job->note("launcher: none: " + Program.declined().Why);
+    return {};
+  }
+  RemoteRequest Request{currentFolder(), *Program, Actions};
   SmallString<128> Path;
   sys::fs::createUniquePath("action-%%%%%%%%%%%%", Path,
                             /*MakeAbsolute=*/false);
@@ -111,7 +113,8 @@ Error serveRemoteActions(StringRef Path) {
   if (std::error_code Code = sys::fs::set_current_path(Request->Folder))
     return createFileError(Request->Folder, Code);
   const Action &First = Request->Actions.front();
-  if (programDigest(First) != Request->Program)
+  if (Attempt<Digest> Program = programDigest(First);
+      !Program || *Program != Request->Program)
     return createStringError("'" + First.program() +
                              "' differs on this machine");
 

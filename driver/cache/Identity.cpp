@@ -1,5 +1,7 @@
 #include "driver/cache/Identity.h"
 #include "driver/cache/DependencyManifest.h"
+#include "support/files/FileBytes.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -58,19 +60,38 @@ Digest ownIdentity() {
   return Own;
 }
 
-Digest programIdentity(const Store &Cache, StringRef Program) {
+/// Each tool holds the words with which it introduces itself. A wrapper has no
+/// use for them, since it passes --version on.
+static Digest digestOfTool(StringRef Bytes) {
+  constexpr StringLiteral Banners[] = {
+      "Ptx optimizing assembler", "Cuda linker", "lld is a generic driver"};
+  bool IsTool =
+      Bytes.starts_with(ELF::ElfMagic) &&
+      any_of(Banners, [&](StringRef Each) { return Bytes.contains(Each); });
+  return IsTool ? digestOf(Bytes) : Digest();
+}
+
+Attempt<Digest> toolIdentity(const Store *Cache, StringRef Program) {
   ErrorOr<std::string> Path = sys::findProgramByName(Program);
   if (!Path)
-    return {};
+    return decline("'" + Program + "' cannot be found");
   FileStamp Stamp = FileStamp::of(*Path);
   Digest Key = digestOfFields("program", ownIdentity(), Stamp);
-  if (std::optional<Digest> Known = Cache.get<Digest>(Key))
-    return *Known;
-  bool IsSettled = Stamp.isSettled();
-  Digest Content = digestOfFile(*Path);
-  if (IsSettled && !Content.empty())
-    Cache.put(Key, Content);
-  return Content;
+  std::optional<Digest> Content =
+      Cache ? Cache->get<Digest>(Key) : std::nullopt;
+  if (!Content) {
+    bool IsSettled = Stamp.isSettled();
+    FileBytes Memory;
+    Expected<StringRef> Bytes = Memory.read(*Path);
+    if (!Bytes)
+      return decline(Bytes.takeError());
+    Content = digestOfTool(*Bytes);
+    if (Cache && IsSettled && !Content->empty())
+      Cache->put(Key, *Content);
+  }
+  if (Content->empty())
+    return decline("'" + Program + "' is a wrapper, or an unknown tool");
+  return *Content;
 }
 
 } // namespace offload

@@ -4,6 +4,7 @@
 #define OFFLOAD_DRIVER_CACHE_IDENTITY_H
 
 #include "driver/cache/Store.h"
+#include "support/Attempt.h"
 
 namespace offload {
 
@@ -12,8 +13,10 @@ namespace offload {
 /// are never found.
 Digest ownIdentity();
 
-/// The program's content, which is read once. Empty if it cannot be.
-Digest programIdentity(const Store &Cache, StringRef Program);
+/// The content of \p Program, if that is ptxas, nvlink or lld itself. Any other
+/// program in their place may run or read what no key covers. \p Cache, which
+/// may be null, saves reading it again.
+Attempt<Digest> toolIdentity(const Store *Cache, StringRef Program);
 
 } // namespace offload
 

@@ -8,6 +8,7 @@
 #include "driver/graph/TemporaryPaths.h"
 #include "driver/reuse/Reuse.h"
 #include "driver/reuse/ThreadedAssembler.h"
+#include "driver/toolchain/Installation.h"
 #include "driver/toolchain/ToolOptions.h"
 #include "support/files/Arguments.h"
 #include "support/process/Program.h"
@@ -109,20 +110,22 @@ Refusal ToolJob::addFile(const Argument &File) {
 }
 
 Refusal ToolJob::addProgram(StringRef Name) {
-  Digest Program =
-      Name == ownPath() ? ownIdentity() : programIdentity(*Job.results(), Name);
-  if (Program.empty())
-    return decline("'" + Name + "' cannot be read");
-  add(Name, Program);
+  Attempt<Digest> Program = Name == ownPath()
+                                ? Attempt<Digest>(ownIdentity())
+                                : toolIdentity(Job.results(), Name);
+  if (!Program)
+    return Program.declined();
+  // Most of lld is in LLVM's library, and every key covers the one we have.
+  if (Job.Work.Target.isAMDGPU() && Job.Work.Kind == JobKind::DeviceLink &&
+      !sys::fs::equivalent(Name, llvmTool("lld")))
+    return decline("'" + Name + "' may use another LLVM");
+  add(Name, *Program);
   return std::nullopt;
 }
 
 /// What an assembler depends on, besides its input.
 Refusal ToolJob::addSources() {
   const TargetRules &Rules = *Job.Work.Target.rules();
-  // A script in its place may run the one on PATH.
-  add(Rules.Traits.Assembler,
-      programIdentity(*Job.results(), Rules.Traits.Assembler));
   for (const std::string &Assembly : Job.Work.Inputs) {
     FileBytes Memory;
     Attempt<Strings> Sources = Rules.sourcesNamedIn(

@@ -21,7 +21,7 @@ struct PartPlan {
   PartTools Tools;
   /// The merged module flags.
   std::string Flags;
-  /// Covers all of the above, and the programs.
+  /// Covers all of the above, and the programs. Empty if no part is cached.
   Digest SettingsKey;
   /// The link's inputs, by number.
   Strings Files;

@@ -23,8 +23,9 @@ class PartMaker {
 public:
   PartMaker(const PartPlan &Plan, const StepServices &Services,
             RemoteExecutor Cluster)
-      : Plan(Plan), Services(Services), Remote(Cluster, &Local),
-        Cached(Services.Cache, "", &Remote) {}
+      : Plan(Plan), Services(Services),
+        Cache(Plan.SettingsKey.empty() ? nullptr : Services.Cache),
+        Remote(Cluster, &Local), Cached(Cache, "", &Remote) {}
 
   /// Takes the part from the cache, or sets it aside for build().
   Error prepare(const PendingPart &Wanted);
@@ -39,6 +40,7 @@ private:
 
   const PartPlan &Plan;
   const StepServices &Services;
+  const Store *Cache;
   LocalRunner Local;
   RemoteRunner Remote;
   CachingRunner Cached;
@@ -65,7 +67,7 @@ Error PartMaker::prepare(const PendingPart &Wanted) {
     return fail(Wanted, Code.takeError());
   Action Work{.Tool = PartRun{Plan.Tools, "", Wanted.Object},
               .MayRunRemotely = true};
-  if (Services.Cache) {
+  if (Cache) {
     Work.Inputs = {{"settings", Plan.SettingsKey},
                    {"code", digestOf(Code->text())}};
     if (std::optional<ActionResult> Kept =
@@ -100,7 +102,6 @@ static bool differ(const ActionResult &A, const ActionResult &B) {
 
 Error PartMaker::finish(const PendingPart &Wanted, const Digest &Key,
                         const ActionResult &Result) const {
-  const Store *Cache = Services.Cache;
   bool IsReused = Result.From == ActionResult::Cache;
   StringRef How = IsReused ? "reused"
                   : Cache  ? "ran: its code or options are new"

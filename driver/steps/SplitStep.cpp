@@ -152,15 +152,15 @@ Error Splitter::listFiles() {
 Error Splitter::planParts(Partition Split) {
   const TargetTraits &Target = Plan.Tools.Options.rules().Traits;
   Plan.Tools.Assembler = Args.command();
-  if (Cache) {
-    // A script in the assembler's place may run the one on PATH.
-    std::vector<Digest> Programs = {ownIdentity()};
-    if (!Plan.Tools.Assembler.empty())
-      append_values(Programs,
-                    programIdentity(*Cache, Plan.Tools.Assembler.front()),
-                    programIdentity(*Cache, Target.Assembler));
-    Plan.SettingsKey = digestOfFields(Programs, Plan);
+  Attempt<Digest> Assembler = Digest();
+  if (Cache && !Plan.Tools.Assembler.empty())
+    Assembler = toolIdentity(Cache, Plan.Tools.Assembler.front());
+  if (!Assembler) {
+    Args.Services.Note("split: none cached: " + Assembler.declined().Why);
+    Cache = nullptr;
   }
+  if (Cache)
+    Plan.SettingsKey = digestOfFields(ownIdentity(), *Assembler, Plan);
   if (Error E = listFiles())
     return E;
 
