@@ -10,7 +10,8 @@ offload_layer(runtime-glue USES bundler
     Registration.cpp
     RegistrationCalls.cpp
     Runtime.cpp
-    SdkRecord.cpp)
+    SdkRecord.cpp
+    VariableGuards.cpp)
 
 # The driver finds these headers relative to its own location.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS

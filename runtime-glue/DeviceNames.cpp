@@ -33,11 +33,17 @@ std::optional<RegionName> RegionName::parse(StringRef Name) {
   return Parts;
 }
 
+bool isRegionID(StringRef Name) {
+  return Name.consume_front(".") && Name.starts_with(TargetRegionPrefix) &&
+         Name.ends_with(".region_id");
+}
+
 std::string quotedName(StringRef Name) {
   if (std::optional<RegionName> Region = RegionName::parse(Name))
     return ("'" + demangle(Region->Function) + "' (the target region at line " +
             Region->Line + ")")
         .str();
+  Name.consume_back(LinkPointerSuffix);
   return "'" + demangle(withoutCompilationID(Name)) + "'";
 }
 

@@ -20,6 +20,15 @@ struct RegionName {
   static std::optional<RegionName> parse(StringRef Name);
 };
 
+/// Whether it is the host symbol by which libomptarget knows a region.
+bool isRegionID(StringRef Name);
+
+/// The length of our ID in a region of an inline function, which sources share.
+inline constexpr size_t InlineRegionDigits = 8;
+
+/// Ends the name of OpenMP's pointer to a `declare target link` variable.
+inline constexpr llvm::StringLiteral LinkPointerSuffix = "_decl_tgt_ref_ptr";
+
 /// The name as its source spells it, in quotes.
 std::string quotedName(StringRef Name);
 

@@ -69,7 +69,8 @@ static Error readObjectTable(const ElfFile &File, StringRef Name,
               {File.sectionOf(Symbol), Symbol.st_value + Place.r_addend});
         if (const Section *Home = File.sectionOf(Symbol);
             Home && Field == offsetof(StoredEntry, Address) && Entry.Size)
-          Entry.IsReadOnly = !(Home->sh_flags & ELF::SHF_WRITE);
+          Entry.IsReadOnly = !(Home->sh_flags & ELF::SHF_WRITE) ||
+                             File.name(*Home).starts_with(".data.rel.ro");
         if (Field == offsetof(StoredEntry, Name))
           Entry.Name = File.stringOf(Place);
         else if (Symbol.isExternal())

@@ -37,9 +37,11 @@ static Constant *emitImage(Module &M, const EntryTable &Entries,
 
 /// Copies OpenMP's entries to the heap, and points the last two fields of each
 /// of \p Records at the copy. libomptarget 22 skips foreign entries in one of
-/// its tables and not in the other, and so launches the wrong kernels.
+/// its tables and not in the other, and so launches the wrong kernels. An
+/// \p Unused variable is left out if another image uses it.
 static void emitOwnTable(IRBuilder<> &B, const EntryTable &Entries,
-                         ArrayRef<std::pair<Type *, Value *>> Records) {
+                         ArrayRef<std::pair<Type *, Value *>> Records,
+                         ArrayRef<std::string> Unused) {
   // An instruction, since no relocation could hold the difference.
   Type *Word = B.getIntPtrTy(B.GetInsertBlock()->getDataLayout());
   Value *Size = B.Insert(
@@ -50,6 +52,14 @@ static void emitOwnTable(IRBuilder<> &B, const EntryTable &Entries,
   B.CreateStore(Begin, End);
   emitEntryLoop(
       B, Entries, object::OFK_OpenMP, [&](Value *Entry, BasicBlock *Next) {
+        if (!Unused.empty()) {
+          Value *Keeps = emitKeepsEntry(
+              B, emitFieldLoad(B, Entries, Entry, EntryField::Address), Unused);
+          auto *Kept =
+              BasicBlock::Create(B.getContext(), "kept", Next->getParent());
+          B.CreateCondBr(Keeps, Kept, Next);
+          B.SetInsertPoint(Kept);
+        }
         Value *Slot = B.CreateLoad(B.getPtrTy(), End);
         B.CreateStore(B.CreateLoad(Entries.EntryType, Entry), Slot);
         B.CreateStore(B.CreateConstGEP1_64(Entries.EntryType, Slot, 1), End);
@@ -64,7 +74,9 @@ static void emitOwnTable(IRBuilder<> &B, const EntryTable &Entries,
 
 void emitOpenMPRegistration(Module &M, const EntryTable &Entries,
                             ArrayRef<DeviceImage> Images, StringRef Section,
-                            bool SharesTable) {
+                            bool SharesTable,
+                            const OpenMPVariables &Variables) {
+  bool CopiesTable = SharesTable || !Variables.Unused.empty();
   SmallVector<Constant *> Records;
   for (const DeviceImage &Image : Images)
     Records.push_back(emitImage(M, Entries, Image, Section));
@@ -82,26 +94,27 @@ void emitOpenMPRegistration(Module &M, const EntryTable &Entries,
            List, Entries.Begin, Entries.End}),
       ".openmp.descriptor");
   Type *Layout = Descriptor->getValueType();
-  List->setConstant(!SharesTable);
-  Descriptor->setConstant(!SharesTable);
+  List->setConstant(!CopiesTable);
+  Descriptor->setConstant(!CopiesTable);
 
   Function *Setup = emitSetup(
       M, ".openmp",
       [&](IRBuilder<> &B) {
-        if (SharesTable) {
+        emitVariableClaims(B, Variables.Used);
+        if (CopiesTable) {
           SmallVector<std::pair<Type *, Value *>> Users = {
               {Layout, Descriptor}};
           for (size_t Index = 0; Index < Images.size(); ++Index)
             Users.emplace_back(ImageLayout,
                                B.CreateConstGEP1_64(ImageLayout, List, Index));
-          emitOwnTable(B, Entries, Users);
+          emitOwnTable(B, Entries, Users, Variables.Unused);
         }
         emitCall(B, runtimeFor(object::OFK_OpenMP)->RegisterImage,
                  {Descriptor});
       },
       [&](IRBuilder<> &B) {
         emitCall(B, "__tgt_unregister_lib", {Descriptor});
-        if (SharesTable)
+        if (CopiesTable)
           emitCall(
               B, "free",
               {B.CreateLoad(B.getPtrTy(), B.CreateStructGEP(Layout, Descriptor,

@@ -10,6 +10,7 @@
 
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/Runtime.h"
+#include "runtime-glue/VariableGuards.h"
 #include "llvm/IR/IRBuilder.h"
 
 namespace offload {
@@ -39,7 +40,7 @@ void emitGpuRegistration(llvm::Module &M, const EntryTable &Entries,
 /// other runtimes have entries in the table too.
 void emitOpenMPRegistration(llvm::Module &M, const EntryTable &Entries,
                             ArrayRef<DeviceImage> Images, StringRef Section,
-                            bool SharesTable);
+                            bool SharesTable, const OpenMPVariables &Variables);
 
 // The pieces that those two share.
 
@@ -75,6 +76,14 @@ llvm::Function *emitSetup(llvm::Module &M, const Twine &Name,
 
 /// Has \p Setup run before the user's constructors.
 void runAtStartup(llvm::Function &Setup);
+
+/// Ends the process with a message if another image has registered one of the
+/// variables. (VariableGuards.cpp)
+void emitVariableClaims(llvm::IRBuilder<> &B, ArrayRef<std::string> Used);
+
+/// False if \p Address is one of the variables, and another image uses it.
+llvm::Value *emitKeepsEntry(llvm::IRBuilder<> &B, llvm::Value *Address,
+                            ArrayRef<std::string> Unused);
 
 /// Collects the callbacks of objects in nvcc's format. (NvccRegistration.cpp)
 class NvccCallbacks {

@@ -16,6 +16,8 @@ offload_layer(wrapper USES runtime-glue
     inputs/LinkerScript.cpp
     inputs/NvccObjects.cpp
     inputs/ObjectSections.cpp
+    inputs/RegionNames.cpp
+    inputs/SeveredNamesakes.cpp
     inspect/Containers.cpp
     inspect/LoadCheck.cpp
     inspect/Prune.cpp
@@ -40,9 +42,10 @@ offload_layer(wrapper USES runtime-glue
     select/Manifest.cpp
     select/MemberSelection.cpp
     select/ObviousMembers.cpp
+    select/OpenMPVariables.cpp
     select/PatchedInputs.cpp
     select/TargetChoice.cpp
+    verify/LibraryCheck.cpp
     verify/LinkErrors.cpp
-    verify/RegionCollisions.cpp
     verify/TableCheck.cpp
     verify/Verification.cpp)

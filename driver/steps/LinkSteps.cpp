@@ -106,6 +106,7 @@ Error wrapStep(const StepArgs &Args) {
                  });
         });
     Options.LoadsOnDemand = Manifest->LoadsOnDemand;
+    Options.Variables = Manifest->Variables;
     Options.MostEntries = 0;
     for (const LinkedObject &Object : Manifest->Objects)
       Options.MostEntries += Object.Entries.size();

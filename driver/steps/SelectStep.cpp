@@ -12,6 +12,7 @@
 #include "wrapper/inputs/CompilationIDs.h"
 #include "wrapper/select/DeviceInputs.h"
 #include "wrapper/select/DeviceRuntime.h"
+#include "wrapper/select/OpenMPVariables.h"
 #include "wrapper/select/PatchedInputs.h"
 #include "wrapper/verify/Verification.h"
 #include "llvm/ADT/StringExtras.h"
@@ -41,7 +42,11 @@ static Error editInputs(const StepArgs &Args, LinkContext &Link,
     if (Link.Line.AllowsDuplicates)
       if (Error E = keepFirstDefinitions(Link, Device))
         return E;
+    if (Error E = preferFirstWeakFunctions(Link, Device))
+      return E;
   }
+  if (Error E = outrankSeveredNamesakes(Link, Chosen.Linked))
+    return E;
   if (Args.has("writable-table"))
     for (const FatObject *Object : Chosen.Linked)
       if (Object->HasReadOnlyTable)
@@ -58,9 +63,6 @@ static Error verifyEarly(const StepArgs &Args, LinkContext &Link,
                          const LinkManifest &Manifest) {
   Strings Problems = findIDCollisions(Chosen.Linked, Manifest, Link.Symbols,
                                       Link.Line.AllowsDuplicates);
-  Mismatches Regions = findRegionCollisions(Chosen, Manifest);
-  append_range(Problems, Regions.Errors);
-  printWarnings(std::move(Regions.Warnings));
   printWarnings(findUnservedArchitectures(Chosen.Links, Args.all("arch")));
   printWarnings(findMissingPtx(Chosen.Links));
   if (!Args.has("warn"))
@@ -122,12 +124,17 @@ static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
       return createStringError("the link has no input number " + Text);
     Copies.add(File);
   }
-  // The planner cannot tell that an object which is yet to be made has a twin.
-  for (const FatObject *Object : Chosen.Linked)
-    if (Object->Rewritten && !Copies.files().contains(Object->File))
-      return createStringError(
-          "'" + Object->name() +
-          "' is in the link twice; name it once, or compile it with -c first");
+  // The planner cannot tell that an object which is yet to be made will need an
+  // edit. That file is this command's own, so it needs no copy.
+  for (const FatObject *Object : Chosen.Linked) {
+    if (!Object->Rewritten || Copies.files().contains(Object->File))
+      continue;
+    if (Object->Source.empty())
+      return createStringError("'" + Object->name() +
+                               "' has changed since the link was planned");
+    if (Error E = replaceFile(Object->Path, Object->Bytes))
+      return E;
+  }
   if (Error E = Copies.write(Link.Inputs))
     return E;
   if (!Args.has("host-list"))
@@ -161,6 +168,10 @@ Error selectStep(const StepArgs &Args) {
   Expected<LinkManifest> Manifest = LinkManifest::of(*Link, Chosen->Linked);
   if (!Manifest)
     return Manifest.takeError();
+  if (!Args.has("warn"))
+    if (Error E = findOpenMPVariables(*Link, *Chosen, *Manifest)
+                      .moveInto(Manifest->Variables))
+      return E;
   if (Error E = verifyEarly(Args, *Link, *Chosen, *Manifest))
     return E;
   if (Args.has("dry-run")) // The benchmark times the step up to here.

@@ -82,12 +82,14 @@ static Error verifyOutput(const StepArgs &Args, StringRef Output,
   } else {
     Problems = verifyNoTable(Output, Name);
   }
-  if (Strings Undefined = undefinedNvccSymbols(Output);
-      !Undefined.empty() && !Args.command().empty()) {
+  append_range(Problems, verifyTablesApart(Output, Name));
+  if (!Args.command().empty()) {
     Expected<LinkContext> Link = readLink(Args);
     if (!Link)
       return Link.takeError();
-    append_range(Problems, refuseNvccObjects(*Link, join(Undefined, " ")));
+    if (Strings Undefined = undefinedNvccSymbols(Output); !Undefined.empty())
+      append_range(Problems, refuseNvccObjects(*Link, join(Undefined, " ")));
+    append_range(Problems, verifyLibraries(*Link, Output, Name));
   }
   return reportProblems(Args, std::move(Problems));
 }

@@ -46,6 +46,20 @@ Error ElfFile::readTables() {
   return File.getStringTableForSymtab(*Table).moveInto(SymbolNames);
 }
 
+ElfFile ElfFile::stripped() const {
+  ElfFile Copy = *this;
+  Copy.Symbols = {};
+  Copy.ExtendedIndexes = {};
+  for (const Section &Header : Sections) {
+    if (Header.sh_type != SHT_DYNSYM)
+      continue;
+    consumeError(File.symbols(&Header).moveInto(Copy.Symbols));
+    consumeError(
+        File.getStringTableForSymtab(Header).moveInto(Copy.SymbolNames));
+  }
+  return Copy;
+}
+
 ArrayRef<object::ELF64LE::Phdr> ElfFile::segments() const {
   return expectedToOptional(File.program_headers())
       .value_or(object::ELF64LE::PhdrRange());

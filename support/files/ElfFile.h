@@ -25,6 +25,8 @@ public:
   ArrayRef<Section> sections() const { return Sections; }
   /// The static symbols, or the dynamic ones if it is stripped.
   ArrayRef<Sym> symbols() const { return Symbols; }
+  /// The same file, as if it were stripped.
+  ElfFile stripped() const;
 
   /// Names may share their ends, so a small file could have a vast amount of
   /// them. Call this before copying all the names of a file from anywhere.

@@ -17,12 +17,14 @@ static Expected<std::vector<Symbol>> readBitcodeSymbols(MemoryBufferRef Bytes) {
     return File.takeError();
   std::vector<Symbol> Symbols;
   for (const irsymtab::Symbol &Sym : File->TheReader.symbols())
-    Symbols.push_back({.Name = Sym.getName().str(),
-                       .Defined = !Sym.isUndefined(),
-                       .Global = Sym.isGlobal() && !Sym.isFormatSpecific(),
-                       .Weak = Sym.isWeak() || Sym.isFormatSpecific(),
-                       .Section = Sym.getSectionName().str(),
-                       .Retained = Sym.isUsed()});
+    Symbols.push_back(
+        {.Name = Sym.getName().str(),
+         .Defined = !Sym.isUndefined(),
+         .Global = Sym.isGlobal() && !Sym.isFormatSpecific(),
+         .Weak = Sym.isWeak() || Sym.isFormatSpecific(),
+         .Hidden = Sym.getVisibility() == GlobalValue::HiddenVisibility,
+         .Section = Sym.getSectionName().str(),
+         .Retained = Sym.isUsed()});
   return Symbols;
 }
 
@@ -39,7 +41,7 @@ static Expected<std::vector<Symbol>> readElfSymbols(StringRef Bytes) {
                          .Defined = Sym.isDefined(),
                          .Global = Sym.isExternal(),
                          .Weak = Sym.getBinding() == ELF::STB_WEAK,
-
+                         .Hidden = Sym.getVisibility() == ELF::STV_HIDDEN,
                          .Size = Sym.st_size});
   return Symbols;
 }

@@ -14,6 +14,8 @@ struct Symbol {
   bool Defined = false;
   bool Global = false;
   bool Weak = false;
+  /// Known for bitcode and 64-bit little-endian ELF.
+  bool Hidden = false;
 
   /// Known for ELF alone.
   uint64_t Size = 0;

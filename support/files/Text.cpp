@@ -19,6 +19,14 @@ std::string withoutControls(StringRef Text) {
   return Plain;
 }
 
+std::string replaceAll(StringRef Text, StringRef Old, StringRef New) {
+  std::string Result = Text.str();
+  for (size_t At = 0; (At = Result.find(Old, At)) != std::string::npos;
+       At += New.size())
+    Result.replace(At, Old.size(), New);
+  return Result;
+}
+
 std::string counted(size_t Count, StringRef Noun) {
   return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
 }

@@ -1,4 +1,4 @@
-// Makes names, counts and lists fit to be shown.
+// Edits text, and makes names, counts and lists fit to be shown.
 
 #ifndef OFFLOAD_SUPPORT_FILES_TEXT_H
 #define OFFLOAD_SUPPORT_FILES_TEXT_H
@@ -13,6 +13,8 @@ std::string toUTF8(StringRef Text);
 
 /// For a terminal, which a name must not steer.
 std::string withoutControls(StringRef Text);
+
+std::string replaceAll(StringRef Text, StringRef Old, StringRef New);
 
 /// "1 kernel", "2 kernels"
 std::string counted(size_t Count, StringRef Noun);

@@ -1,4 +1,5 @@
-// --allow-multiple-definition for the device. nvlink has no such option.
+// Has a linker choose the right one of several definitions, by making them weak
+// or strong.
 
 #ifndef OFFLOAD_WRAPPER_EDIT_DUPLICATES_H
 #define OFFLOAD_WRAPPER_EDIT_DUPLICATES_H
@@ -7,8 +8,17 @@
 
 namespace offload {
 
+/// --allow-multiple-definition for the device, since nvlink has no such option.
 /// Makes each definition weak that an earlier input has too.
 Error keepFirstDefinitions(LinkContext &Link, DeviceLink &Device);
+
+/// Of several weak functions, nvlink takes the one with the fewest registers,
+/// and the host linker the first. Makes the first strong where that may matter.
+Error preferFirstWeakFunctions(LinkContext &Link, DeviceLink &Device);
+
+/// Makes the first host definition of each of the SeveredNamesakes strong.
+Error outrankSeveredNamesakes(LinkContext &Link,
+                              ArrayRef<const FatObject *> Linked);
 
 } // namespace offload
 

@@ -2,6 +2,7 @@
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
 #include "support/files/ElfFile.h"
+#include "support/files/Text.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/xxhash.h"
@@ -33,15 +34,6 @@ static std::string replaceableID(StringRef Object) {
   return ID;
 }
 
-/// Names are plain text in ELF, in cubins and in bitcode's string table, so an
-/// ID of the same length can go in place.
-static std::string withID(StringRef Code, StringRef Old, StringRef New) {
-  std::string Bytes = Code.str();
-  for (size_t At = 0; (At = Bytes.find(Old, At)) != std::string::npos; ++At)
-    Bytes.replace(At, Old.size(), New);
-  return Bytes;
-}
-
 /// Empty if \p Code has no symbol that marks it.
 static Expected<std::string> hipIDOf(StringRef Code) {
   Expected<std::vector<Symbol>> Symbols = readSymbols(Code);
@@ -68,16 +60,18 @@ Error giveDeviceHostID(MutableArrayRef<BundleEntry> Entries,
       return createStringError("the compilation ID of " + Entry.ID +
                                " is not as long as the host's");
     if (Old != New)
-      Entry.Bytes = Memory.keep(withID(Entry.Bytes, Old, New));
+      Entry.Bytes = Memory.keep(replaceAll(Entry.Bytes, Old, New));
   }
   return Error::success();
 }
 
+/// Names are plain text in ELF, in cubins and in bitcode's string table, so an
+/// ID of the same length can go in place.
 static void replaceID(FatObject &Object, StringRef Old, size_t Copy,
                       FileBytes &Memory) {
   std::string New = utohexstr(xxh3_64bits((Old + Twine(Copy)).str()),
                               /*LowerCase=*/true, /*Width=*/Old.size());
-  StringRef Kept = Memory.keep(withID(Object.Bytes, Old, New));
+  StringRef Kept = Memory.keep(replaceAll(Object.Bytes, Old, New));
   for (DeviceImage &Image : Object.Images)
     Image.Bytes = Kept.substr(Image.Bytes.data() - Object.Bytes.data(),
                               Image.Bytes.size());

@@ -2,9 +2,12 @@
 #include "bundler/OffloadPackage.h"
 #include "runtime-glue/Runtime.h"
 #include "support/files/Archives.h"
+#include "support/files/ElfFile.h"
 #include "wrapper/inputs/CompilationIDs.h"
 #include "wrapper/inputs/NvccObjects.h"
 #include "wrapper/inputs/ObjectSections.h"
+#include "wrapper/inputs/RegionNames.h"
+#include "wrapper/inputs/SeveredNamesakes.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/FileSystem.h"
@@ -57,6 +60,18 @@ Expected<std::vector<HostEntry>> FatObject::entries() const {
   if (!Entries)
     return createFileError(name(), Entries.takeError());
   return Entries;
+}
+
+bool ScannedInputs::hasLinkedLibrary() const {
+  return any_of(Others, [](const OtherInput &Input) {
+    if (Input.Role != OtherInput::SharedLibrary)
+      return false;
+    std::optional<ElfFile> File =
+        expectedToOptional(ElfFile::open(Input.Bytes));
+    return File && any_of(File->sections(), [&](const ElfFile::Section &Each) {
+             return File->name(Each).starts_with(EntrySection);
+           });
+  });
 }
 
 Error ScannedInputs::rewrite(const FatObject &Object,
@@ -185,6 +200,7 @@ static Error scanObject(InputObject Object, ScannedInputs &Found) {
     return addFatObject({std::move(Object)}, std::move(Sections), Found);
 
   OtherInput &Other = Found.Others.emplace_back(OtherInput{std::move(Object)});
+  Other.IsSevered = Sections.HasSeveredTable;
   if (Sections.HasNvccCode)
     Other.Role = OtherInput::Nvcc;
   else if (!Sections.Registers.empty())
@@ -237,7 +253,10 @@ Expected<ScannedInputs> scanInputs(ArrayRef<LinkFile> Mentions) {
       return E;
   }
   separateCopies(Found);
+  if (Error E = separateRegions(Found))
+    return E;
   adoptNvccObjects(Found);
+  findSeveredNamesakes(Found);
   return Found;
 }
 

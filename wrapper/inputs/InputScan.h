@@ -57,6 +57,8 @@ struct FatObject : InputObject {
   /// stored. An image has no bytes until it is unpacked.
   Strings NvccModules;
   std::vector<FatBinaryEntry> Packed;
+  /// Its weak host symbols that a linker might take from a severed object.
+  Strings SeveredNamesakes;
 
   /// The images to link for \p Target: the best of each compilation, of which
   /// a partial link has several. Another programming model's will do.
@@ -75,6 +77,7 @@ struct OtherInput : InputObject {
     /// link.
     Nvcc
   } Role = Plain;
+  bool IsSevered = false;
 };
 
 struct ScannedInputs {
@@ -92,6 +95,9 @@ struct ScannedInputs {
   /// Whether the user supplies an object that registers the entry table.
   bool HasOwnWrapper = false;
   FileBytes Memory;
+
+  /// Whether one is a shared library that a device link has gone into.
+  bool hasLinkedLibrary() const;
 
   /// Gives \p Object, one of the fat objects, new bytes for the host linker.
   Error rewrite(const FatObject &Object, Expected<std::string> Bytes);

@@ -180,4 +180,11 @@ Expected<std::vector<HostEntry>> readNvccEntries(const FatObject &Object) {
   return Entries;
 }
 
+Expected<std::vector<HostEntry>> readNvccEntries(StringRef Object) {
+  std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Object));
+  if (!File || !File->findSection(NvccRelocatableSection))
+    return std::vector<HostEntry>();
+  return readNvccEntries(adopt({.Bytes = Object}));
+}
+
 } // namespace offload

@@ -24,6 +24,8 @@ Error unpackImages(FatObject &Object, const DeviceTarget &Target,
 
 /// The kernels and variables of its cubins whose names its host code holds.
 Expected<std::vector<HostEntry>> readNvccEntries(const FatObject &Object);
+/// The same for any object, which need not have such code.
+Expected<std::vector<HostEntry>> readNvccEntries(StringRef Object);
 
 } // namespace offload
 

@@ -25,6 +25,7 @@ static void note(ObjectSections &Found, StringRef Name, StringRef Contents,
     // COFF sorts by what follows a dollar sign.
     bool Severed = Name.starts_with("_");
     Found.HasEntries |= !Severed;
+    Found.HasSeveredTable |= Severed;
     Found.HasLooseTable |= Severed && !(ElfFlags & ELF::SHF_GNU_RETAIN);
     Found.HasReadOnlyTable |= !Severed && !(ElfFlags & ELF::SHF_WRITE);
   } else if (Name == ".comment") {

@@ -17,6 +17,7 @@ struct ObjectSections {
   bool HasEntries = false;
   /// Bitcode counts as read-only, since it may turn out so.
   bool HasReadOnlyTable = false;
+  bool HasSeveredTable = false;
   /// Whether there is a severed entry table without SHF_GNU_RETAIN.
   bool HasLooseTable = false;
   bool HasNvccCode = false;

@@ -114,11 +114,13 @@ Expected<std::string> wrapImages(ArrayRef<DeviceImage> Images,
     // Tools look for images in the package section, but in an object a later
     // link would take them for relocatable code.
     if (!OpenMP.empty())
-      emitOpenMPRegistration(M, *Entries, OpenMP,
-                             Options.Relocatable
-                                 ? runtimeFor(object::OFK_OpenMP)->ImageSection
-                                 : PackageSection,
-                             /*SharesTable=*/OpenMP.size() < Images.size());
+      emitOpenMPRegistration(
+          M, *Entries, OpenMP,
+          Options.Relocatable ? runtimeFor(object::OFK_OpenMP)->ImageSection
+                              : PackageSection,
+          /*SharesTable=*/OpenMP.size() < Images.size(),
+          M.getTargetTriple().isOSBinFormatELF() ? Options.Variables
+                                                 : OpenMPVariables());
     return Error(Error::success());
   });
 }

@@ -4,6 +4,7 @@
 #define OFFLOAD_WRAPPER_OUTPUT_HOSTOBJECT_H
 
 #include "bundler/DeviceTarget.h"
+#include "runtime-glue/VariableGuards.h"
 
 namespace offload {
 
@@ -28,6 +29,7 @@ struct WrapOptions {
   bool IsAllNvcc = false;
   /// Whether host code calls CudaLoadModule.
   bool LoadsOnDemand = false;
+  OpenMPVariables Variables;
 };
 
 /// An object that registers linked \p Images: fat binaries for CUDA and HIP,

@@ -5,6 +5,7 @@
 #include "runtime-glue/HostEntries.h"
 #include "runtime-glue/Runtime.h"
 #include "support/files/ElfFile.h"
+#include "wrapper/inputs/NvccObjects.h"
 #include "wrapper/output/ObjectCopy.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -26,6 +27,12 @@ static Expected<StringSet<>> findShadows(StringRef Object) {
       if (Entry.Kind != object::OFK_OpenMP)
         Shadows.insert_range(Entry.Shadows);
   }
+  // nvcc gives a shadow the name that it has on the device.
+  Expected<std::vector<HostEntry>> OfNvcc = readNvccEntries(Object);
+  if (!OfNvcc)
+    return OfNvcc.takeError();
+  for (const HostEntry &Entry : *OfNvcc)
+    Shadows.insert(Entry.Name);
   return Shadows;
 }
 
@@ -71,9 +78,10 @@ static Expected<ObjectEdits> planEdits(StringRef Object,
     bool IsShadow =
         Shadows->contains(Name) ||
         (Symbol.getType() == ELF::STT_FUNC && !kernelsOfStub(Name).empty());
-    if (IsShadow || isPlumbing(Name) || isDeviceRuntimes(Name))
+    if (IsShadow || isPlumbing(Name) || isRegionID(Name) ||
+        isDeviceRuntimes(Name))
       Edits.LocalSymbols.push_back(Name.str());
-    if (IsShadow)
+    if (IsShadow && !isDeviceRuntimes(Name))
       Edits.AddedSymbols.push_back(Name.str());
   }
   return Edits;

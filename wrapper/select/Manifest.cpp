@@ -1,4 +1,5 @@
 #include "wrapper/select/Manifest.h"
+#include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
 #include "support/Codec.h"
 #include "wrapper/edit/HostReferences.h"
@@ -9,44 +10,50 @@ using namespace llvm;
 
 namespace offload {
 
-/// The \p Wanted host symbols of CUDA and HIP kernels and variables, or none if
-/// no variable is among them.
-static Strings shadowsWithVariable(LinkContext &Link,
-                                   ArrayRef<const FatObject *> Linked,
-                                   const LinkManifest &Manifest,
-                                   function_ref<bool(const Symbol &)> Wanted) {
-  std::set<std::string> Found;
+/// The host symbols of the CUDA and HIP kernels and variables, which are
+/// defined here and not hidden. There are none if the images have no variable,
+/// since one copy of a kernel is then as good as another.
+static std::set<std::string> statefulShadows(LinkContext &Link,
+                                             ArrayRef<const FatObject *> Linked,
+                                             const LinkManifest &Manifest) {
+  DenseSet<StringRef> Shadows;
   bool HasVariable = false;
-  for (auto [Object, Listed] : zip(Linked, Manifest.Objects)) {
-    DenseSet<StringRef> Defined;
-    for (const Symbol &Sym : Link.Symbols.of(Object->Bytes))
-      if (Sym.isExported() && Wanted(Sym))
-        Defined.insert(Sym.Name);
-    for (const HostEntry &Entry : Listed.Entries) {
-      for (const std::string &Shadow : Entry.Shadows) {
-        if (Entry.Kind == object::OFK_OpenMP || !Defined.contains(Shadow))
-          continue;
-        Found.insert(Shadow);
-        HasVariable |= Entry.Size != 0;
-      }
+  for (const LinkedObject &Object : Manifest.Objects) {
+    for (const HostEntry &Entry : Object.Entries) {
+      if (Entry.Kind == object::OFK_OpenMP)
+        continue;
+      Shadows.insert_range(Entry.Shadows);
+      HasVariable |= Entry.Size != 0;
     }
   }
-  return HasVariable ? Strings(Found.begin(), Found.end()) : Strings();
+  std::set<std::string> Found;
+  if (!HasVariable)
+    return Found;
+  // A HIP launch calls a stub, which passes the kernel's handle.
+  for (const FatObject *Object : Linked)
+    for (const Symbol &Sym : Link.Symbols.of(Object->Bytes))
+      if (Sym.isExported() && !Sym.Hidden &&
+          (Shadows.contains(Sym.Name) ||
+           any_of(kernelsOfStub(Sym.Name),
+                  [&](StringRef Kernel) { return Shadows.contains(Kernel); })))
+        Found.insert(Sym.Name);
+  return Found;
 }
 
-/// A shared library and its user each have their own device copy of an inline
-/// variable or a variable template. The loader would give the two one host
-/// address, and HIP aborts when that registers again. The kernel templates of
-/// such a library stay its own too, since they use its copies.
+/// A shared library has its own device copy of each variable, and another
+/// library or the program may have one too. The loader would give the two one
+/// host address, and HIP aborts when that registers again. The kernels of such
+/// a library stay its own too, since they use its copies.
 static Strings findSymbolsToProtect(LinkContext &Link,
                                     ArrayRef<const FatObject *> Linked,
                                     const LinkManifest &Manifest) {
-  return shadowsWithVariable(Link, Linked, Manifest,
-                             [](const Symbol &Sym) { return Sym.Weak; });
+  std::set<std::string> Found = statefulShadows(Link, Linked, Manifest);
+  return {Found.begin(), Found.end()};
 }
 
-/// The same befalls an ordinary variable whose object is linked into both. The
-/// library cannot know that, so this link keeps its own copies to itself.
+/// A library from another linker lacks that protection, so this link keeps to
+/// itself what a library has too. It always does so with the symbols by which
+/// libomptarget finds a kernel, whose names stock Clang's objects may share.
 static Strings findSymbolsToHide(LinkContext &Link,
                                  ArrayRef<const FatObject *> Linked,
                                  const LinkManifest &Manifest) {
@@ -56,11 +63,16 @@ static Strings findSymbolsToHide(LinkContext &Link,
       for (const Symbol &Sym : Link.Symbols.of(Input.Bytes))
         if (Sym.isExported())
           Theirs.insert(Sym.Name);
-  if (Theirs.empty())
-    return {};
-  return shadowsWithVariable(Link, Linked, Manifest, [&](const Symbol &Sym) {
-    return Theirs.contains(Sym.Name);
-  });
+  std::set<std::string> Found;
+  if (!Theirs.empty())
+    Found = statefulShadows(Link, Linked, Manifest);
+  std::erase_if(Found, [&](StringRef Name) { return !Theirs.contains(Name); });
+  for (const FatObject *Object : Linked)
+    if (Object->has(object::OFK_OpenMP))
+      for (const Symbol &Sym : Link.Symbols.of(Object->Bytes))
+        if (Sym.isExported() && !Sym.Hidden && isRegionID(Sym.Name))
+          Found.insert(Sym.Name);
+  return {Found.begin(), Found.end()};
 }
 
 Expected<LinkManifest> LinkManifest::of(LinkContext &Link,
@@ -112,7 +124,7 @@ static auto fieldsOf(LinkManifest &Manifest) {
   return std::tie(Manifest.Objects, Manifest.Links, Manifest.SharedSymbols,
                   Manifest.ProtectedSymbols, Manifest.HiddenSymbols,
                   Manifest.HasOwnWrapper, Manifest.NvccModules,
-                  Manifest.LoadsOnDemand);
+                  Manifest.LoadsOnDemand, Manifest.Variables);
 }
 
 Expected<LinkManifest> LinkManifest::read(StringRef Path) {

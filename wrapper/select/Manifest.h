@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_WRAPPER_SELECT_MANIFEST_H
 #define OFFLOAD_WRAPPER_SELECT_MANIFEST_H
 
+#include "runtime-glue/VariableGuards.h"
 #include "wrapper/select/MemberSelection.h"
 
 namespace offload {
@@ -40,8 +41,9 @@ struct LinkManifest {
   Strings NvccModules;
   /// Whether host code calls CudaLoadModule.
   bool LoadsOnDemand = false;
+  OpenMPVariables Variables;
 
-  /// Without the links, which have yet to be written.
+  /// Without the links, which have yet to be written, or the variables.
   static Expected<LinkManifest> of(LinkContext &Link,
                                    ArrayRef<const FatObject *> Linked);
   static Expected<LinkManifest> read(StringRef Path);

@@ -1,6 +1,7 @@
 #include "wrapper/verify/LinkErrors.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
+#include "runtime-glue/VariableGuards.h"
 #include "support/files/Arguments.h"
 #include "support/files/ElfFile.h"
 #include "support/files/Text.h"
@@ -266,9 +267,22 @@ static void explainIDCollisions(LinkContext &Link, StringRef Messages,
                          Name + "'; " + IDCollisionCure.str());
 }
 
+static void explainSharedVariables(StringRef Messages, Strings &Problems) {
+  std::set<StringRef> Names;
+  for (StringRef Rest : drop_begin(split(Messages, VariableUserPrefix)))
+    Names.insert(Rest.take_while(
+        [](char C) { return isAlnum(C) || C == '_' || C == '$'; }));
+  for (StringRef Name : Names)
+    Problems.push_back("OpenMP variable " + quotedName(Name) +
+                       " is used by the device code of a severed object and by "
+                       "other device code; " +
+                       TwoImagesCure.str());
+}
+
 Strings explainHostLink(LinkContext &Link, StringRef Messages) {
   Strings Problems = refuseNvccObjects(Link, Messages);
   explainIDCollisions(Link, Messages, Problems);
+  explainSharedVariables(Messages, Problems);
   // x86-64 code reaches 2 GiB, and linkers put the images between it and its
   // data.
   constexpr uint64_t MiB = 1 << 20, Large = 1024 * MiB;

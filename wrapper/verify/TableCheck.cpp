@@ -111,4 +111,42 @@ Strings verifyNoTable(StringRef Output, StringRef OutputName) {
   return Problems;
 }
 
+Strings verifyTablesApart(StringRef Output, StringRef OutputName) {
+  std::optional<ElfFile> File = expectedToOptional(ElfFile::open(Output));
+  if (!File || File->isRelocatable())
+    return {};
+  std::set<StringRef> Tables;
+  for (const ElfFile::Section &Header : File->sections())
+    if (File->name(Header).starts_with(EntrySection))
+      Tables.insert(File->name(Header));
+  if (Tables.size() < 2)
+    return {};
+  auto IsWritable = [&](uint64_t Address) {
+    return any_of(File->sections(), [&](const ElfFile::Section &Header) {
+      return (Header.sh_flags & ELF::SHF_WRITE) &&
+             Address - Header.sh_addr < Header.sh_size;
+    });
+  };
+  Strings Problems;
+  DenseMap<uint64_t, StringRef> Owners;
+  for (StringRef Table : Tables) {
+    std::vector<HostEntry> Entries;
+    consumeError(readEntrySection(Output, Table).moveInto(Entries));
+    for (const HostEntry &Entry : Entries) {
+      // Only HIP's runtime minds that of a constant.
+      if (Entry.Kind == object::OFK_OpenMP || !Entry.Size || !Entry.Address ||
+          (Entry.Kind != object::OFK_HIP && !IsWritable(Entry.Address)))
+        continue;
+      StringRef &Owner = Owners.try_emplace(Entry.Address, Table).first->second;
+      if (std::exchange(Owner, Table) != Table)
+        Problems.push_back((describe(Entry) + " has one host address in '" +
+                            OutputName +
+                            "', but a copy in each of two images; sever the "
+                            "objects that have it with offload-clang")
+                               .str());
+    }
+  }
+  return Problems;
+}
+
 } // namespace offload

@@ -24,11 +24,6 @@ struct Mismatches {
   Strings Warnings;
 };
 
-/// Before the device links: the OpenMP target regions that have one name in two
-/// objects, and different code. (RegionCollisions.cpp)
-Mismatches findRegionCollisions(const Selection &Chosen,
-                                const LinkManifest &Manifest);
-
 /// Every entry is in every linked image of its kind, with its size.
 /// \p HostUses is asked about a variable whose size is wrong.
 Expected<Mismatches>
@@ -42,6 +37,15 @@ Strings verifyTable(const LinkManifest &Manifest, StringRef Output,
 
 /// The same for a link in whose inputs we found no relocatable device code.
 Strings verifyNoTable(StringRef Output, StringRef OutputName);
+
+/// No variable is in two of its tables, as one can be that stock Clang has
+/// severed.
+Strings verifyTablesApart(StringRef Output, StringRef OutputName);
+
+/// What \p Output shares with the shared libraries of its \p Link, and those
+/// with each other, can be registered as it should. (LibraryCheck.cpp)
+Strings verifyLibraries(const LinkContext &Link, StringRef Output,
+                        StringRef OutputName);
 
 } // namespace offload
 

@@ -4,6 +4,7 @@
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
 #include "support/files/Bitcode.h"
+#include "support/files/Text.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
@@ -21,8 +22,6 @@ static constexpr StringLiteral NameSection = ".llvm.rodata.offloading";
 /// Pairs of an old name and a new one, from OpenMP's host pass to its device
 /// passes. Having it also marks a module as renamed.
 static constexpr StringLiteral RenameList = "offload_clang.renames";
-/// Ends the name of OpenMP's pointer to a `declare target link` variable.
-static constexpr StringLiteral LinkPointerSuffix = "_decl_tgt_ref_ptr";
 
 using Renames = std::map<std::string, std::string, std::less<>>;
 
@@ -62,13 +61,6 @@ static void setBytes(GlobalVariable &Global, StringRef Bytes) {
       Global.getContext(), Bytes, /*AddNull=*/false));
 }
 
-static std::string replaceAll(StringRef Text, StringRef Old, StringRef New) {
-  std::string Result = Text.str();
-  for (size_t At = 0; (At = Result.find(Old, At)) != std::string::npos; ++At)
-    Result.replace(At, Old.size(), New);
-  return Result;
-}
-
 /// CUDA's and HIP's device passes are over by now, and their code is in the
 /// module. Names are plain text in cubins and in bitcode's string table, so an
 /// ID of the same length can go in place.
@@ -104,7 +96,8 @@ static Renames chooseOpenMPNames(StringRef ID, const Module &M) {
   std::string Own = hashOf(identityOf(ID, M));
   // The copies of an inline function share one kernel, unless a macro may make
   // them differ.
-  std::string Common = hashOf(ID.substr(ID.find(DefinitionsInID)), 8);
+  std::string Common =
+      hashOf(ID.substr(ID.find(DefinitionsInID)), InlineRegionDigits);
   Renames Chosen;
   for (const GlobalVariable &Entry : M.globals()) {
     StringRef Name = Entry.getName();
