@@ -160,7 +160,8 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
     if (!Object.Source.empty())
       Sources.push_back("--source=" + utostr(Object.File) + "," +
                         Object.Source);
-    if (Object.Rewritten || (SplitsTable && Object.HasReadOnlyTable) ||
+    if (Object.Rewritten || !Object.SeveredNamesakes.empty() ||
+        (SplitsTable && Object.HasReadOnlyTable) ||
         (P.Line.DropsUnused && mayHaveUnusedVariables(Object)))
       Copies.add(Object.File);
   }
@@ -281,7 +282,7 @@ Job LinkPlanner::tableCheck(StringRef Linked) const {
   Job Check = checkingStep("verify-table");
   append_values(Check.Args, Argument::output("--linked=", Linked),
                 "--name=" + Output);
-  if (Inputs.hasNvccCode()) {
+  if (Inputs.hasNvccCode() || Inputs.Found.hasLinkedLibrary()) {
     Check.Args.emplace_back("--");
     append_range(Check.Args, Host.Command);
   }
