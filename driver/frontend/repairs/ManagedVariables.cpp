@@ -234,8 +234,13 @@ void HostLowering::run(ArrayRef<GlobalVariable *> Variables) {
 }
 
 void lowerManagedOnHost(Module &M) {
+  // With nvcc, the source's own constructors can launch its kernels.
+  GlobalVariable *List = M.getNamedGlobal("llvm.global_ctors");
+  bool HasOthers = List && List->getValueType()->getArrayNumElements() > 1;
+  if (HasOthers)
+    registerEarly(M, "__cuda_module_ctor");
   if (Function *Register = M.getFunction(HipRegisterManaged);
-      Register && !Register->use_empty() &&
+      (HasOthers || (Register && !Register->use_empty())) &&
       any_of(M.globals(), [](const GlobalVariable &Each) {
         return Each.getName().starts_with(HipHandlePrefix) &&
                Each.hasLocalLinkage();
