@@ -10,7 +10,8 @@ offload_layer(runtime-glue USES bundler
     Registration.cpp
     RegistrationCalls.cpp
     Runtime.cpp
-    SdkRecord.cpp)
+    SdkRecord.cpp
+    VariableGuards.cpp)
 
 add_subdirectory(builtins)
 
