@@ -100,7 +100,6 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     nvcc/CrossCalls.cpp
     nvcc/DeviceBodies.cpp
     nvcc/ExecutionSpaces.cpp
-    nvcc/HostSymbols.cpp
     nvcc/IndexVariables.cpp
     nvcc/NvccCode.cpp
     nvcc/Pragmas.cpp
@@ -115,6 +114,7 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     repairs/DeviceVariables.cpp
     repairs/HostInterface.cpp
     repairs/HostRepairs.cpp
+    repairs/HostSymbols.cpp
     repairs/KernelAttributes.cpp
     repairs/LambdaNumbers.cpp
     repairs/LongDouble.cpp

@@ -61,18 +61,18 @@ RepairedAction::CreateASTConsumer(CompilerInstance &, StringRef Name) {
   if (Language.CUDA) {
     Add(deviceVariables(Compiler));
     Add(lambdaNumbers());
-    Add(Language.CUDAIsDevice ? kernelAttributes()
-                              : hostInterface(Compiler, Interface));
-  }
-  if (Language.CUDAIsDevice) {
-    Add(classParameters());
-    acceptLongDouble(Compiler.getTarget());
   }
   if (hasSetting(Compiler, NvccSetting)) {
     Add(executionSpaces(Compiler));
     Add(deviceBodies(Compiler));
-    if (!Language.CUDAIsDevice)
-      Add(hostSymbols(Compiler));
+  }
+  if (Language.CUDAIsDevice) {
+    Add(classParameters());
+    Add(kernelAttributes());
+    acceptLongDouble(Compiler.getTarget());
+  } else if (Language.CUDA) {
+    Add(hostInterface(Compiler, Interface));
+    Add(hostSymbols(Compiler));
   }
   if (MakesCode && !Repairs.empty()) {
     // Clang would free the tree just before its passes, and so too early.

@@ -36,6 +36,7 @@ using OwnedRepair = std::unique_ptr<SourceRepair>;
 
 // Each is in the file of its name.
 OwnedRepair deviceVariables(clang::CompilerInstance &Compiler);
+OwnedRepair hostSymbols(clang::CompilerInstance &Compiler);
 OwnedRepair kernelAttributes();
 OwnedRepair lambdaNumbers();
 /// Fills \p Interface in a host pass, and holds it against the device code.
@@ -45,7 +46,6 @@ OwnedRepair classParameters();
 // These are in nvcc/.
 OwnedRepair deviceBodies(clang::CompilerInstance &Compiler);
 OwnedRepair executionSpaces(clang::CompilerInstance &Compiler);
-OwnedRepair hostSymbols(clang::CompilerInstance &Compiler);
 
 } // namespace offload
 
