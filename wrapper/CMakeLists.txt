@@ -18,6 +18,7 @@ offload_layer(wrapper USES runtime-glue
     inputs/ObjectSections.cpp
     inputs/RegionNames.cpp
     inputs/SeveredNamesakes.cpp
+    inputs/StubNames.cpp
     inspect/Containers.cpp
     inspect/LoadCheck.cpp
     inspect/Prune.cpp

@@ -3,6 +3,7 @@
 
 #include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
+#include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
 #include "support/files/Arguments.h"
 #include "wrapper/edit/CodeObjectVersions.h"
@@ -10,6 +11,7 @@
 #include "wrapper/edit/TableEdits.h"
 #include "wrapper/edit/UnusedVariables.h"
 #include "wrapper/inputs/CompilationIDs.h"
+#include "wrapper/inputs/StubNames.h"
 #include "wrapper/select/DeviceInputs.h"
 #include "wrapper/select/DeviceRuntime.h"
 #include "wrapper/select/OpenMPVariables.h"
@@ -183,6 +185,24 @@ Error selectStep(const StepArgs &Args) {
   if (Error E = writeDeviceRuntime(Args, *Link))
     return E;
   return writeFile(Args.last("manifest"), Manifest->bytes());
+}
+
+Error stubNamesStep(const StepArgs &Args) {
+  Expected<LinkContext> Link = readLink(Args);
+  if (!Link)
+    return Link.takeError();
+  std::string Options;
+  for (const OtherName &Each :
+       findOtherStubNames(Link->Inputs, /*HasUnseenCallers=*/false)) {
+    if (Each.IsShared)
+      return createStringError(
+          "'" + Each.Definer->name() + "' has kernel " +
+          quotedName(Each.Wanted) +
+          " under Clang's name, and its caller uses nvcc's; recompile that "
+          "library with this release's offload-nvcc");
+    Options += "--defsym=" + Each.Wanted + "=" + Each.Defined + "\n";
+  }
+  return Args.write(Options);
 }
 
 } // namespace offload

@@ -71,6 +71,7 @@ Error mergeDependenciesStep(const StepArgs &Args);
 
 // SelectStep.cpp
 Error selectStep(const StepArgs &Args);
+Error stubNamesStep(const StepArgs &Args);
 /// Reads the host link after --. Each --source=NUMBER,NAME names an input.
 Expected<LinkContext> readLink(const StepArgs &Args);
 

@@ -33,6 +33,7 @@ static constexpr Step Steps[] = {
      "!scratch !manifest source target arch host-list stand-in drop-unused "
      "writable-table dry-run warn runtime-list device-runtime",
      selectStep},
+    {"stub-names", "!output", stubNamesStep},
     {"verify", "!output !manifest image warn", verifyStep},
     {"verify-table", "!linked !name manifest warn", verifyTableStep},
     {"explain", "manifest source", explainStep},

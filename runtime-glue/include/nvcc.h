@@ -30,6 +30,15 @@
 #define __managed__                                                            \
   __attribute__((offload_device, section("__offload_managed")))
 
+// Clang would warn of the commas in its lists.
+#ifdef __block_size__
+#undef __block_size__
+#define __block_size__(...)                                                    \
+  _Pragma("clang diagnostic push") _Pragma(                                    \
+      "clang diagnostic ignored \"-Wunused-value\"")                           \
+      __attribute__((block_size(__VA_ARGS__))) _Pragma("clang diagnostic pop")
+#endif
+
 // This header declares the functions of <cmath> again, without their constexpr,
 // to make them the device's. The driver knows that they are.
 #pragma push_macro("__cudart_builtin__")

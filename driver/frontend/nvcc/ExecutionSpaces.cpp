@@ -110,13 +110,19 @@ private:
     });
   }
 
-  /// No overload is left to choose. From here on Clang may know the true sides,
-  /// so that its check of this side's code stops at a call to the other's.
+  /// Everything is instantiated, and Clang is about to check all that this
+  /// side's code reaches. That must stop at the other side's functions. They
+  /// also get their true side, which keeps them out of virtual tables.
   void ReadDeclsToCheckForDeferredDiags(
       llvm::SmallSetVector<Decl *, 4> &Definitions) override {
     for (Decl *Each : Definitions) {
       auto *Function = dyn_cast<FunctionDecl>(Each);
-      if (!Function || !defines(*Function) || replacesHostLibrary(*Function))
+      if (!Function || !defines(*Function))
+        continue;
+      S.DeviceDeferredDiags.erase(Function);
+      if (!Function->isConstexpr() && Function->doesThisDeclarationHaveABody())
+        Function->setBody(CompoundStmt::CreateEmpty(S.Context, 0, false));
+      if (replacesHostLibrary(*Function))
         continue;
       for (FunctionDecl *Declaration : Function->redecls())
         if (S.getLangOpts().CUDAIsDevice)

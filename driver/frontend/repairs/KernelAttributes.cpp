@@ -74,6 +74,8 @@ struct FunctionAttribute : CudaAttribute {
         {ParsedAttr::AS_GNU, "nv_weak_odr"},
         {ParsedAttr::AS_GNU, "nv_linkonce_odr"},
         {ParsedAttr::AS_GNU, "nv_register_params"},
+        {ParsedAttr::AS_GNU, "tile_global"},
+        {ParsedAttr::AS_GNU, "tile"},
         // These two tune the code, and do not change what it does.
         {ParsedAttr::AS_GNU, "nv_inline_hint"},
         {ParsedAttr::AS_GNU, "local_maxnreg"}};
@@ -87,7 +89,10 @@ struct FunctionAttribute : CudaAttribute {
     const auto *Function = dyn_cast<FunctionDecl>(Declared);
     if (!S.getLangOpts().CUDAIsDevice || !Function)
       return AttributeApplied;
-    if (Name.contains("register_params"))
+    if (Name.contains("tile"))
+      complain(S.getDiagnostics(), Given.getLoc(),
+               "tile functions are not supported");
+    else if (Name.contains("register_params"))
       complain(S.getDiagnostics(), Given.getLoc(),
                "this calling convention of nvcc's is not supported");
     else if (Name.contains("pure") && !Function->getReturnType()->isVoidType())

@@ -8,6 +8,7 @@
 #include "driver/toolchain/VendorTools.h"
 #include "runtime-glue/Runtime.h"
 #include "wrapper/edit/UnusedVariables.h"
+#include "wrapper/inputs/StubNames.h"
 #include "wrapper/select/DeviceInputs.h"
 #include "wrapper/select/PatchedInputs.h"
 #include "wrapper/select/TargetChoice.h"
@@ -42,6 +43,7 @@ private:
   bool maySupplyDeviceRuntime() const;
   bool linkerIs(StringRef Name) const;
   void keepEntries();
+  void planStubNames();
   void addHostCommand(Strings Explainer = {});
   void planHostLink();
   Job checkingStep(StringRef Step, StringRef Stamp = "") const;
@@ -65,6 +67,8 @@ private:
   /// Names the host's half of CUDA's device runtime, if the link needs it.
   /// Empty if there is no CUDA code.
   std::string RuntimeList;
+  /// Has the options that give kernels nvcc's names. Empty if none needs one.
+  std::string StubNames;
 };
 
 } // namespace
@@ -290,8 +294,26 @@ Job LinkPlanner::tableCheck(StringRef Linked) const {
   return Check;
 }
 
+void LinkPlanner::planStubNames() {
+  bool HasUnseenCallers = P.Line.Nvcc && !P.Jobs.nodes().empty();
+  if (Link.Kind != JobKind::HostLink || P.Line.Emits != Product::Usual ||
+      findOtherStubNames(Inputs.Found, HasUnseenCallers).empty())
+    return;
+  StubNames = file("stubs.rsp");
+  Job Step = stepJob(JobKind::Select, "stub-names", Output, StubNames);
+  Step.Inputs = Link.Inputs;
+  Step.Args.emplace_back("--");
+  append_range(Step.Args, Host.Command);
+  P.add(std::move(Step));
+  P.Offloads = true;
+}
+
 void LinkPlanner::addHostCommand(Strings Explainer) {
   Job Work = toJob(Host);
+  if (!StubNames.empty()) {
+    Work.Args.insert(Work.Args.begin() + 1, Argument::input("@", StubNames));
+    Work.Inputs.push_back(StubNames);
+  }
   Work.Explainer = std::move(Explainer);
   P.add(std::move(Work));
 }
@@ -430,6 +452,7 @@ Error LinkPlanner::run() {
     return E;
   P.Offloads |= !P.Runtimes.empty() || Inputs.hasNvccCode();
 
+  planStubNames();
   bool Gathers = Inputs.Line.Relocatable && !Severs;
   if ((!Inputs.Found.FatObjects.empty() && !Gathers) ||
       P.Line.Emits == Product::DeviceLink)
