@@ -25,6 +25,7 @@ path = os.pathsep.join([
     os.path.join(config.build_dir, "bin"),
     config.llvm_bin_dir,
     os.path.join(config.test_source_root, "tools"),
+    os.path.join(config.test_exec_root, "executor"),
     sdks.TOOLS,
 ])
 config.environment["PATH"] = path
@@ -92,6 +93,7 @@ config.substitutions += [
     ("%{record}", f"env LD_PRELOAD={recorder}"),
     ("%{executor}", executor),
     ("%{execute}", f"env LD_PRELOAD={executor}"),
+    ("%{cuda-compilers}", "nvcc offload-nvcc" if features["nvcc"] else "offload-nvcc"),
     ("%{cuda-home}", shlex.quote(str(cuda_home))),
     ("%{openmp}", f"-fopenmp -fopenmp-targets={config.host_triple}"),
     ("%{bare}", bare),

@@ -66,3 +66,12 @@ target_link_options(offload-executor
 # The programs that load it have no sanitizer's runtime.
 set_target_properties(offload-executor PROPERTIES
   CXX_VISIBILITY_PRESET hidden NO_SONAME ON OFFLOAD_UNSANITIZED ON)
+
+add_executable(offload-run-ptx RunPtx.cpp)
+add_dependencies(offload-run-ptx offload-executor)
+target_compile_definitions(offload-run-ptx
+  PRIVATE OFFLOAD_EXECUTOR_PATH="$<TARGET_FILE:offload-executor>")
+target_compile_options(offload-run-ptx PRIVATE
+  $<TARGET_PROPERTY:offload-base,INTERFACE_COMPILE_OPTIONS>)
+target_link_libraries(offload-run-ptx PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(offload-run-ptx PROPERTIES OFFLOAD_UNSANITIZED ON)

@@ -48,6 +48,8 @@ static Scalar findScalar(StringRef Name) {
             READS(alignTo(staticSharedBytes(*W.Owner.Launched.Config.Kernel) +
                               W.Owner.Launched.Config.DynamicShared,
                           128)))
+      // No profiler has set these counters going.
+      .Cases({"%pm0", "%pm1", "%pm2", "%pm3"}, READS(0))
       // Cooperative groups find their scratch memory and their grid's barrier
       // through these three.
       .Case(

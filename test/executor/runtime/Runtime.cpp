@@ -14,8 +14,8 @@ Runtime::Runtime() {
     std::atexit([] {
       const Runtime &Done = instance();
       note(Twine(Done.Gpu.Grids) + " grids, " + Twine(Done.Gpu.Instructions) +
-           " thread-instructions, " + std::to_string(Done.KernelTime.count()) +
-           " seconds");
+           " thread-instructions, " + std::to_string(Done.KernelSeconds) +
+           " CPU seconds");
     });
 }
 
@@ -100,6 +100,12 @@ bool Runtime::isStream(uint64_t Handle) const {
   return Handle <= 2 || Streams.contains(Handle);
 }
 
+static double threadSeconds() {
+  timespec Now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &Now);
+  return Now.tv_sec + Now.tv_nsec * 1e-9;
+}
+
 Status Runtime::launch(const void *Host, Launch Wanted, void **Arguments) {
   Wanted.Kernel = findKernel(Host);
   if (!Wanted.Kernel)
@@ -115,9 +121,9 @@ Status Runtime::launch(const void *Host, Launch Wanted, void **Arguments) {
     for (const PlacedVariable &Each : Wanted.Kernel->Parameters)
       std::memcpy(Wanted.Parameters.data() + Each.Offset, *Arguments++,
                   Each.Size);
-    Moment Start = std::chrono::steady_clock::now();
+    KernelSeconds -= threadSeconds();
     Grid(Gpu, std::move(Wanted)).run();
-    KernelTime += std::chrono::steady_clock::now() - Start;
+    KernelSeconds += threadSeconds();
   }
   std::fesetenv(&Programs);
   return Result;

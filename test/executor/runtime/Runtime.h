@@ -66,7 +66,7 @@ private:
   Symbol find(const void *Host);
 
   Device Gpu;
-  std::chrono::duration<double> KernelTime{};
+  double KernelSeconds = 0;
 };
 
 /// What cudaGetLastError returns on this thread.
