@@ -45,7 +45,7 @@ BOTH float waves(int i) {
 }
 BOTH float narrow(int i) {
   __half sum = input(i);
-  for (int k = 0; k < 50; ++k) sum = __hadd(__hmul_rn(sum, 0.5f), input(i + k));
+  for (int k = 0; k < 50; ++k) sum = sum * __half(0.5f) + __half(input(i + k));
   return sum;
 }
 BOTH float collatz(unsigned long long n) {

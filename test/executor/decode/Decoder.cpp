@@ -70,8 +70,9 @@ void Decoder::begin(const Statement &Next) {
   auto IsGuard = [&](const Operand &Each) {
     return Each.Form == Operand::Register && Each.Index == Next.Guard->Index;
   };
-  if (!Next.Operands.empty() && any_of(Next.Operands.front().Items, IsGuard))
-    Predicate = copy(temporary(1), Predicate);
+  if (!Next.Operands.empty() && (IsGuard(Next.Operands.front()) ||
+                                 any_of(Next.Operands.front().Items, IsGuard)))
+    Predicate = copy({nullptr, addSlot(Next.Guard->Name), 1}, Predicate);
   Guard = Problem.empty() ? Predicate.Slot : 0;
 }
 

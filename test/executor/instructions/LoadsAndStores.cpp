@@ -50,8 +50,10 @@ static void decodeLoad(Decoder &D) {
   Values Out = D.results(0, Of);
   unsigned Align = takeVector(D, Of, Out.size());
   // LLVM widens a load to a whole vector, and says which bytes it needs.
-  unsigned Size = std::min<unsigned>(Align, bit_width(D.statement().UsedBytes));
   withElement(Of, [&]<class Element>(Element) {
+    unsigned Size = std::min<unsigned>(
+        Align,
+        alignTo(bit_width(D.statement().UsedBytes | 1), sizeof(Element)));
     Out.truncate(std::min<size_t>(Out.size(), Size / sizeof(Element)));
     D.emit(Out, Where.Base,
            [=](Warp &Running, const Step &Own, LaneMask Active) {

@@ -107,6 +107,10 @@ void Access::locate(uint64_t Address, unsigned Lane) {
   bool IsGeneric = Window != Space::Global;
   uint64_t Inner = Address - layout::window(Window);
   Found = IsGeneric ? Window : spaceByRange(Address);
+  // A program that is not position-independent has its own memory this low.
+  if (Found != Space::Global && !IsGeneric && Stated <= Space::Global &&
+      By.Owner.Launched.Gpu.Global.find(Address))
+    Found = Space::Global;
   if (Address < layout::ReservedShared)
     fail(Address, Lane, "is out of bounds: the pointer is null");
 

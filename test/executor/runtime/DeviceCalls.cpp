@@ -134,6 +134,12 @@ CUDA_API Status cudaDeviceGetAttribute(int *Value, int Which, int Ordinal) {
   });
 }
 
+CUDA_API Status cudaDeviceGetPCIBusId(char *Text, int Size, int Ordinal) {
+  return onDevice(Ordinal, [&](Device &) {
+    std::snprintf(Text, std::max(Size, 0), "0000:00:00.0");
+  });
+}
+
 // The limits are kept, and not enforced.
 CUDA_API Status cudaDeviceSetLimit(int Which, size_t Value) {
   return onDevice(0,

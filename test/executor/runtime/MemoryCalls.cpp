@@ -26,6 +26,8 @@ struct PointerAttributes {
 
 } // namespace
 
+static constexpr uint64_t DefaultPool = 0x100;
+
 static Status allocate(uint64_t *Address, Allocation::KindType Kind,
                        size_t Size) {
   return serve([&](Runtime &State) {
@@ -246,6 +248,20 @@ CUDA_API Status cudaMemAdvise(uint64_t Address, size_t Size) {
 CUDA_API Status cudaStreamAttachMemAsync(uint64_t /*Stream*/, uint64_t Address,
                                          size_t Size) {
   return cudaMemAdvise(Address, Size);
+}
+
+// Freed memory is never kept, so the pool's settings for that have no effect.
+CUDA_API Status cudaDeviceGetDefaultMemPool(uint64_t *Pool, int Ordinal) {
+  return serve([&](Runtime &) {
+    *Pool = DefaultPool;
+    return Ordinal ? Status::InvalidDevice : Status::Success;
+  });
+}
+
+CUDA_API Status cudaMemPoolSetAttribute(uint64_t Pool) {
+  return serve([&](Runtime &) {
+    return Pool == DefaultPool ? Status::Success : Status::InvalidValue;
+  });
 }
 
 #define WITH_STREAM(Name)                                                      \

@@ -73,6 +73,10 @@ CUDA_API Status cudaStreamGetPriority(uint64_t Stream, int *Priority) {
                     [&](Runtime::StreamInfo Own) { *Priority = Own.Priority; });
 }
 
+CUDA_API Status cudaStreamGetDevice(uint64_t Stream, int *Ordinal) {
+  return withStream(Stream, [&](Runtime::StreamInfo) { *Ordinal = 0; });
+}
+
 // No capture can begin, so the answer is cudaStreamCaptureStatusNone.
 CUDA_API Status cudaStreamIsCapturing(uint64_t Stream, int *Capture) {
   return withStream(Stream, [&](Runtime::StreamInfo) { *Capture = 0; });
@@ -147,6 +151,7 @@ CUDA_ALIAS(cudaEventRecordWithFlags, cudaEventRecord);
 CUDA_ALIAS(cudaEventRecordWithFlags_ptsz, cudaEventRecord);
 CUDA_ALIAS(cudaLaunchHostFunc_ptsz, cudaLaunchHostFunc);
 CUDA_ALIAS(cudaStreamAddCallback_ptsz, cudaStreamAddCallback);
+CUDA_ALIAS(cudaStreamGetDevice_ptsz, cudaStreamGetDevice);
 CUDA_ALIAS(cudaStreamGetFlags_ptsz, cudaStreamGetFlags);
 CUDA_ALIAS(cudaStreamGetPriority_ptsz, cudaStreamGetPriority);
 CUDA_ALIAS(cudaStreamIsCapturing_ptsz, cudaStreamIsCapturing);
