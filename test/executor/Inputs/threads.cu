@@ -2,11 +2,10 @@
 
 #include "check.h"
 #include <cassert>
-#include <cooperative_groups.h>
+
 #include <cuda_awbarrier_primitives.h>
 #include <cuda_pipeline_primitives.h>
 
-namespace cg = cooperative_groups;
 constexpr unsigned All = ~0u;
 
 __global__ void indices(int *seen) {
@@ -161,10 +160,17 @@ __global__ void clusters() {
   asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
-__global__ void grids(int *count) {
-  atomicAdd(count, 1);
-  cg::this_grid().sync();
-  CHECK(*count == gridDim.x * blockDim.x);
+// This uses the counter that the driver gives to cooperative groups, whose
+// header would take most of the test's time.
+__global__ void grids() {
+  unsigned *workspace;
+  asm("{ .reg .b32 low, high; mov.u32 low, %%envreg2; mov.u32 high, %%envreg1;"
+      "mov.b64 %0, {low, high}; }"
+      : "=l"(workspace));
+  atomicAdd(&workspace[1], 1);
+  while (atomicAdd(&workspace[1], 0) < gridDim.x * blockDim.x)
+    ;
+  CHECK(workspace[1] == 6 * 64);
 }
 
 struct Triple {
@@ -207,7 +213,7 @@ __global__ void says(const char *text) {
 }
 
 int main() {
-  int *numbers = managed<int>(64), *cells = managed<int>(4);
+  int *numbers = managed<int>(64), *cells = managed<int>(3);
   for (int index = 0; index < 64; ++index)
     numbers[index] = index;
   RUN(indices<<<dim3(2, 3, 2), dim3(7, 5, 3)>>>(managed<int>(12 * 105)));
@@ -223,9 +229,7 @@ int main() {
   shape.val.clusterDim = {4, 1, 1};
   cudaLaunchConfig_t config = {8, 40, 0, nullptr, &shape, 1};
   RUN(cudaLaunchKernelExC(&config, (void *)clusters, nullptr));
-  int *count = cells + 3;
-  void *arguments[] = {&count};
-  RUN(cudaLaunchCooperativeKernel((void *)grids, 6, 64, arguments));
+  RUN(cudaLaunchCooperativeKernel((void *)grids, 6, 64, nullptr));
   RUN(calls<<<2, 40>>>({'a', 1, {0, 1, 2}}));
   RUN(says<<<1, 1>>>((char *)cells));
 

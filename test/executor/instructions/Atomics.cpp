@@ -6,6 +6,7 @@
 using namespace llvm;
 
 namespace offload::executor {
+namespace {
 
 enum class Update : uint8_t {
   Add,
@@ -19,6 +20,8 @@ enum class Update : uint8_t {
   Exch,
   Cas
 };
+
+} // namespace
 
 static uint64_t updateInteger(Update Kind, Type Of, uint64_t Old, uint64_t B) {
   B &= Of.mask();

@@ -5,9 +5,12 @@
 using namespace llvm;
 
 namespace offload::executor {
+namespace {
 
 /// A comparison is the set of outcomes for which it is true.
 enum Outcome : uint8_t { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
+
+} // namespace
 
 static unsigned takeComparison(Decoder &D) {
   if (std::optional<unsigned> Index = D.takeOneOf({"lo", "ls", "hi", "hs"}))

@@ -5,6 +5,11 @@
 using namespace llvm;
 
 namespace offload::executor {
+namespace {
+
+enum ProductPart : uint8_t { LowHalf, HighHalf, BothHalves };
+
+} // namespace
 
 static Type integerType(Decoder &D, bool MayBePacked = false) {
   Type Of = D.type();
@@ -75,8 +80,6 @@ static void decodeSum(Decoder &D) {
         In[0], In[1]);
   });
 }
-
-enum ProductPart : uint8_t { LowHalf, HighHalf, BothHalves };
 
 static void multiply(Decoder &D, Type Of, ProductPart Part, Value Out, Value A,
                      Value B) {

@@ -9,6 +9,7 @@ namespace offload::executor {
 
 /// Calls \p Act with a zero of the host's type for an element of \p Of.
 template <class Action> static void withElement(Type Of, Action Act) {
+  // NOLINTBEGIN(bugprone-branch-clone): the types differ.
   switch (Of.bytes()) {
   case 1:
     return Of.isSigned() ? Act(int8_t()) : Act(uint8_t());
@@ -19,12 +20,13 @@ template <class Action> static void withElement(Type Of, Action Act) {
   default:
     return Act(uint64_t());
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 /// Returns the size of the access.
 static unsigned takeVector(Decoder &D, Type Of, size_t Registers) {
   std::optional<unsigned> Power = D.takeOneOf({"v2", "v4", "v8"});
-  unsigned Count = Power ? 2 << *Power : 1;
+  size_t Count = Power ? 2 << *Power : 1;
   D.require(Of.Bits >= 8 && Registers == Count * divideCeil(Of.width(), 64));
   return Count * Of.bytes();
 }

@@ -7,6 +7,25 @@
 using namespace llvm;
 
 namespace offload::executor {
+namespace {
+
+/// The mode of a reduction is one of the first six, and any of the flags.
+enum Reduction : uint8_t {
+  Sum,
+  Least,
+  Greatest,
+  BitAnd,
+  BitOr,
+  BitXor,
+  OfSigned = 8,
+  OfFloats = 16,
+  OfAbsolute = 32,
+  KeepsNaN = 64
+};
+
+enum Vote : uint8_t { Ballot, All, Any, Uniform };
+
+} // namespace
 
 static void meet(Decoder &D, Collectives::Operation Wanted, Value Members,
                  ArrayRef<Value> Operands = {}) {
@@ -90,8 +109,6 @@ static void decodeShfl(Decoder &D) {
   takeResults(D, Result, Flag);
 }
 
-enum Vote : uint8_t { Ballot, All, Any, Uniform };
-
 static void vote(Collectives &Meeting, LaneMask Group, uint64_t Mode) {
   LaneMask Unset = Group & ~lanesWith(Meeting.UnsetInA, Group, 0);
   LaneMask True = Group & ~lanesWith(Meeting.A, Group, 0);
@@ -134,20 +151,6 @@ static void decodeMatch(Decoder &D) {
   auto [Result, Flag] = D.resultPair(0, U32, Pred);
   takeResults(D, Result, Flag);
 }
-
-/// The mode of a reduction is one of the first six, and any of the flags.
-enum Reduction : uint8_t {
-  Sum,
-  Least,
-  Greatest,
-  BitAnd,
-  BitOr,
-  BitXor,
-  OfSigned = 8,
-  OfFloats = 16,
-  OfAbsolute = 32,
-  KeepsNaN = 64
-};
 
 static uint32_t combine(uint64_t Mode, uint32_t A, uint32_t B) {
   unsigned Kind = Mode % OfSigned;

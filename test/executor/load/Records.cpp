@@ -14,7 +14,7 @@ template <class T> static T readAt(StringRef Cubin, uint64_t Offset) {
   if (Bytes.size() != sizeof(T))
     fail("a cubin is truncated");
   T Read;
-  std::memcpy(&Read, Bytes.data(), sizeof(T));
+  std::memcpy(&Read, Bytes.begin(), sizeof(T));
   return Read;
 }
 

@@ -58,10 +58,10 @@ static uint8_t *bytesAt(Runtime &State, uint64_t Address, uint64_t Size,
     return Found->holds(Address, Size) && Found->Kind != Allocation::Heap
                ? Found->Bytes + (Address - Found->Address)
                : nullptr;
+  if (MustBeDevice || layout::isDeviceOnly(Address))
+    return nullptr;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the program gave a pointer.
-  return MustBeDevice || layout::isDeviceOnly(Address)
-             ? nullptr
-             : reinterpret_cast<uint8_t *>(Address);
+  return reinterpret_cast<uint8_t *>(Address);
 }
 
 /// Calls \p Act with the address of the bytes at \p Offset in a variable.
