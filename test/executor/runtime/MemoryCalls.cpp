@@ -26,6 +26,8 @@ struct PointerAttributes {
 
 } // namespace
 
+static constexpr uint64_t DefaultPool = 0x100;
+
 static Status allocate(uint64_t *Address, Allocation::KindType Kind,
                        size_t Size) {
   return serve([&](Runtime &State) {
@@ -56,10 +58,10 @@ static uint8_t *bytesAt(Runtime &State, uint64_t Address, uint64_t Size,
     return Found->holds(Address, Size) && Found->Kind != Allocation::Heap
                ? Found->Bytes + (Address - Found->Address)
                : nullptr;
+  if (MustBeDevice || layout::isDeviceOnly(Address))
+    return nullptr;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the program gave a pointer.
-  return MustBeDevice || layout::isDeviceOnly(Address)
-             ? nullptr
-             : reinterpret_cast<uint8_t *>(Address);
+  return reinterpret_cast<uint8_t *>(Address);
 }
 
 /// Calls \p Act with the address of the bytes at \p Offset in a variable.
@@ -246,6 +248,20 @@ CUDA_API Status cudaMemAdvise(uint64_t Address, size_t Size) {
 CUDA_API Status cudaStreamAttachMemAsync(uint64_t /*Stream*/, uint64_t Address,
                                          size_t Size) {
   return cudaMemAdvise(Address, Size);
+}
+
+// Freed memory is never kept, so the pool's settings for that have no effect.
+CUDA_API Status cudaDeviceGetDefaultMemPool(uint64_t *Pool, int Ordinal) {
+  return serve([&](Runtime &) {
+    *Pool = DefaultPool;
+    return Ordinal ? Status::InvalidDevice : Status::Success;
+  });
+}
+
+CUDA_API Status cudaMemPoolSetAttribute(uint64_t Pool) {
+  return serve([&](Runtime &) {
+    return Pool == DefaultPool ? Status::Success : Status::InvalidValue;
+  });
 }
 
 #define WITH_STREAM(Name)                                                      \
