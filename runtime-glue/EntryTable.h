@@ -54,7 +54,7 @@ enum EntryFlag : uint8_t {
 
 /// What makes a variable's size depend on the target, although its type is the
 /// same. Our compiles note these in the upper half of an entry's Data, which
-/// nothing else reads.
+/// nothing else reads. Only objects of formats 1 and 2 have the first two.
 enum LayoutNote : uint8_t {
   LayoutLongDouble = 1,
   LayoutOddVector = 2,

@@ -56,8 +56,7 @@ Expected<std::vector<Disagreement>> findDisagreements(const HostInterface &Host,
     }
     return Error::success();
   };
-  if (!Host.Entries.empty() &&
-      (isFatBinary(Embedded) || isBundle(Embedded) || isPackage(Embedded)))
+  if ((isFatBinary(Embedded) || isBundle(Embedded) || isPackage(Embedded)))
     if (Error E = forEachContainer("the device code", Embedded, Visit))
       return E;
   std::vector<Disagreement> All;

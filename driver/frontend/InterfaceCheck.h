@@ -13,7 +13,7 @@ struct Registered {
   /// As the runtime looks it up.
   std::string Name;
   bool IsKernel = false;
-  /// Of each of a kernel's parameters, or of a variable.
+  /// Of each of a kernel's parameters, or of a variable that host code uses.
   std::vector<uint64_t> Sizes;
   /// Whether the device's copy may be larger, as with a flexible array member.
   bool MayGrow = false;

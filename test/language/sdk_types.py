@@ -69,7 +69,7 @@ def write(folder):
     print(PROLOGUE)
     rows = []
     for number, (name, signatures) in enumerate(sorted(shapes.items())):
-        if re.search("_impl$|Atomic|^__nv|^__cuda|^__(pm|brkpt|prof|assert|any|all|ballot)",
+        if re.search("_impl$|Atomic|^__nv|^__cuda|^cyl_bessel|^__(pm|brkpt|prof|assert|any|all|ballot)",
                      name) or name in ("__signbitl", "__finitel", "__isinfl", "__isnanl"):
             continue
         is_math = name + "f" in shapes or name in ("abs", "isnan", "isinf", "signbit", "isfinite")

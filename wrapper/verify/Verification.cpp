@@ -107,18 +107,11 @@ static void checkCoverage(const LinkManifest &Manifest,
         " too, or name the common architectures with --offload-arch");
 }
 
-/// How one type can have \p Size on the device and another on the host. Empty
-/// if it cannot.
-static StringRef layoutCause(const HostEntry &Entry, uint64_t Size) {
-  if ((Entry.Layout & LayoutFlexibleArray) && Size > Entry.Size)
-    return "the host does not count the elements of its flexible array member";
-  if ((Entry.Layout & LayoutLongDouble) && Size < Entry.Size)
-    return "long double is a double on the device, so a copy between the two "
-           "would not keep the value";
-  if ((Entry.Layout & LayoutOddVector) && Size < Entry.Size)
-    return "only the host pads its vector type, so copy no more than its "
-           "elements";
-  return "";
+/// Whether the two sizes of one type do no harm. The host does not count the
+/// elements of a flexible array member, and only it pads a vector of three.
+static bool isHarmless(const HostEntry &Entry, uint64_t Size) {
+  return Entry.Layout &
+         (Size > Entry.Size ? LayoutFlexibleArray : LayoutOddVector);
 }
 
 static void checkEntry(const LinkedObject &Object, const HostEntry &Entry,
@@ -142,17 +135,17 @@ static void checkEntry(const LinkedObject &Object, const HostEntry &Entry,
     (IsError ? Found.Errors : Found.Warnings)
         .push_back(describe(Entry) + " of '" + Object.Name + "' " + Text);
   };
-  // Clang registers a const variable that host code uses as a plain constant,
-  // but does not keep it in the device code for that. The runtime minds only
-  // if it is asked for the variable.
+  // Stock Clang registers a const variable that host code uses as a constant,
+  // and neither keeps it on the device nor gives it a value on the host. A
+  // function object has no value to lose.
   if (Entry.IsReadOnly && Entry.Kind != object::OFK_OpenMP &&
       !(Lacking.empty() && Hiding.empty())) {
     append_range(Lacking, std::exchange(Hiding, {}));
-    Report("is const, and Clang has not kept it in the device code for " +
-               labels(std::exchange(Lacking, {})) +
-               "; the runtime cannot copy it or give its address, and its "
-               "value is undefined in host code",
-           /*IsError=*/false);
+    std::string Where = labels(std::exchange(Lacking, {}));
+    if (Entry.Size > 1 && HostUses(Entry))
+      Report("is const, and its compiler has not kept it in the device code "
+             "for " +
+             Where + "; recompile it with this release of offload-clang");
   }
   if (!Lacking.empty())
     Report(
@@ -169,10 +162,14 @@ static void checkEntry(const LinkedObject &Object, const HostEntry &Entry,
     // The runtimes themselves copy OpenMP's variables and managed ones.
     bool RuntimeUses = Entry.Kind == object::OFK_OpenMP ||
                        (Entry.Flags & EntryTypeMask) == EntryManaged;
-    if (StringRef Cause = layoutCause(Entry, Size); !Cause.empty())
-      Report(Text + ": " + Cause.str(), /*IsError=*/false);
-    else if (RuntimeUses || HostUses(Entry))
-      Report(Text + "; give it one type in every pass and in every file");
+    if (isHarmless(Entry, Size))
+      continue;
+    if (RuntimeUses || HostUses(Entry))
+      Report(Text +
+             (Entry.Layout & LayoutLongDouble
+                  ? ", because of its long double; recompile it with "
+                    "this release of offload-clang"
+                  : "; give it one type in every pass and in every file"));
     else
       Report(Text + ": its type or that type's layout differs, but no host "
                     "code refers to it",

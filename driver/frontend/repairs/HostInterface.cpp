@@ -7,6 +7,7 @@
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/Runtime.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -49,7 +50,7 @@ public:
 
 private:
   void afterModule(CodeGenerator &Generator, llvm::Module &M) override;
-  void add(const ValueDecl &Source, StringRef Name);
+  void add(const ValueDecl &Source, StringRef Name, bool HostUses);
   void check(StringRef Path) const;
 
   CompilerInstance &Compiler;
@@ -60,7 +61,8 @@ private:
 
 } // namespace
 
-void InterfaceReader::add(const ValueDecl &Source, StringRef Name) {
+void InterfaceReader::add(const ValueDecl &Source, StringRef Name,
+                          bool HostUses) {
   auto SizeOf = [&](QualType Type) {
     return uint64_t(Source.getASTContext().getTypeInfo(Type).Width / 8);
   };
@@ -72,12 +74,17 @@ void InterfaceReader::add(const ValueDecl &Source, StringRef Name) {
         Entry.Sizes.push_back(Size);
   } else {
     const VarDecl *Variable = cast<VarDecl>(Source).getDefinition();
-    if (!Variable)
+    // The device has a handle in place of a texture or a surface.
+    if (!Variable || Variable->getType()->isCUDADeviceBuiltinTextureType() ||
+        Variable->getType()->isCUDADeviceBuiltinSurfaceType())
       return;
     const RecordDecl *Record = Variable->getType()->getAsRecordDecl();
-    Entry.Sizes = {SizeOf(Variable->getType())};
-    Entry.MayGrow =
-        !Entry.Sizes.front() || (Record && Record->hasFlexibleArrayMember());
+    // The runtime itself copies a managed variable, which has either mark.
+    if (HostUses || Variable->hasAttr<HIPManagedAttr>() ||
+        Variable->hasAttr<SectionAttr>())
+      Entry.Sizes = {SizeOf(Variable->getType())};
+    Entry.MayGrow = Entry.Sizes.empty() || !Entry.Sizes.front() ||
+                    (Record && Record->hasFlexibleArrayMember());
   }
   Interface.Entries.push_back(std::move(Entry));
   Sources.push_back(&Source);
@@ -117,8 +124,11 @@ void InterfaceReader::afterModule(CodeGenerator &Generator, llvm::Module &M) {
       Source = dyn_cast_or_null<ValueDecl>(
           Generator.GetDeclForMangledName(Handle->getInitializer()->getName()));
     if (StringRef Name; Source && llvm::getConstantStringInfo(&Spelt, Name))
-      add(*Source, Name);
+      add(*Source, Name, /*HostUses=*/Address.hasNUsesOrMore(2));
   });
+  // Clang then embeds no finished image, and so need not wait for it.
+  if (Interface.Entries.empty())
+    return;
   const CodeGenOptions &Code = Compiler.getCodeGenOpts();
   if (!Code.CudaGpuBinaryFileName.empty())
     check(Code.CudaGpuBinaryFileName);

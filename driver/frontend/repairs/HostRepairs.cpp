@@ -30,30 +30,12 @@ static void ungroupLocalVariables(Module &M) {
   }
 }
 
-static bool holdsLongDouble(const Type *Whole) {
-  return Whole->isX86_FP80Ty() || Whole->isFP128Ty() ||
-         Whole->isPPC_FP128Ty() || any_of(Whole->subtypes(), holdsLongDouble);
-}
-
 static bool endsInFlexibleArray(const Type *Whole) {
   // Padding may follow it.
   return Whole->isStructTy() &&
          any_of(Whole->subtypes().take_back(2), [](const Type *Member) {
            return Member->isArrayTy() && !Member->getArrayNumElements();
          });
-}
-
-static uint64_t layoutNotes(const GlobalVariable &Variable, uint64_t Size) {
-  Type *Whole = Variable.getValueType();
-  const DataLayout &Layout = Variable.getDataLayout();
-  uint64_t Notes = 0;
-  if (holdsLongDouble(Whole))
-    Notes |= LayoutLongDouble;
-  if (Whole->isVectorTy() && Layout.getTypeStoreSize(Whole) < Size)
-    Notes |= LayoutOddVector;
-  if (endsInFlexibleArray(Whole))
-    Notes |= LayoutFlexibleArray;
-  return Notes;
 }
 
 /// A link sees sizes and no types, so it could not tell why two differ.
@@ -73,11 +55,11 @@ static void noteLayout(GlobalVariable &Entry) {
   if (!Variable || !Size || !Data || Size->isZero() ||
       !Variable->getValueType()->isSized())
     return;
-  uint64_t Notes = layoutNotes(*Variable, Size->getZExtValue());
-  if (!Notes)
+  if (!endsInFlexibleArray(Variable->getValueType()))
     return;
   Field(EntryField::Data) = ConstantInt::get(
-      Data->getType(), Data->getZExtValue() | Notes << LayoutNoteShift);
+      Data->getType(), Data->getZExtValue() | uint64_t(LayoutFlexibleArray)
+                                                  << LayoutNoteShift);
   Entry.setInitializer(ConstantStruct::get(Fields->getType(), Values));
 }
 
