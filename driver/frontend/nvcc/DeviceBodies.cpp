@@ -6,13 +6,17 @@
 // - It returns from one that lacks its return statement.
 
 #include "driver/frontend/Frontend.h"
+#include "driver/frontend/nvcc/NvccCode.h"
 #include "driver/frontend/nvcc/Spaces.h"
 #include "driver/frontend/repairs/SourceRepair.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/GlobalDecl.h"
 #include "clang/Basic/DiagnosticSema.h"
+#include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Sema/ParsedAttr.h"
 #include "clang/Sema/Sema.h"
+#include "llvm/IR/Function.h"
 
 using namespace clang;
 
@@ -60,12 +64,15 @@ public:
 private:
   bool shouldSkipFunctionBody(Decl *Declared) override;
   bool HandleTopLevelDecl(DeclGroupRef) override;
+  void beforeModule(CodeGenerator &Generator) override;
   void complete(FunctionDecl &Function) const;
 
   CompilerInstance &Compiler;
   bool OnDevice;
   /// Their bodies have been skipped, and they need one for their stubs.
   std::vector<FunctionDecl *> Kernels;
+  /// The device functions that other sources can name.
+  std::vector<const FunctionDecl *> Exported;
   /// How many of Sema's definitions have been completed.
   size_t Seen = 0;
 };
@@ -81,10 +88,23 @@ bool DeviceBodies::shouldSkipFunctionBody(Decl *Declared) {
   // A device variable may only have those that are empty.
   if (!Function || isa<CXXConstructorDecl, CXXDestructorDecl>(Function))
     return false;
-  if (!Function->hasAttr<CUDAGlobalAttr>())
-    return !spacesOf(*Function, /*IsRelaxed=*/false).Host;
-  Kernels.push_back(Function);
+  if (Function->hasAttr<CUDAGlobalAttr>())
+    Kernels.push_back(Function);
+  else if (spacesOf(*Function, /*IsRelaxed=*/false).Host)
+    return false;
+  else if (!Function->isTemplated() && !Function->isInlined() &&
+           Function->isExternallyVisible())
+    Exported.push_back(Function);
   return true;
+}
+
+/// Host code that nvcc has compiled may take their addresses.
+void DeviceBodies::beforeModule(CodeGenerator &Generator) {
+  for (const FunctionDecl *Each : Exported)
+    if (auto *Stub = dyn_cast<llvm::Function>(
+            Generator.GetAddrOfGlobal(Each, /*isForDefinition=*/false));
+        Stub && !Each->isInlined())
+      Stub->addFnAttr(ExportedAttribute);
 }
 
 void DeviceBodies::complete(FunctionDecl &Function) const {

@@ -39,9 +39,25 @@ static void putOnBothSides(Decl &Function) {
   addImplicitly<CUDADeviceAttr>(Function);
 }
 
+/// Clang takes the virtual destructor of an explicit instantiation to be needed
+/// on every side that it is for, even if it is in another file. No overload
+/// depends on a destructor, so one that may be the host's and virtual stays so.
+static bool staysOnHost(const FunctionDecl &Function) {
+  const auto *Destructor = dyn_cast<CXXDestructorDecl>(&Function);
+  if (!Destructor || !Destructor->isDependentContext())
+    return false;
+  const CXXRecordDecl &Class = *Destructor->getParent();
+  if (const CXXDestructorDecl *Declared = Class.getDestructor())
+    return !Declared->hasAttr<CUDADeviceAttr>();
+  return !writtenSpaces(Function).Device &&
+         (Destructor->isVirtualAsWritten() || Class.getNumBases());
+}
+
 static void prepare(FunctionDecl &Function) {
   if (Function.hasAttr<CUDAGlobalAttr>())
     return Function.dropAttrs<CUDAHostAttr, CUDADeviceAttr>();
+  if (staysOnHost(Function))
+    return;
   putOnBothSides(Function);
   // The toolkit declares some of Clang's builtins, such as __syncthreads.
   if (const IdentifierInfo *Name = Function.getIdentifier();

@@ -21,7 +21,10 @@ static void defineOtherSide(Function &F) {
   F.removeFnAttr(Attribute::Memory);
   F.removeFnAttr(Attribute::WillReturn);
   F.setSubprogram(nullptr);
-  F.setLinkage(GlobalValue::InternalLinkage);
+  F.setLinkage(F.hasFnAttribute(ExportedAttribute)
+                   ? GlobalValue::WeakAnyLinkage
+                   : GlobalValue::InternalLinkage);
+  F.removeFnAttr(ExportedAttribute);
   IRBuilder<> B(BasicBlock::Create(F.getContext(), "", &F));
   B.CreateIntrinsic(Intrinsic::trap, {});
   B.CreateUnreachable();

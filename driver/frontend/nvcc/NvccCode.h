@@ -14,6 +14,9 @@ namespace offload {
 /// Marks the declaration of a function that only the other side has.
 inline constexpr llvm::StringLiteral OtherSideAttribute = "offload-other-side";
 
+/// Such a function keeps a symbol on this side, which other sources can name.
+inline constexpr llvm::StringLiteral ExportedAttribute = "offload-exported";
+
 /// For the module of either side.
 void applyNvccDialect(llvm::Module &M);
 
