@@ -47,6 +47,9 @@ void adaptNvccPass(ClangCommand &Pass, const CommandLine &Line,
   // They go before the user's -D and -U.
   Strings Added = macrosOf(Pass, Line);
   Added.emplace_back("-fno-strict-return");
+  // GCC makes much less of an overflow than LLVM does.
+  if (!Pass.onDevice())
+    Added.emplace_back("-fwrapv");
   if (Pass.onDevice()) {
     append_range(Added, DeviceLeniency);
     // Clang then calls sinf for __builtin_sinf, which <cmath> is written with.

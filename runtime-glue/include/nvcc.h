@@ -19,6 +19,8 @@
 #include <crt/host_config.h>
 #include <crt/host_defines.h>
 
+// Clang has this as a keyword, which also works inside an attribute.
+#undef __noinline__
 #undef __host__
 #undef __device__
 #undef __shared__
