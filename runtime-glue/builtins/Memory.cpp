@@ -64,7 +64,7 @@ void *__cuda_syscall_aligned_malloc(size_t, size_t);
                                size_t);
 }
 
-MANGLED void *__nv_aligned_device_malloc_impl(size_t Size, size_t Alignment) {
+BUILTIN void *__nv_aligned_device_malloc_impl(size_t Size, size_t Alignment) {
   return __cuda_syscall_aligned_malloc(Size, Alignment);
 }
 

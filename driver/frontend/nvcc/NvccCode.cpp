@@ -133,6 +133,11 @@ void applyNvccDialect(Module &M) {
     for (Instruction &Each : make_early_inc_range(instructions(F))) {
       if (auto *Call = dyn_cast<CallBase>(&Each))
         distrustReferences(*Call);
+      // An unsigned index may stand for a negative one.
+      if (auto *Address = dyn_cast<GetElementPtrInst>(&Each);
+          Address && !Address->hasAllConstantIndices())
+        Address->setNoWrapFlags(
+            Address->getNoWrapFlags().withoutNoUnsignedWrap());
       if (isa<LoadInst>(Each))
         Each.setMetadata(LLVMContext::MD_nonnull, nullptr);
       if (Value *New = replacementFor(Each)) {

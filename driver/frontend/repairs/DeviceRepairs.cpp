@@ -92,21 +92,21 @@ static void defineBuiltins(Module &M) {
         Test->getArg(0)));
 }
 
-/// Clang's header has these as assembly without effects. The optimizer would
-/// drop an addition whose result is unused, and take a load out of a loop.
+/// Clang's headers have these, and the reads of surfaces, as assembly without
+/// effects. The optimizer would drop an addition whose result is unused, and
+/// take a load out of a loop.
 static void keepMemoryAccesses(Module &M) {
   for (Function &F : M) {
-    if (none_of(
-            std::array{"_Z9atomicAddP6float", "_Z15atomicAdd_blockP6float",
-                       "_Z16atomicAdd_systemP6float", "_Z6__ldcg", "_Z6__ldcs",
-                       "_Z6__ldcv"},
-            [&](StringRef Prefix) { return F.getName().starts_with(Prefix); }))
-      continue;
+    bool HasEffects = any_of(
+        std::array{"_Z9atomicAddP6float", "_Z15atomicAdd_blockP6float",
+                   "_Z16atomicAdd_systemP6float", "_Z6__ldcg", "_Z6__ldcs",
+                   "_Z6__ldcv"},
+        [&](StringRef Prefix) { return F.getName().starts_with(Prefix); });
     for (Instruction &Each : instructions(F)) {
       auto *Call = dyn_cast<CallInst>(&Each);
       auto *Text =
           Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
-      if (!Text)
+      if (!Text || !(HasEffects || Text->getAsmString().starts_with("suld.")))
         continue;
       Call->setCalledOperand(
           InlineAsm::get(Text->getFunctionType(), Text->getAsmString(),

@@ -1,7 +1,10 @@
 #include "driver/frontend/repairs/UnsetValues.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -54,14 +57,39 @@ static void settleConditions(Function &F) {
   }
 }
 
+/// A GPU divides by zero without a fault, so a kernel may divide first and test
+/// afterwards. LLVM would take the division as proof that the test fails.
+static void keepTestsOfDivisors(Function &F) {
+  using namespace PatternMatch;
+  std::optional<DominatorTree> Blocks;
+  for (Instruction &Division : instructions(F)) {
+    if (!Division.isIntDivRem() || isa<Constant>(Division.getOperand(1)))
+      continue;
+    Value *Divisor = Division.getOperand(1);
+    if (!Blocks)
+      Blocks.emplace(F);
+    auto IsLaterTest = [&](const User *Each) {
+      const auto *Test = dyn_cast<ICmpInst>(Each);
+      return Test && match(Test->getOperand(1), m_Zero()) &&
+             Blocks->dominates(&Division, Test);
+    };
+    if (any_of(Divisor->users(), IsLaterTest))
+      Division.setOperand(1, IRBuilder<>(&Division).CreateBinaryIntrinsic(
+                                 Intrinsic::umax, Divisor,
+                                 ConstantInt::get(Divisor->getType(), 1)));
+  }
+}
+
 void settleUnsetConditions(PassBuilder &Builder) {
   // SROA is what turns variables into values. The pipeline has no place for a
   // pass of ours between it and the passes that exploit them.
   Builder.getPassInstrumentationCallbacks()->registerAfterPassCallback(
       [](StringRef Pass, const Any &Unit, const PreservedAnalyses &) {
         if (const auto *F = any_cast<const Function *>(&Unit);
-            F && Pass == "SROAPass")
+            F && Pass == "SROAPass") {
           settleConditions(const_cast<Function &>(**F));
+          keepTestsOfDivisors(const_cast<Function &>(**F));
+        }
       });
 }
 

@@ -16,7 +16,8 @@ namespace offload {
 void allowUnsetValues(llvm::Module &M);
 
 /// Has the pipeline give the value 0 to each unset variable that may decide a
-/// branch. LLVM would take neither way, and drop the rest of the kernel.
+/// branch. LLVM would take neither way, and drop the rest of the kernel. It
+/// also keeps a test for zero that comes after a division.
 void settleUnsetConditions(llvm::PassBuilder &Builder);
 
 } // namespace offload
