@@ -9,23 +9,22 @@ namespace offload::executor {
 static constexpr uint64_t GarbageWord = GarbageByte * (~0ULL / 0xFF);
 
 uint64_t unsetBits(const Frame &In, const Value &Operand, unsigned Lane) {
-  auto [Unset, Partial] = In.States[Operand.Slot];
+  auto [Unset, Written] = In.States[Operand.Slot];
   if (!hasLane(Unset, Lane))
     return 0;
   return maskTrailingOnes<uint64_t>(Operand.Bits) &
-         (hasLane(Partial, Lane) ? In.UnsetBits[Operand.Slot][Lane] : ~0ULL);
+         (hasLane(Written, Lane) ? In.UnsetBits[Operand.Slot][Lane] : ~0ULL);
 }
 
 void markUnset(Frame &In, const Value &Operand, unsigned Lane, uint64_t Bits) {
-  auto &[Unset, Partial] = In.States[Operand.Slot];
+  auto &[Unset, Written] = In.States[Operand.Slot];
   LaneMask Own = 1U << Lane;
   Unset = Bits ? Unset | Own : Unset & ~Own;
-  Partial &= ~Own;
-  if (!Bits || !~Bits)
+  if (!Bits)
     return;
   if (!In.UnsetBits)
     In.UnsetBits = std::make_unique_for_overwrite<Lanes[]>(In.States.size());
-  Partial |= Own;
+  Written |= Own;
   In.UnsetBits[Operand.Slot][Lane] = Bits;
 }
 
@@ -39,10 +38,20 @@ static void assume(const Frame &In, const Value &Operand, LaneMask Active,
   });
 }
 
+/// A register that was never written holds whatever its memory last did, which
+/// might be the right value by chance.
+static void fillWithGarbage(const Frame &In, const Value &Operand,
+                            LaneMask Active) {
+  auto [Unset, Written] = In.States[Operand.Slot];
+  forLanes(Active & Unset & ~Written, [&](unsigned Lane) {
+    In.Registers[Operand.Slot][Lane] = GarbageWord;
+  });
+}
+
 void checkDeciding(const Warp &Running, const Value &Operand, LaneMask Active) {
   const Frame &In = Running.frame();
   if (settings().AllowUnset)
-    return assume(In, Operand, Active, GarbageWord);
+    return fillWithGarbage(In, Operand, Active);
   forLanes(Active, [&](unsigned Lane) {
     if (unsetBits(In, Operand, Lane))
       Running.fail(Lane, In.Running->SlotNames[Operand.Slot] +
@@ -56,9 +65,11 @@ void checkDeciding(const Warp &Running, const Value &Operand, LaneMask Active) {
 /// unchanged.
 static void probe(Warp &Running, const Step &Next, LaneMask Active,
                   MutableArrayRef<Lanes> Varying) {
-  SmallVector<Lanes, 4> Before, First;
-  for (const Value &Each : Next.Out)
-    Before.push_back(Running.read(Each));
+  SmallVector<std::pair<Lanes *, Lanes>, 8> Before;
+  for (const Value &Each : concat<const Value>(Next.In, Next.Out))
+    if (!Each.Constant)
+      Before.emplace_back(&Running.write(Each), Running.read(Each));
+  SmallVector<Lanes, 4> First;
   auto Try = [&](uint32_t Ones) {
     for (auto [Index, Each] : enumerate(Next.In))
       assume(Running.frame(), Each, Active, Ones >> Index & 1 ? ~0ULL : 0);
@@ -70,8 +81,8 @@ static void probe(Warp &Running, const Step &Next, LaneMask Active,
       for (unsigned Lane = 0; Lane < WarpSize; ++Lane)
         Varying[Index][Lane] |= Result[Lane] ^ First[Index][Lane];
     }
-    for (auto [Each, Old] : zip(Next.Out, Before))
-      Running.write(Each) = Old;
+    for (const auto &[Place, Old] : Before)
+      *Place = Old;
   };
   Try(0);
   Try(~0U);
@@ -82,9 +93,11 @@ static void probe(Warp &Running, const Step &Next, LaneMask Active,
 
 void runWithUnsetInputs(Warp &Running, const Step &Next, LaneMask Active) {
   Frame &In = Running.frame();
-  for (const Value &Each : Next.In)
+  for (const Value &Each : Next.In) {
+    fillWithGarbage(In, Each, Active);
     if (Each.Decides)
       checkDeciding(Running, Each, Active);
+  }
 
   SmallVector<Lanes, 4> Results(Next.Out.size());
   if (Next.Unset == Spread::Bitwise) {
@@ -101,8 +114,6 @@ void runWithUnsetInputs(Warp &Running, const Step &Next, LaneMask Active) {
     });
   }
 
-  for (const Value &Each : Next.In)
-    assume(In, Each, Active, GarbageWord);
   for (auto [Each, Bits] : zip(Next.Out, Results))
     forLanes(Active,
              [&](unsigned Lane) { markUnset(In, Each, Lane, Bits[Lane]); });

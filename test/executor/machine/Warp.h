@@ -16,10 +16,10 @@ namespace offload::executor {
 
 struct Block;
 
-/// Which lanes of a register are not fully set, and which of those have some
-/// bits that are.
+/// Which lanes of a register have unset bits, and which of those were written,
+/// with a value that came from an unset register.
 struct SlotState {
-  LaneMask Unset, Partial;
+  LaneMask Unset, Written;
 };
 
 /// One call of a function, shared by the lanes that made it together.
@@ -27,7 +27,7 @@ struct Frame {
   const Code *Running;
   std::unique_ptr<Lanes[]> Registers;
   std::vector<SlotState> States;
-  /// The unset bits of the Partial lanes. It is allocated on first use.
+  /// The unset bits of the Written lanes. It is allocated on first use.
   std::unique_ptr<Lanes[]> UnsetBits;
 
   Frame *Caller = nullptr;
