@@ -34,7 +34,8 @@ static Strings macrosOf(const ClangCommand &Pass, const CommandLine &Line) {
 
 /// Where nvcc's code gives a meaning to what C++ leaves undefined.
 static constexpr StringLiteral DeviceLeniency[] = {
-    "-relaxed-aliasing", "-fno-finite-loops", "-disable-lifetime-markers"};
+    "-relaxed-aliasing", "-fno-finite-loops", "-fno-strict-float-cast-overflow",
+    "-disable-lifetime-markers"};
 
 void adaptNvccPass(ClangCommand &Pass, const CommandLine &Line,
                    const CudaSdk &Cuda) {

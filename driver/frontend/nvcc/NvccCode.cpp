@@ -9,6 +9,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 
@@ -32,7 +33,7 @@ static void defineOtherSide(Function &F) {
 
 /// The GPU's conversion saturates, and makes 0 of a NaN. nvcc converts to 32
 /// bits for the narrower types too.
-static Value *saturate(IRBuilder<> &B, CastInst &Cast) {
+static Value *saturate(IRBuilder<> &B, IntrinsicInst &Cast) {
   static constexpr Intrinsic::ID Conversions[2][2][2] = {
       {{Intrinsic::nvvm_f2ui_rz, Intrinsic::nvvm_f2i_rz},
        {Intrinsic::nvvm_f2ull_rz, Intrinsic::nvvm_f2ll_rz}},
@@ -48,7 +49,7 @@ static Value *saturate(IRBuilder<> &B, CastInst &Cast) {
   return B.CreateTrunc(
       B.CreateIntrinsic(
           Conversions[From->isDoubleTy()][To->getIntegerBitWidth() > 32]
-                     [isa<FPToSIInst>(Cast)],
+                     [Cast.getIntrinsicID() == Intrinsic::fptosi_sat],
           {Number}),
       To);
 }
@@ -89,8 +90,11 @@ static Value *pasteText(IRBuilder<> &B, CallInst &Call, const InlineAsm &Old) {
 /// Null if \p Old already means what it does with nvcc.
 static Value *replacementFor(Instruction &Old) {
   IRBuilder<> B(&Old);
-  if (isa<FPToSIInst, FPToUIInst>(Old))
-    return saturate(B, cast<CastInst>(Old));
+  // Clang writes these for -fno-strict-float-cast-overflow.
+  if (auto *Cast = dyn_cast<IntrinsicInst>(&Old);
+      Cast && is_contained({Intrinsic::fptosi_sat, Intrinsic::fptoui_sat},
+                           Cast->getIntrinsicID()))
+    return saturate(B, *Cast);
   if (auto *Call = dyn_cast<CallInst>(&Old))
     if (auto *Text = dyn_cast<InlineAsm>(Call->getCalledOperand());
         Text && Text->getConstraintString().contains('X'))
