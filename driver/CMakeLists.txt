@@ -79,6 +79,7 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     BackendWarnings.cpp
     BackendWatch.cpp
     CommentEdit.cpp
+    DeviceLibraries.cpp
     Frontend.cpp
     HeaderWatch.cpp
     InterfaceCheck.cpp
@@ -117,6 +118,7 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     repairs/HostSymbols.cpp
     repairs/KernelAttributes.cpp
     repairs/LambdaNumbers.cpp
+    repairs/LibraryCalls.cpp
     repairs/LongDouble.cpp
     repairs/ManagedVariables.cpp
     repairs/RepairedAction.cpp
@@ -128,6 +130,10 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     sharing/SharedBackend.cpp
     sharing/Sharing.cpp
     sharing/TargetComparison.cpp)
+set(c_library ${PROJECT_BINARY_DIR}/lib/offload-clang/c-library.bc)
+set_source_files_properties(frontend/repairs/LibraryCalls.cpp PROPERTIES
+  OBJECT_DEPENDS ${c_library} COMPILE_DEFINITIONS OFFLOAD_C_LIBRARY="${c_library}")
+add_dependencies(offload-driver-frontend-lib c-library)
 # These use private members of Clang and LLVM. docs/architecture.md says which.
 set_source_files_properties(
   frontend/internals/DebugFileSwap.cpp

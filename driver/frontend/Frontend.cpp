@@ -3,6 +3,7 @@
 #include "driver/frontend/nvcc/NvccCode.h"
 #include "driver/frontend/repairs/DeviceRepairs.h"
 #include "driver/frontend/repairs/HostRepairs.h"
+#include "driver/frontend/repairs/LibraryCalls.h"
 #include "driver/frontend/repairs/LongDouble.h"
 #include "driver/frontend/repairs/RepairedAction.h"
 #include "driver/frontend/repairs/StableFileIDs.h"
@@ -222,6 +223,7 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
   if (Language.CUDAIsDevice) {
     beforePasses(*Compiler, [Owner = Compiler.get()](llvm::Module &M) {
       lowerLongDouble(M, Owner->getTarget().getLongDoubleFormat());
+      supplyLibraryCalls(M, Owner->getCodeGenOpts());
       allowUnsetValues(M);
     });
     Compiler->getCodeGenOpts().PassBuilderCallbacks.emplace_back(

@@ -5,11 +5,10 @@ function(builtin_library name)
   set(parts "")
   foreach(source IN LISTS library_SOURCES)
     list(APPEND parts ${name}-${source}.bc)
-    # The compile that links a function optimizes it.
     add_custom_command(OUTPUT ${name}-${source}.bc VERBATIM
       DEPENDS ${source} Builtins.h
       COMMAND ${LLVM_TOOLS_BINARY_DIR}/clang -cc1 -triple nvptx64-nvidia-cuda
-        -std=c++17 -O2 -disable-llvm-passes -relaxed-aliasing -fno-builtin -Qn
+        -std=c++17 -O2 -relaxed-aliasing -fno-builtin -Qn
         -discard-value-names -Wall -Wextra $<$<BOOL:${OFFLOAD_CLANG_WERROR}>:-Werror>
         ${library_FLAGS} -emit-llvm-bc ${CMAKE_CURRENT_SOURCE_DIR}/${source}
         -o ${name}-${source}.bc
@@ -23,6 +22,10 @@ function(builtin_library name)
 endfunction()
 
 add_custom_target(offload-builtins ALL)
-builtin_library(nvcc-builtins
+# The compile that links a function optimizes it.
+builtin_library(nvcc-builtins FLAGS -disable-llvm-passes
   SOURCES Atomics.cpp Math.cpp Memory.cpp Pairs.cpp Simd.cpp Threads.cpp)
-builtin_library(nvcc-fast-math SOURCES Math.cpp FLAGS -DOFFLOAD_FAST_MATH)
+builtin_library(nvcc-fast-math SOURCES Math.cpp
+  FLAGS -disable-llvm-passes -DOFFLOAD_FAST_MATH)
+# Once optimized it has no stack, whose address space depends on the GPU.
+builtin_library(c-library SOURCES CLibrary.cpp FLAGS -fno-unroll-loops)

@@ -117,18 +117,9 @@ INTRINSIC(int, double2hiint, double) INTRINSIC(int, double2loint, double)
 INTRINSIC(double, hiloint2double, int, int)
     // clang-format on
 
-    static int toInt(long Exponent) {
-  constexpr long Most = __INT_MAX__;
-  return int(Exponent > Most ? Most : Exponent < -Most ? -Most : Exponent);
+    BUILTIN long lrint(double X) {
+  return for_double::llrint(X);
 }
-
-BUILTIN double scalbln(double X, long N) {
-  return for_double::scalbn(X, toInt(N));
-}
-BUILTIN float scalblnf(float X, long N) {
-  return for_float::scalbnf(X, toInt(N));
-}
-BUILTIN long lrint(double X) { return for_double::llrint(X); }
 BUILTIN long lrintf(float X) { return for_float::llrintf(X); }
 BUILTIN long lround(double X) { return for_double::llround(X); }
 BUILTIN long lroundf(float X) { return for_float::llroundf(X); }

@@ -169,6 +169,20 @@ static void expandModf(Module &M) {
   }
 }
 
+/// A signal fence only holds back the compiler. NVPTX's backend refuses it.
+static void lowerSignalFences(Module &M) {
+  for (Function &F : M)
+    for (Instruction &Each : make_early_inc_range(instructions(F))) {
+      auto *Fence = dyn_cast<FenceInst>(&Each);
+      if (!Fence || Fence->getSyncScopeID() != SyncScope::SingleThread)
+        continue;
+      IRBuilder<> B(Fence);
+      B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), false), "",
+                                  "~{memory}", /*hasSideEffects=*/true));
+      Fence->eraseFromParent();
+    }
+}
+
 /// PTX would give a vector of three less room than its type has.
 static void padVectors(Module &M) {
   for (GlobalVariable &Each : M.globals()) {
@@ -231,6 +245,8 @@ static void applyAnnotations(Module &M) {
 void repairDeviceCode(Module &M) {
   applyAnnotations(M);
   expandModf(M);
+  if (M.getTargetTriple().isNVPTX())
+    lowerSignalFences(M);
   padVectors(M);
   reuniteStaticVariables(M);
   declareExternalKernels(M);

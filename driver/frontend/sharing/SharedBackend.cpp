@@ -4,16 +4,14 @@
 
 #include "driver/cache/FileWatch.h"
 #include "driver/frontend/BackendWatch.h"
+#include "driver/frontend/DeviceLibraries.h"
 #include "driver/frontend/ModuleBytes.h"
 #include "driver/frontend/internals/PrivateAccess.h"
 #include "clang/Basic/TargetInfo.h"
 #include "clang/CodeGen/BackendUtil.h"
 #include "clang/Frontend/CompilerInstance.h"
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Linker/Linker.h"
-#include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace clang;
 
@@ -35,17 +33,6 @@ struct GivesUp : llvm::DiagnosticHandler {
 
 } // namespace
 
-static std::unique_ptr<llvm::Module> openLibrary(CompilerInstance &Compiler,
-                                                 StringRef Path,
-                                                 llvm::LLVMContext &Context) {
-  auto Bytes = Compiler.getVirtualFileSystem().getBufferForFile(Path);
-  if (!Bytes)
-    return nullptr;
-  return llvm::expectedToOptional(
-             llvm::getOwningLazyBitcodeModule(std::move(*Bytes), Context))
-      .value_or(nullptr);
-}
-
 static bool linkLibrary(CompilerInstance &Compiler, llvm::Module &Into,
                         const CodeGenOptions::BitcodeFileToLink &How,
                         std::unique_ptr<llvm::Module> Library) {
@@ -54,15 +41,8 @@ static bool linkLibrary(CompilerInstance &Compiler, llvm::Module &Into,
   for (llvm::Function &F : *Library)
     if (How.PropagateAttrs && !F.isIntrinsic())
       adoptLibraryFunction(F, Compiler, How.Internalize);
-  std::function<void(llvm::Module &, const llvm::StringSet<> &)> Hide;
-  if (How.Internalize)
-    Hide = [](llvm::Module &M, const llvm::StringSet<> &Linked) {
-      llvm::internalizeModule(M, [&](const llvm::GlobalValue &Value) {
-        return !Linked.contains(Value.getName());
-      });
-    };
-  return !llvm::Linker::linkModules(Into, std::move(Library), How.LinkFlags,
-                                    Hide);
+  return linkDeviceLibrary(Into, std::move(Library), How.LinkFlags,
+                           How.Internalize);
 }
 
 void compileSharedParse(ArrayRef<std::string> Args, const SharedModule &Shared,
@@ -93,7 +73,8 @@ void compileSharedParse(ArrayRef<std::string> Args, const SharedModule &Shared,
     // Clang opens the libraries first, which settles whose types are renamed.
     std::vector<std::unique_ptr<llvm::Module>> Libraries;
     for (const CodeGenOptions::BitcodeFileToLink &How : Code.LinkBitcodeFiles)
-      Libraries.push_back(openLibrary(*Compiler, How.Filename, Context));
+      Libraries.push_back(openDeviceLibrary(Compiler->getVirtualFileSystem(),
+                                            How.Filename, Context));
     Context.setDiscardValueNames(true);
     std::unique_ptr<llvm::Module> M =
         llvm::expectedToOptional(
