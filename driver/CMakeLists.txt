@@ -45,6 +45,7 @@ offload_layer(driver/toolchain USES driver/graph driver/options runtime-glue
     ClangDriver.cpp
     HostOptions.cpp
     NvccPass.cpp
+    NvccWarnings.cpp
     PrecompiledHeader.cpp
     Installation.cpp
     OpenMPRuntime.cpp
@@ -100,12 +101,14 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     internals/VariableOrder.cpp
     nvcc/CrossCalls.cpp
     nvcc/DeviceBodies.cpp
+    nvcc/EnumRanges.cpp
     nvcc/ExecutionSpaces.cpp
     nvcc/IndexVariables.cpp
     nvcc/NvccCode.cpp
     nvcc/Pragmas.cpp
     nvcc/Spaces.cpp
     nvcc/Tokens.cpp
+    nvcc/Warnings.cpp
     preamble/LeadingIncludes.cpp
     preamble/PausedCompile.cpp
     preamble/Stops.cpp

@@ -1,6 +1,7 @@
 #include "driver/frontend/Frontend.h"
 #include "driver/frontend/ModuleBytes.h"
 #include "driver/frontend/nvcc/NvccCode.h"
+#include "driver/frontend/nvcc/Preprocessing.h"
 #include "driver/frontend/repairs/DeviceRepairs.h"
 #include "driver/frontend/repairs/HostRepairs.h"
 #include "driver/frontend/repairs/LibraryCalls.h"
@@ -229,8 +230,10 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
     Compiler->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
         settleUnsetConditions);
   }
-  if (hasSetting(*Compiler, NvccSetting))
+  if (hasSetting(*Compiler, NvccSetting)) {
+    warnAsNvccDoes(*Compiler);
     beforePasses(*Compiler, applyNvccDialect);
+  }
   if (llvm::Triple(Compiler->getTargetOpts().Triple).isGPU())
     beforePasses(*Compiler, repairDeviceCode);
   if ((Language.CUDA || offloadsOpenMP(Language)) &&

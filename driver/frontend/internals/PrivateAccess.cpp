@@ -44,6 +44,10 @@ PragmaNamespace &pragmasOf(Preprocessor &PP, StringRef Space) {
   return *PP.PragmaHandlers->FindHandler(Space)->getIfNamespace();
 }
 
+void suppressDiagnostics(DiagnosticsEngine &Engine, DiagnosticFilter Filter) {
+  Engine.DiagSuppressionMapping = std::move(Filter);
+}
+
 void adoptLibraryFunction(llvm::Function &F, const CompilerInstance &Compiler,
                           bool WillInternalize) {
   CodeGen::mergeDefaultFunctionDefinitionAttributes(

@@ -10,8 +10,11 @@
 namespace clang {
 class ASTContext;
 class CompilerInstance;
+class DiagnosticsEngine;
 class PragmaNamespace;
 class Preprocessor;
+class SourceLocation;
+class SourceManager;
 } // namespace clang
 
 namespace llvm {
@@ -36,6 +39,14 @@ bool hasUsedCompilationID(const clang::ASTContext &Context);
 /// The handlers of "#pragma \p Space". The public interface can add to them,
 /// but not replace one of Clang's.
 clang::PragmaNamespace &pragmasOf(clang::Preprocessor &PP, StringRef Space);
+
+using DiagnosticFilter = std::function<bool(unsigned ID, clang::SourceLocation,
+                                            const clang::SourceManager &)>;
+
+/// Drops each diagnostic that \p Filter is true for, unless a pragma asks for
+/// it. The public interface only takes patterns of file names.
+void suppressDiagnostics(clang::DiagnosticsEngine &Engine,
+                         DiagnosticFilter Filter);
 
 /// Gives a function from a device library the attributes that Clang does when
 /// it links that library itself.

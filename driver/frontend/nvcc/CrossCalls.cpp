@@ -7,6 +7,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -64,17 +65,22 @@ static void report(const FunctionDecl &Caller, const FunctionDecl &Callee,
   if (!IsError &&
       ((!Written.Host && !Written.Device && !Caller.isOutOfLine()) ||
        Context.getSourceManager().isInSystemHeader(Caller.getLocation()) ||
-       Engine.getIgnoreAllWarnings() || follows(Caller, Unchecked)))
+       follows(Caller, Unchecked)))
+    return;
+  // The options and pragmas for this warning of Clang's hold for ours.
+  DiagnosticsEngine::Level Level =
+      IsError ? DiagnosticsEngine::Error
+              : Engine.getDiagnosticLevel(
+                    diag::warn_maybe_capture_bad_target_this_ptr,
+                    Caller.getLocation());
+  if (Level == DiagnosticsEngine::Ignored)
     return;
   SourceLocation Use = findUse(Caller.getBody(), Callee);
-  Engine.Report(
-      Use.isValid() ? Use : Caller.getLocation(),
-      Engine.getCustomDiagID(IsError || Engine.getWarningsAsErrors()
-                                 ? DiagnosticsEngine::Error
-                                 : DiagnosticsEngine::Warning,
-                             "%select{__device__|__host__}0 function %1 is "
-                             "called from %select{host|device}0 code in "
-                             "%2%select{, which will trap if it gets there|}3"))
+  Engine.Report(Use.isValid() ? Use : Caller.getLocation(),
+                Engine.getCustomDiagID(
+                    Level, "%select{__device__|__host__}0 function %1 is "
+                           "called from %select{host|device}0 code in "
+                           "%2%select{, which will trap if it gets there|}3"))
       << int(Context.getLangOpts().CUDAIsDevice) << &Callee << &Caller
       << IsError;
 }

@@ -124,6 +124,10 @@ private:
     llvm::erase_if(S.PragmaAttributeStack, [](const auto &Group) {
       return Group.Namespace && Group.Namespace->getName() == EveryFunction;
     });
+    // The other side may use them, in code that this pass has not read.
+    S.UnusedFileScopedDecls.erase(
+        S.UnusedFileScopedDecls.begin(nullptr, /*LocalOnly=*/true),
+        S.UnusedFileScopedDecls.end());
   }
 
   /// Everything is instantiated, and Clang is about to check all that this

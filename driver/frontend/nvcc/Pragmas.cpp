@@ -1,4 +1,5 @@
 #include "driver/frontend/nvcc/Preprocessing.h"
+#include "driver/toolchain/NvccWarnings.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -15,6 +16,78 @@ struct AllowsCrossCalls : PragmaHandler {
   }
 
   std::vector<SourceLocation> *Places;
+};
+
+/// What nvcc's pragmas have set, by Clang's group. They have a stack of their
+/// own, apart from that of GCC's pragmas.
+class Severities {
+public:
+  /// None stands for what held before the first pragma.
+  void set(Preprocessor &PP, StringRef Group,
+           std::optional<diag::Severity> Wanted, SourceLocation Where) {
+    DiagnosticsEngine &Engine = PP.getDiagnostics();
+    SmallVector<diag::kind> IDs;
+    Engine.getDiagnosticIDs()->getDiagnosticsInGroup(
+        diag::Flavor::WarningOrError, Group, IDs);
+    for (diag::kind ID : IDs) {
+      // Without a place, Clang gives the state that is current.
+      auto Now = Engine.getDiagnosticLevel(ID, {});
+      diag::Severity First =
+          Before
+              .try_emplace(ID, Now == DiagnosticsEngine::Ignored
+                                   ? diag::Severity::Ignored
+                               : Now == DiagnosticsEngine::Warning
+                                   ? diag::Severity::Warning
+                                   : diag::Severity::Error)
+              .first->second;
+      if (Engine.getDiagnosticIDs()->getWarningOptionForDiag(ID) != Group)
+        continue;
+      // Clang would not go from an error straight to a warning.
+      Engine.setSeverity(ID, diag::Severity::Ignored, Where);
+      Engine.setSeverity(ID, Wanted.value_or(First), Where);
+    }
+    Stack.back()[Group] = Wanted;
+  }
+
+  void push() { Stack.push_back(Stack.back()); }
+
+  void pop(Preprocessor &PP, SourceLocation Where) {
+    if (Stack.size() == 1)
+      return;
+    Level Left = std::move(Stack.back());
+    Stack.pop_back();
+    for (auto [Group, Was] : Left)
+      if (auto Outer = Stack.back()[Group]; Outer != Was)
+        set(PP, Group, Outer, Where);
+  }
+
+private:
+  using Level = std::map<StringRef, std::optional<diag::Severity>>;
+  std::vector<Level> Stack{1};
+  llvm::DenseMap<diag::kind, diag::Severity> Before;
+};
+
+struct DiagnosticPragma : PragmaHandler {
+  DiagnosticPragma(StringRef Name, std::optional<diag::Severity> Wanted,
+                   std::shared_ptr<Severities> State)
+      : PragmaHandler(Name), Wanted(Wanted), State(std::move(State)) {}
+
+  void HandlePragma(Preprocessor &PP, PragmaIntroducer, Token &Next) override {
+    SourceLocation Where = Next.getLocation();
+    for (PP.LexUnexpandedToken(Next); Next.isNot(tok::eod);
+         PP.LexUnexpandedToken(Next)) {
+      std::string Word = PP.getSpelling(Next);
+      if (Word == "push")
+        State->push();
+      else if (Word == "pop")
+        State->pop(PP, Where);
+      for (StringRef Group : warningGroupsFor(Word))
+        State->set(PP, Group, Wanted, Where);
+    }
+  }
+
+  std::optional<diag::Severity> Wanted;
+  std::shared_ptr<Severities> State;
 };
 
 /// Both sides of a call must agree on it, and LLVM cannot express it.
@@ -63,11 +136,17 @@ void prepareNvccPreprocessor(Preprocessor &PP,
                              std::vector<SourceLocation> *Unchecked) {
   for (StringRef Name : {"nv_exec_check_disable", "hd_warning_disable"})
     PP.AddPragmaHandler(new AllowsCrossCalls(Name, Unchecked));
-  // These are for nvcc's own messages.
-  for (StringRef Name :
-       {"nv_diag_suppress", "nv_diag_default", "nv_diag_error", "nv_diag_once",
-        "nv_diag_remark", "nv_diag_warning", "nv_diagnostic"})
-    PP.AddPragmaHandler(new EmptyPragmaHandler(Name));
+  auto State = std::make_shared<Severities>();
+  static constexpr std::pair<StringRef, std::optional<diag::Severity>> All[] = {
+      {"nv_diag_suppress", diag::Severity::Ignored},
+      {"nv_diag_remark", diag::Severity::Ignored},
+      {"nv_diag_warning", diag::Severity::Warning},
+      {"nv_diag_error", diag::Severity::Error},
+      {"nv_diag_default", std::nullopt},
+      {"nv_diagnostic", std::nullopt}};
+  for (auto [Name, Wanted] : All)
+    PP.AddPragmaHandler(new DiagnosticPragma(Name, Wanted, State));
+  PP.AddPragmaHandler(new EmptyPragmaHandler("nv_diag_once"));
   PP.AddPragmaHandler(new CallingConvention);
   PP.addPPCallbacks(std::make_unique<PragmaMacros>(PP));
   repairNvccTokens(PP);

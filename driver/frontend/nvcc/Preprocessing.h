@@ -6,6 +6,7 @@
 #include <vector>
 
 namespace clang {
+class CompilerInstance;
 class Preprocessor;
 class SourceLocation;
 } // namespace clang
@@ -19,6 +20,9 @@ void prepareNvccPreprocessor(clang::Preprocessor &PP,
 
 /// The part of that which watches the tokens. (Tokens.cpp)
 void repairNvccTokens(clang::Preprocessor &PP);
+
+/// Leaves out the warnings that nvcc would not give. (Warnings.cpp)
+void warnAsNvccDoes(clang::CompilerInstance &Compiler);
 
 } // namespace offload
 

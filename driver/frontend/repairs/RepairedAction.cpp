@@ -65,6 +65,7 @@ RepairedAction::CreateASTConsumer(CompilerInstance &, StringRef Name) {
   if (hasSetting(Compiler, NvccSetting)) {
     Add(executionSpaces(Compiler));
     Add(deviceBodies(Compiler));
+    Add(enumRanges());
   }
   if (Language.CUDAIsDevice) {
     Add(classParameters());

@@ -45,6 +45,7 @@ OwnedRepair hostInterface(clang::CompilerInstance &Compiler,
 OwnedRepair classParameters();
 // These are in nvcc/.
 OwnedRepair deviceBodies(clang::CompilerInstance &Compiler);
+OwnedRepair enumRanges();
 OwnedRepair executionSpaces(clang::CompilerInstance &Compiler);
 
 } // namespace offload

@@ -1,0 +1,109 @@
+// Code that is clean with nvcc stays clean, also with -Werror. So Clang gives
+// only the warnings that nvcc's front end or GCC would give for that code.
+
+#include "driver/frontend/internals/PrivateAccess.h"
+#include "driver/frontend/nvcc/Preprocessing.h"
+#include "driver/frontend/nvcc/Spaces.h"
+#include "driver/toolchain/NvccWarnings.h"
+#include "clang/AST/ASTLambda.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Sema/Sema.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace offload {
+
+/// GCC's preprocessor reads all code.
+static constexpr llvm::StringLiteral ForAllCode =
+    "#pragma-messages #warnings macro-redefined undef";
+/// GCC gives these by default, or for the same option as Clang. It sees the
+/// code as nvcc prints it, with parentheses and braces added.
+static constexpr llvm::StringLiteral ForHostCode =
+    "cast-qual float-conversion float-equal inaccessible-base invalid-offsetof "
+    "multichar non-virtual-dtor sign-compare sizeof-array-argument "
+    "suggest-override switch-enum unused-but-set-parameter unused-parameter";
+/// GCC gives these with -Wall.
+static constexpr llvm::StringLiteral ForWall =
+    "comment delete-abstract-non-virtual-dtor "
+    "delete-non-abstract-non-virtual-dtor format sizeof-pointer-div switch "
+    "uninitialized unsequenced unused-value";
+/// Clang makes errors of these, and nvcc compiles the code.
+static constexpr llvm::StringLiteral Accepted =
+    "c++11-narrowing c++11-narrowing-const-reference elaborated-enum-class "
+    "extraneous-template-head gnu-array-member-paren-init "
+    "init-priority-reserved invalid-constexpr invalid-gnu-asm-cast "
+    "invalid-specialization missing-template-arg-list-after-template-kw "
+    "parentheses register reserved-user-defined-literal";
+
+namespace {
+enum class Shown : uint8_t { Always, InHostCode, Never };
+} // namespace
+
+static Shown classify(unsigned ID, const DiagnosticsEngine &Engine) {
+  DiagnosticIDs &IDs = *Engine.getDiagnosticIDs();
+  // The others are the driver's, the backend's and our own.
+  if (ID < diag::DIAG_START_LEX || ID >= diag::DIAG_UPPER_LIMIT ||
+      !IDs.isWarningOrExtension(ID))
+    return Shown::Always;
+  StringRef Group = IDs.getWarningOptionForDiag(ID);
+  auto IsIn = [&](StringRef Groups) {
+    return llvm::is_contained(llvm::split(Groups, ' '), Group);
+  };
+  if (IDs.isDefaultMappingAsError(ID))
+    return IsIn(Accepted) ? Shown::Never : Shown::Always;
+  auto IsGiven = [&](StringRef Option) {
+    return llvm::any_of(Engine.getDiagnosticOptions().Warnings,
+                        [&](StringRef Name) {
+                          Name.consume_front("error=");
+                          return Name == Option;
+                        });
+  };
+  // nvcc's own -Wreorder becomes this option.
+  if (IsIn(ForAllCode) || (Group == "reorder-ctor" && IsGiven(Group)) ||
+      llvm::any_of(nvccWarnings(),
+                   [&](const auto &Each) { return Each.Group == Group; }))
+    return Shown::Always;
+  return IsIn(ForHostCode) ||
+                 (IsIn(ForWall) && (IsGiven("all") || IsGiven(Group)))
+             ? Shown::InHostCode
+             : Shown::Never;
+}
+
+/// Whether GCC would see the code at \p Where.
+static bool isInHostCode(const CompilerInstance &Compiler,
+                         SourceLocation Where) {
+  if (Compiler.getLangOpts().CUDAIsDevice || !Compiler.hasSema())
+    return !Compiler.getLangOpts().CUDAIsDevice;
+  const Sema &S = Compiler.getSema();
+  const DeclContext *Scope = S.CurContext;
+  // Some warnings for a lambda come just after its end.
+  if (const auto &Ended = S.DeclsToCheckForDeferredDiags;
+      !Ended.empty() && Where.isValid() && isa<CXXMethodDecl>(Ended.back()) &&
+      isLambdaCallOperator(cast<CXXMethodDecl>(Ended.back())) &&
+      S.SourceMgr.isPointWithin(Where, Ended.back()->getBeginLoc(),
+                                Ended.back()->getEndLoc()))
+    Scope = cast<DeclContext>(Ended.back());
+  for (; Scope; Scope = Scope->getParent())
+    if (const auto *Function = dyn_cast<FunctionDecl>(Scope);
+        Function && (Function->hasAttr<CUDAGlobalAttr>() ||
+                     !spacesOf(*Function, /*IsRelaxed=*/false).Host))
+      return false;
+  return true;
+}
+
+void warnAsNvccDoes(CompilerInstance &Compiler) {
+  suppressDiagnostics(
+      Compiler.getDiagnostics(),
+      [&Compiler, Known = llvm::DenseMap<unsigned, Shown>()](
+          unsigned ID, SourceLocation Where, const SourceManager &) mutable {
+        auto [Entry, IsNew] = Known.try_emplace(ID);
+        if (IsNew)
+          Entry->second = classify(ID, Compiler.getDiagnostics());
+        return Entry->second == Shown::Never ||
+               (Entry->second == Shown::InHostCode &&
+                !isInHostCode(Compiler, Where));
+      });
+}
+
+} // namespace offload
