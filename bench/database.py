@@ -87,7 +87,7 @@ def read_database(path: Path) -> list[Compile]:
         folder = path.parent / entry["directory"]
         words = expanded(entry.get("arguments") or shlex.split(entry["command"]), folder)
         compiler = next((word for word in words if not LAUNCHER.fullmatch(word)), "")
-        if Path(compiler).name == "nvcc":
+        if Path(compiler).name in ("nvcc", "offload-nvcc"):
             raise ValueError("its commands are nvcc's; configure the project for Clang")
         source = entry["file"]
         options: list[str] = []

@@ -32,7 +32,7 @@ def device_libraries() -> Path | None:
 
 
 def stock_hip_flags() -> list[str]:
-    return [f"--rocm-device-lib-path={device_libraries()}", "-mcode-object-version=5",
+    return [f"--rocm-device-lib-path={device_libraries()}", "-mcode-object-version=4",
             "-include", str(ROOT / "bench/wavefront.h"),
             # The one flag that adds a device library. __syncthreads needs this one.
             f"--gpu-instrument-lib={device_libraries()}/hip.bc"]

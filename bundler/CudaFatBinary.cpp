@@ -1,5 +1,6 @@
 #include "bundler/CudaFatBinary.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Compression.h"
 #include "llvm/Support/Endian.h"
 
 using namespace llvm;
@@ -92,6 +93,56 @@ Expected<std::vector<FatBinaryEntry>> consumeFatBinary(StringRef &Bytes) {
     Entries.push_back(readEntry(*Entry->first, Entry->second));
   }
   return Entries;
+}
+
+StringRef assemblerOptionsOf(const FatBinaryEntry &Entry) {
+  // The header leads to the place and the length of the text.
+  uint32_t At =
+      reinterpret_cast<const EntryHeader *>(Entry.Record.data())->OptionsOffset;
+  StringRef Span = Entry.Record.substr(At, 2 * sizeof(uint32_t));
+  if (!At || Span.size() < 2 * sizeof(uint32_t))
+    return "";
+  return Entry.Record.substr(
+      support::endian::read32le(Span.data()),
+      support::endian::read32le(Span.data() + sizeof(uint32_t)));
+}
+
+/// A driver that is given LZ4 may not know zstd.
+static std::string withImage(const FatBinaryEntry &Entry, StringRef Image) {
+  auto Head = *reinterpret_cast<const EntryHeader *>(Entry.Record.data());
+  SmallVector<uint8_t, 0> Payload(arrayRefFromStringRef(Image));
+  if (Entry.Method == Compression::Zstd) {
+    compression::zstd::compress(arrayRefFromStringRef(Image), Payload);
+    Head.CompressedSize = Payload.size();
+  } else {
+    Head.Flags = Head.Flags & ~FlagLZ4;
+    Head.CompressedSize = 0;
+    Head.UncompressedSize = 0;
+  }
+  Payload.resize(alignTo(Payload.size(), sizeof(uint64_t)));
+  Head.PayloadSize = Payload.size();
+  return (StringRef(reinterpret_cast<const char *>(&Head), sizeof(Head)) +
+          Entry.Record.slice(sizeof(Head), Head.HeaderSize) +
+          toStringRef(Payload))
+      .str();
+}
+
+Expected<std::string> replaceInImages(StringRef Bytes, StringRef Old,
+                                      StringRef New) {
+  Expected<std::vector<FatBinaryEntry>> Entries = consumeFatBinary(Bytes);
+  if (!Entries)
+    return Entries.takeError();
+  Strings Records(Entries->size());
+  for (auto [Entry, Record] : zip(*Entries, Records)) {
+    auto Image = decompress(Entry.Method, Entry.Data, Entry.Size);
+    if (!Image)
+      return Image.takeError();
+    SmallVector<StringRef> Parts;
+    (*Image)->getBuffer().split(Parts, Old);
+    if (Parts.size() > 1)
+      Entry.Record = Record = withImage(Entry, join(Parts, New));
+  }
+  return writeFatBinary(*Entries);
 }
 
 std::string writeFatBinary(ArrayRef<FatBinaryEntry> Entries) {

@@ -26,6 +26,14 @@ bool isFatBinary(StringRef Bytes);
 /// Takes one off the front of \p Bytes, and decompresses nothing.
 Expected<std::vector<FatBinaryEntry>> consumeFatBinary(StringRef &Bytes);
 
+/// The options with which a driver is to assemble the PTX of \p Entry.
+StringRef assemblerOptionsOf(const FatBinaryEntry &Entry);
+
+/// The fat binary \p Bytes with one text for another of the same length in
+/// each image, compressed or not.
+Expected<std::string> replaceInImages(StringRef Bytes, StringRef Old,
+                                      StringRef New);
+
 /// Of the records of \p Entries.
 std::string writeFatBinary(ArrayRef<FatBinaryEntry> Entries);
 

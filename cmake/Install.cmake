@@ -10,6 +10,11 @@ foreach(file IN LISTS files)
   configure_file(${CMAKE_CURRENT_LIST_DIR}/package/${file} ${package}/${file}
     COPYONLY)
 endforeach()
+# find_package(hip) looks in any folder whose name starts with hip.
+foreach(file FindRocmPackage.cmake hip-config.cmake hip-config-version.cmake)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/hip-package/${file}
+    lib/cmake/hip-offload-clang/${file} COPYONLY)
+endforeach()
 write_basic_package_version_file(${package}/OffloadClangConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
@@ -18,8 +23,14 @@ set(programs offload-clang offload-inspect offload-bundler offload-packager
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${programs} DESTINATION bin)
 install(FILES ${PROJECT_BINARY_DIR}/bin/offload-clang++
-  ${PROJECT_BINARY_DIR}/bin/offload-nvcc ${PROJECT_BINARY_DIR}/bin/offload-hipcc
+  ${PROJECT_BINARY_DIR}/bin/offload-hipcc
   ${PROJECT_BINARY_DIR}/bin/offload-linker-wrapper DESTINATION bin)
+install(CODE [[
+  set(bin "${CMAKE_INSTALL_PREFIX}/bin")
+  file(REMOVE "$ENV{DESTDIR}${bin}/offload-nvcc")
+  file(CREATE_LINK "$ENV{DESTDIR}${bin}/offload-clang"
+    "$ENV{DESTDIR}${bin}/offload-nvcc")
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${bin}/offload-nvcc")]])
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake
   ${PROJECT_BINARY_DIR}/lib/offload-clang DESTINATION lib)
 if(OFFLOAD_CLANG_LLVM_SOURCE)
@@ -32,7 +43,7 @@ if(OFFLOAD_CLANG_LLVM_SOURCE)
     DEPENDS ${runtime}/nvptx64-nvidia-cuda/libompdevice.a)
 endif()
 install(DIRECTORY share/ DESTINATION share)
-install(FILES README.md DESTINATION share/doc/offload-clang)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/offload-clang)
 install(DIRECTORY docs examples gpu-check DESTINATION share/doc/offload-clang
   USE_SOURCE_PERMISSIONS)
 install(FILES bench/make_solver.py DESTINATION share/doc/offload-clang/bench)

@@ -39,10 +39,13 @@ target_sources(offload-driver-options-lib PRIVATE options/OwnOptions.inc)
 target_include_directories(offload-driver-options-lib
   SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
 
-offload_layer(driver/toolchain USES driver/graph driver/options runtime-glue
+offload_layer(driver/toolchain
+  USES driver/cache driver/graph driver/options runtime-glue
   SOURCES
     ClangArguments.cpp
     ClangDriver.cpp
+    HostCompiler.cpp
+    HostMacros.cpp
     HostOptions.cpp
     NvccPass.cpp
     NvccWarnings.cpp
@@ -53,6 +56,9 @@ offload_layer(driver/toolchain USES driver/graph driver/options runtime-glue
     sdks/RocmSearch.cpp
     sdks/Sdks.cpp
     sdks/Search.cpp
+    sdks/StandIn.cpp
+    SdkIdentity.cpp
+    ToolAnswers.cpp
     ToolOptions.cpp
     VendorTools.cpp)
 
@@ -99,10 +105,12 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     internals/SearchPathSwap.cpp
     internals/TokenTrace.cpp
     internals/VariableOrder.cpp
+    nvcc/Approximations.cpp
     nvcc/CrossCalls.cpp
     nvcc/DeviceBodies.cpp
     nvcc/EnumRanges.cpp
     nvcc/ExecutionSpaces.cpp
+    nvcc/GompCalls.cpp
     nvcc/IndexVariables.cpp
     nvcc/NvccCode.cpp
     nvcc/Pragmas.cpp
@@ -198,12 +206,15 @@ offload_layer(driver/plan USES driver/frontend
     CompileDetails.cpp
     Gencode.cpp
     JobDetails.cpp
+    KeptFiles.cpp
     PassOutputs.cpp
     Planner.cpp
+    RequestedInputs.cpp
     Source.cpp
     Workspace.cpp
     link/DeviceLink.cpp
     link/FatBinary.cpp
+    link/HostDriver.cpp
     link/Link.cpp
     link/LinkInputs.cpp
     link/RuntimeLibraries.cpp
@@ -224,10 +235,12 @@ offload_layer(driver/dialects USES driver/toolchain
     Dialect.cpp
     Hipcc.cpp
     Nvcc.cpp
+    NvccAnswers.cpp
     NvccArchitectures.cpp
     NvccFlags.cpp
     NvccLine.cpp
-    NvccOptions.cpp)
+    NvccOptions.cpp
+    Sccache.cpp)
 
 offload_layer(driver/doctor USES driver/frontend
   SOURCES
@@ -242,11 +255,16 @@ target_link_libraries(offload-clang PRIVATE
 add_dependencies(offload-clang offload-builtins)
 # The cache tells builds of the driver apart by this.
 target_link_options(offload-clang PRIVATE LINKER:--build-id)
-foreach(name offload-clang++ offload-linker-wrapper offload-nvcc offload-hipcc)
+foreach(name offload-clang++ offload-linker-wrapper offload-hipcc)
   add_custom_command(TARGET offload-clang POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink
             offload-clang ${PROJECT_BINARY_DIR}/bin/${name})
 endforeach()
+# ccache follows a symbolic link, and would take this one for Clang.
+add_custom_command(TARGET offload-clang POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E rm -f ${PROJECT_BINARY_DIR}/bin/offload-nvcc
+  COMMAND ${CMAKE_COMMAND} -E create_hardlink
+          $<TARGET_FILE:offload-clang> ${PROJECT_BINARY_DIR}/bin/offload-nvcc)
 
 add_executable(offload-inspect
   inspect/ImageViews.cpp

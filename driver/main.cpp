@@ -17,6 +17,7 @@
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/OpenMPRuntime.h"
+#include "driver/toolchain/sdks/StandIn.h"
 #include "support/Targets.h"
 #include "support/files/Arguments.h"
 #include "support/files/FileBytes.h"
@@ -34,6 +35,8 @@ static void awaitNothing(StringRef) {}
 static void printPlan(const Graph &Jobs, PlanFormat Format) {
   if (Format == PlanFormat::Script)
     printScript(errs(), Jobs);
+  else if (Format == PlanFormat::DryRun)
+    printScript(errs(), Jobs, NvccPrompt);
   else if (Format == PlanFormat::Json)
     printJson(outs(), Jobs);
   else
@@ -109,12 +112,16 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
     Runner.Cluster = &Cluster.emplace(Line.Launcher, Jobs.Workspace);
   }
   // What a tool leaves behind when it dies then goes with our own files.
-  if (Line.Launcher.empty() && sys::path::is_absolute(Jobs.Workspace))
+  if (Line.Launcher.empty() && sys::path::is_absolute(Jobs.Workspace) &&
+      none_of(Jobs.nodes(),
+              [](const JobOutline &Each) { return Each.Kind == JobKind::Run; }))
     ::setenv("TMPDIR", Jobs.Workspace.c_str(), /*overwrite=*/1);
   Reporter Messages{Line.Program,
                     Line.Args.hasArg(clang::options::OPT_v),
                     Line.Explains,
                     {std::move(Log.Commands), std::move(Log.Usage)}};
+  if (Line.Nvcc && Line.Nvcc->IsVerbose)
+    Messages.Prompt = NvccPrompt;
   if (Runner.Cache)
     Messages.Listener = [&](ArrayRef<FinishedJob> Unit) {
       recordActivity(*Runner.Cache, Unit, Jobs.Workspace);
@@ -167,33 +174,12 @@ static Expected<int> wrapLinker(ArrayRef<std::string> Command) {
   return runOrPrint(**Line, *Planned, Slots, Times);
 }
 
-static Expected<int> drive(ArrayRef<const char *> Argv) {
-  JobSlots Slots;
-  Timeline Times;
-  auto Parsed = CommandLine::parse(Argv);
-  if (!Parsed)
-    return Parsed.takeError();
-  const CommandLine &Line = **Parsed;
-  if (Line.ShowsCache || Line.ClearsCache || Line.Summarizes)
-    return manageCache(Line);
-  if (Line.WantsDoctor)
-    return runDoctor(Line);
-  initializeTargets();
-  if (!Line.LlvmSource.empty()) {
-    if (Error E = buildOpenMPRuntime(
-            Line.LlvmSource, Line.Args.getLastArgValue(clang::options::OPT_o)))
-      return E;
-    return 0;
-  }
-  Sdks Installed(Line);
-  if (Line.ListsSdks) {
-    Installed.printJson(outs());
-    return 0;
-  }
+/// For a request whose inputs, if it has any, are on Clang's command line.
+static Expected<int> driveClang(const BuildRequest &Asked, Sdks &Installed,
+                                JobSlots &Slots, Timeline &Times) {
+  const CommandLine &Line = *Asked.Line;
   if (Line.Args.hasArg(clang::options::OPT_help))
     printOwnOptions(outs());
-
-  warnOfNvccOptions(Line);
   Expected<Strings> Args = clangArguments(Line, Installed);
   if (!Args)
     return Args.takeError();
@@ -208,7 +194,7 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   // Tools take the first line, and the first version, for Clang's.
   if (Line.Args.hasArg(clang::options::OPT__version))
     outs() << "offload-clang " OFFLOAD_VERSION "\n";
-  Expected<Plan> Planned = makePlan(Line, Installed, **Clang);
+  Expected<Plan> Planned = makePlan(Asked, Installed, Clang->get());
   if (Line.Args.hasArg(clang::options::OPT_v))
     Installed.explain(errs());
   if (!Planned)
@@ -232,6 +218,43 @@ static Expected<int> drive(ArrayRef<const char *> Argv) {
   return runOrPrint(Line, *Planned, Slots, Times, std::move(Log));
 }
 
+static Expected<int> drive(const BuildRequest &Asked) {
+  JobSlots Slots;
+  Timeline Times;
+  const CommandLine &Line = *Asked.Line;
+  if (Line.ShowsCache || Line.ClearsCache || Line.Summarizes)
+    return manageCache(Line);
+  if (Line.WantsDoctor)
+    return runDoctor(Line);
+  initializeTargets();
+  Sdks Installed(Line);
+  if (!Line.LlvmSource.empty() || !Line.StandInFolder.empty()) {
+    if (Error E = Line.LlvmSource.empty()
+                      ? installStandIn(Installed.cuda(), Line.StandInFolder)
+                      : buildOpenMPRuntime(
+                            Line.LlvmSource,
+                            Line.Args.getLastArgValue(clang::options::OPT_o)))
+      return E;
+    return 0;
+  }
+  if (Line.ListsSdks) {
+    Installed.printJson(outs());
+    return 0;
+  }
+  if (!Line.Nvcc)
+    return driveClang(Asked, Installed, Slots, Times);
+
+  std::optional<SignalWatch> Signals(std::in_place);
+  Expected<Plan> Planned = makePlan(Asked, Installed, /*Clang=*/nullptr);
+  if (!Planned)
+    return Planned.takeError();
+  if (Signals->interrupted())
+    return 1;
+  Planned->Jobs.compact();
+  Signals.reset();
+  return runOrPrint(Line, *Planned, Slots, Times);
+}
+
 static Expected<int> dispatch(ArrayRef<const char *> Argv) {
   Strings Command(Argv.begin(), Argv.end());
   if (isOwnJob(Command)) {
@@ -244,15 +267,12 @@ static Expected<int> dispatch(ArrayRef<const char *> Argv) {
     Command[0] = clangPath();
     return execute(Command);
   }
-  if (StringRef Name = sys::path::filename(Command[0]);
-      Name.ends_with("nvcc") || Name.ends_with("hipcc")) {
-    Expected<Translation> Work =
-        (Name.ends_with("nvcc") ? translateNvcc : translateHipcc)(
-            ArrayRef(Command).drop_front());
-    return Work ? runTranslation(Name, *Work, drive) : Work.takeError();
-  }
-  return Command[0].ends_with("linker-wrapper") ? wrapLinker(Command)
-                                                : drive(Argv);
+  if (Command[0].ends_with("linker-wrapper"))
+    return wrapLinker(Command);
+  Expected<std::optional<BuildRequest>> Asked = readRequest(Command);
+  if (!Asked)
+    return Asked.takeError();
+  return *Asked ? drive(**Asked) : 0;
 }
 
 int main(int Argc, const char **Argv) {

@@ -14,6 +14,7 @@ offload_layer(runtime-glue USES bundler
     VariableGuards.cpp)
 
 add_subdirectory(builtins)
+add_subdirectory(gomp)
 
 # The driver finds these headers relative to its own location.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS

@@ -5,6 +5,7 @@
 #define OFFLOAD_RUNTIME_GLUE_HOSTENTRIES_H
 
 #include "bundler/DeviceTarget.h"
+#include "support/files/ElfFile.h"
 
 namespace offload {
 
@@ -41,6 +42,9 @@ Expected<std::vector<HostEntry>> readEntrySection(StringRef Bytes,
 
 /// (RegistrationCalls.cpp)
 Expected<std::vector<HostEntry>> readRegistrationCalls(StringRef Bytes);
+/// The same for Clang's relocatable CUDA code in nvcc's format. The entries
+/// have no sizes.
+Expected<std::vector<HostEntry>> readCudaRegistrationCalls(const ElfFile &File);
 
 } // namespace offload
 

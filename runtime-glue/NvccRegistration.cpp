@@ -57,8 +57,9 @@ void NvccCallbacks::runAfterLast(Function &Setup) const {
             B.CreateConstGEP1_32(B.getInt8Ty(), Takes->getArg(1), ImageOffset)),
         B.CreateConstGEP1_32(B.getPtrTy(), Prelinked, Index));
     // A later link must take every module out of its archive, to get all the
-    // callbacks.
+    // callbacks. A shared library's copy of the module would not do.
     M.appendModuleInlineAsm(".globl __fatbinwrap" + ID);
+    M.appendModuleInlineAsm(".hidden __fatbinwrap" + ID);
     Value *Now =
         B.CreateAdd(B.CreateLoad(B.getInt32Ty(), Count), B.getInt32(1));
     B.CreateStore(Now, Count);

@@ -54,29 +54,20 @@ static Error readModuleCalls(Module &M, Entries &Found) {
   return Error::success();
 }
 
-static Error readObjectCalls(const ElfFile &File, Entries &Found) {
+/// The strings that the functions named \p Functions refer to.
+static Expected<SetVector<StringRef>>
+stringsUsedBy(const ElfFile &File, ArrayRef<StringLiteral> Functions) {
   using Section = ElfFile::Section;
-  std::vector<const ElfFile::Sym *> Bodies;
-  StringMap<uint64_t> Sizes;
-  StringSet<> Globals;
-  for (const ElfFile::Sym &Symbol : File.symbols()) {
-    Sizes.try_emplace(File.name(Symbol), Symbol.st_size);
-    for (const std::string &Kernel : kernelsOfStub(File.name(Symbol)))
-      Sizes[Kernel] = 0;
-    if (Symbol.isExternal())
-      Globals.insert(File.name(Symbol));
-    if (is_contained(Registrars, File.name(Symbol)))
-      Bodies.push_back(&Symbol);
-  }
-
   SetVector<StringRef> Names;
-  for (const ElfFile::Sym *Body : Bodies)
+  for (const ElfFile::Sym &Body : File.symbols()) {
+    if (!is_contained(Functions, File.name(Body)))
+      continue;
     if (Error E = File.forEachRelocation(
-            [&](const Section *Code) { return Code == File.sectionOf(*Body); },
+            [&](const Section *Code) { return Code == File.sectionOf(Body); },
             [&](const Section *, const ElfFile::Relocation &Place) {
               const ElfFile::Sym &Symbol = File.symbolOf(Place);
               const Section *Text = File.sectionOf(Symbol);
-              if (Place.r_offset - Body->st_value >= Body->st_size || !Text ||
+              if (Place.r_offset - Body.st_value >= Body.st_size || !Text ||
                   !(Text->sh_flags & ELF::SHF_STRINGS))
                 return;
               // Beside a symbol, an addend only corrects for the instruction.
@@ -86,6 +77,43 @@ static Error readObjectCalls(const ElfFile &File, Entries &Found) {
                                              : uint64_t(Symbol.st_value)));
             }))
       return E;
+  }
+  return Names;
+}
+
+Expected<Entries> readCudaRegistrationCalls(const ElfFile &File) {
+  Expected<SetVector<StringRef>> Names =
+      stringsUsedBy(File, StringLiteral("__cuda_register_globals"));
+  if (!Names)
+    return Names.takeError();
+  StringMap<const ElfFile::Section *> Variables;
+  for (const ElfFile::Sym &Symbol : File.symbols())
+    if (Symbol.getType() == ELF::STT_OBJECT)
+      Variables[File.name(Symbol)] = File.sectionOf(Symbol);
+  Entries Found;
+  for (StringRef Name : *Names) {
+    const ElfFile::Section *Home = Variables.lookup(withoutCompilationID(Name));
+    Found.push_back({.Kind = object::OFK_Cuda,
+                     .Name = Name.str(),
+                     .IsEmptyVariable = Home != nullptr,
+                     .IsReadOnly = Home && !(Home->sh_flags & ELF::SHF_WRITE)});
+  }
+  return Found;
+}
+
+static Error readObjectCalls(const ElfFile &File, Entries &Found) {
+  StringMap<uint64_t> Sizes;
+  StringSet<> Globals;
+  for (const ElfFile::Sym &Symbol : File.symbols()) {
+    Sizes.try_emplace(File.name(Symbol), Symbol.st_size);
+    for (const std::string &Kernel : kernelsOfStub(File.name(Symbol)))
+      Sizes[Kernel] = 0;
+    if (Symbol.isExternal())
+      Globals.insert(File.name(Symbol));
+  }
+  SetVector<StringRef> Names;
+  if (Error E = stringsUsedBy(File, Registrars).moveInto(Names))
+    return E;
 
   // A sanitizer adds strings of its own, and pads the variables.
   bool Padded = Sizes.contains("__asan_init");

@@ -27,6 +27,7 @@ path = os.pathsep.join([
     os.path.join(config.test_source_root, "tools"),
     os.path.join(config.test_exec_root, "executor"),
     sdks.TOOLS,
+    os.path.join(config.source_dir, ".deps", "sccache", "bin"),
 ])
 config.environment["PATH"] = path
 config.environment["OMP_TARGET_OFFLOAD"] = "mandatory"
@@ -49,6 +50,7 @@ features = {
     "cuda": cuda_home,
     "cuobjdump": shutil.which("cuobjdump", path=path),
     "nvcc": shutil.which("nvcc", path=path),
+    "sccache": shutil.which("sccache", path=path),
     "cmake4": os.path.exists(cmake4),
     "mounts": subprocess.call("unshare -Urm mount -t tmpfs none /tmp", shell=True,
                               stderr=subprocess.DEVNULL) == 0,

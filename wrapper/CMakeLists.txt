@@ -8,6 +8,7 @@ offload_layer(wrapper USES runtime-glue
     edit/CodeObjectVersions.cpp
     edit/Duplicates.cpp
     edit/HostReferences.cpp
+    edit/ImplicitArguments.cpp
     edit/TableEdits.cpp
     edit/UnusedVariables.cpp
     inputs/CompilationIDs.cpp

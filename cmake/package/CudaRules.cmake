@@ -1,46 +1,18 @@
-# CMake reads this after its own rules for Clang's CUDA.
+# CMake reads this after its own rules for CUDA.
 
-include("${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")
-
-# CMake would run nvlink and fatbinary itself, on objects that they cannot read.
-set(CMAKE_CUDA_COMPILER_HAS_DEVICE_LINK_PHASE FALSE)
-
-# The driver finds Thrust and CUB there by itself. clangd has to be told.
-function(_offload_clang_name_cccl)
-  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --offload-sdks
-    "--cuda-path=${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}"
-    OUTPUT_VARIABLE sdks COMMAND_ERROR_IS_FATAL ANY)
-  string(JSON headers GET "${sdks}" cuda include_dir)
-  if(IS_DIRECTORY "${headers}/cccl")
-    set(_CMAKE_COMPILE_AS_CUDA_FLAG
-      "-isystem \"${headers}/cccl\" ${_CMAKE_COMPILE_AS_CUDA_FLAG}" PARENT_SCOPE)
-  endif()
-endfunction()
-_offload_clang_name_cccl()
-
-# As with nvcc, such a library gets the result of its device link as a member,
-# which its objects refer to.
-function(_offload_clang_resolve target)
-  get_target_property(type ${target} TYPE)
-  get_target_property(separable ${target} CUDA_SEPARABLE_COMPILATION)
-  get_target_property(resolves ${target} CUDA_RESOLVE_DEVICE_SYMBOLS)
-  # Severing takes every member, and needs the code to be relocatable.
-  get_property(severed GLOBAL PROPERTY OFFLOAD_CLANG_SEVERED)
-  list(FIND severed ${target} place)
-  if(type STREQUAL "STATIC_LIBRARY" AND separable AND resolves AND place EQUAL -1)
-    set_property(TARGET ${target} APPEND PROPERTY COMPILE_OPTIONS
-      "$<$<COMPILE_LANGUAGE:CUDA>:--no-offload-new-driver>")
-    set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-    get_property(toolkit GLOBAL PROPERTY OFFLOAD_CLANG_CUDA_PATH)
-    set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK
-      "\"${CMAKE_COMMAND}\" -P \"${here}/ResolveDeviceSymbols.cmake\" -- \
-\"${here}/../../../bin/offload-nvcc\" \"${toolkit}\" \
-\"${CMAKE_AR}\" \"${CMAKE_RANLIB}\"")
-  endif()
-endfunction()
-
 set_property(GLOBAL PROPERTY OFFLOAD_CLANG_CUDA_PATH
   "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}")
-_offload_clang_finish_with(_offload_clang_name_sdks _offload_clang_spell_virtual
-  _offload_clang_resolve)
+_offload_clang_finish_with(_offload_clang_name_sdks)
+
+if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
+  include("${CMAKE_CURRENT_LIST_DIR}/ClangCudaRules.cmake")
+else()
+  # The build keeps to this toolkit, whichever modules are loaded by then.
+  string(APPEND _CMAKE_CUDA_EXTRA_FLAGS
+    " \"--cuda-path=${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}\"")
+endif()
+if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang" OR
+    CMAKE_CUDA_HOST_LINK_LAUNCHER MATCHES "offload-clang[+]*$")
+  set_property(GLOBAL PROPERTY OFFLOAD_CLANG_LINKS_CUDA ",CUDA")
+endif()

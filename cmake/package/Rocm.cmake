@@ -1,8 +1,8 @@
 # Tells CMake and ROCm's packages what they cannot find for themselves.
 
+include("${CMAKE_CURRENT_LIST_DIR}/ClangFiles.cmake")
+
 function(_offload_clang_describe_rocm)
-  execute_process(COMMAND "${CMAKE_HIP_COMPILER}" -print-resource-dir
-    OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
   separate_arguments(chosen UNIX_COMMAND "$ENV{HIPFLAGS} ${CMAKE_HIP_FLAGS}")
   list(FILTER chosen INCLUDE REGEX "^--(rocm|hip)(-device-lib)?-path=")
   if(EXISTS "${CMAKE_HIP_COMPILER_ROCM_ROOT}/include/hip")
@@ -10,7 +10,8 @@ function(_offload_clang_describe_rocm)
   endif()
   execute_process(COMMAND "${CMAKE_HIP_COMPILER}" --offload-sdks ${chosen}
     OUTPUT_VARIABLE sdks COMMAND_ERROR_IS_FATAL ANY)
-  foreach(field path version problem library_dir device_library_dir)
+  foreach(field path version problem library_dir device_library_dir
+      code_object_version)
     string(JSON ${field} GET "${sdks}" hip ${field})
   endforeach()
   if(NOT problem STREQUAL "")
@@ -27,9 +28,9 @@ function(_offload_clang_describe_rocm)
   endif()
   if(device_library_dir)
     string(APPEND flags " \"--rocm-device-lib-path=${device_library_dir}\"")
-    if(NOT EXISTS "${device_library_dir}/oclc_abi_version_600.bc")
-      string(APPEND flags " -mcode-object-version=5")
-    endif()
+  endif()
+  if(code_object_version LESS 6)
+    string(APPEND flags " -mcode-object-version=${code_object_version}")
   endif()
   set(OFFLOAD_CLANG_HIP_FLAGS "${flags}" CACHE STRING
     "Flags that the driver would add to each HIP compile")
@@ -40,20 +41,19 @@ function(_offload_clang_describe_rocm)
   endif()
   set(CMAKE_HIP_COMPILER_ROCM_ROOT "${path}"
     CACHE PATH "The folder that holds lib/cmake/hip-lang" FORCE)
-
-  # ROCm's packages look for these beside the compiler.
-  set(HIP_CLANG_INCLUDE_PATH "${resources}/include" CACHE PATH "Clang's headers")
-  execute_process(
-    COMMAND "${CMAKE_HIP_COMPILER}" --rtlib=compiler-rt -print-libgcc-file-name
-    OUTPUT_VARIABLE builtins OUTPUT_STRIP_TRAILING_WHITESPACE)
-  if(EXISTS "${builtins}")
-    set(CLANGRT_BUILTINS "${builtins}" CACHE FILEPATH "Clang's builtins")
-  endif()
+  _offload_clang_describe_clang("${CMAKE_HIP_COMPILER}")
 endfunction()
 
 if(NOT DEFINED OFFLOAD_CLANG_HIP_FLAGS)
   _offload_clang_describe_rocm()
 endif()
+# That package declines unless ROCm's own would fail.
+foreach(_offload_clang_name hip HIP)
+  if(NOT ${_offload_clang_name}_DIR)
+    set(${_offload_clang_name}_DIR "${OffloadClang_DIR}/../hip-offload-clang"
+      CACHE PATH "The folder of HIP's package")
+  endif()
+endforeach()
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES OFFLOAD_CLANG_HIP_FLAGS
   OFFLOAD_CLANG_ROCM_PATH)
 include("${CMAKE_CURRENT_LIST_DIR}/Targets.cmake")

@@ -70,8 +70,9 @@ function(offload_clang_add_severed_library name)
       set_property(TARGET ${name}_objects
         PROPERTY ${property} "$<TARGET_PROPERTY:${name},${property}>")
     endforeach()
-    target_compile_options(${name}_objects
-      PRIVATE "$<$<COMPILE_LANGUAGE:CUDA,HIP>:-fgpu-rdc>")
+    target_compile_options(${name}_objects PRIVATE
+      "$<$<COMPILE_LANGUAGE:CUDA,HIP>:$<IF:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,\
+-rdc=true,-fgpu-rdc>>")
     list(PREPEND arg_TARGETS ${name}_objects)
   endif()
 
@@ -85,8 +86,9 @@ function(offload_clang_add_severed_library name)
       list(APPEND inputs "$<TARGET_OBJECTS:${target}>")
     elseif(type STREQUAL "STATIC_LIBRARY")
       list(APPEND inputs "$<TARGET_FILE:${target}>")
+      # Severing takes every member, and needs the code to be relocatable.
       get_target_property(unaliased ${target} NAME)
-      set_property(GLOBAL APPEND PROPERTY OFFLOAD_CLANG_SEVERED ${unaliased})
+      set_property(TARGET ${unaliased} PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
     else()
       message(FATAL_ERROR "'${target}' cannot be severed into '${name}': it "
         "is not a static library or an object library.")
@@ -123,9 +125,9 @@ function(offload_clang_add_severed_library name)
   foreach(runtime CUDA HIP)
     if(NOT runtime IN_LIST languages)
       continue()
-    elseif(NOT CMAKE_${runtime}_COMPILER_ID STREQUAL "Clang")
+    elseif(runtime STREQUAL "HIP" AND NOT CMAKE_HIP_COMPILER_ID STREQUAL "Clang")
       message(FATAL_ERROR "'${name}' needs offload-clang++ as "
-        "CMAKE_${runtime}_COMPILER, which is '${CMAKE_${runtime}_COMPILER}'.")
+        "CMAKE_HIP_COMPILER, which is '${CMAKE_HIP_COMPILER}'.")
     endif()
     _offload_clang_link_runtime(${name} ${runtime})
   endforeach()

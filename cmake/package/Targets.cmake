@@ -39,9 +39,10 @@ function(_offload_clang_name_sdks target)
   if(NOT options OR NOT type MATCHES "^(EXECUTABLE|(SHARED|MODULE)_LIBRARY)$")
     return()
   endif()
+  get_property(cuda GLOBAL PROPERTY OFFLOAD_CLANG_LINKS_CUDA)
   set(ours "$<OR:$<LINK_LANG_AND_ID:C,Clang>,$<LINK_LANG_AND_ID:CXX,Clang>,\
-$<LINK_LANGUAGE:CUDA,HIP>>")
-  list(TRANSFORM options REPLACE ".+" "$<${ours}:\\0>")
+$<LINK_LANGUAGE:HIP${cuda}>>")
+  list(TRANSFORM options REPLACE ".+" "$<HOST_LINK:$<${ours}:\\0>>")
   # The project's own come later, and win.
   target_link_options(${target} BEFORE PRIVATE ${options})
 endfunction()

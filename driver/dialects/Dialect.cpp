@@ -1,11 +1,11 @@
 #include "driver/dialects/Dialect.h"
+#include "bundler/DeviceTarget.h"
 #include "driver/dialects/NvccOptions.h"
+#include "driver/dialects/Sccache.h"
 #include "driver/toolchain/Installation.h"
 #include "support/files/Arguments.h"
-#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Support/StringSaver.h"
 #include "llvm/Support/WithColor.h"
 
@@ -13,15 +13,20 @@ using namespace llvm;
 
 namespace offload {
 
-std::string driverPath() {
-  return (sys::path::parent_path(ownPath()) + "/offload-clang++").str();
+Expected<std::unique_ptr<CommandLine>> parseAs(StringRef Program,
+                                               ArrayRef<std::string> Words) {
+  Strings All = {Program.str(), "--driver-mode=g++"};
+  append_range(All, Words);
+  return CommandLine::parse(pointersTo(All));
 }
 
-std::string installedGpus(StringRef Vendor) {
-  Captured Listed =
-      runProgram({llvmTool("offload-arch"), "--only=" + Vendor.str()},
-                 /*KeepsOutputApart=*/true);
-  return StringRef(Listed.Out).trim().str();
+Strings installedGpus(const CommandLine &Line, StringRef Vendor) {
+  std::string Usual = llvmTool("offload-arch");
+  StringRef Tool =
+      Line.Args.getLastArgValue(opt::OPT_offload_arch_tool_EQ, Usual);
+  return splitArchitectures(runProgram({Tool.str(), "--only=" + Vendor.str()},
+                                       /*KeepsOutputApart=*/true)
+                                .Out);
 }
 
 Strings wordsOf(StringRef Text) {
@@ -49,59 +54,7 @@ std::pair<unsigned, Strings> takeClangOption(ArrayRef<std::string> &Args) {
   return {Option ? Option->getOption().getID() : opt::OPT_INVALID, Taken};
 }
 
-static Expected<int> runCommand(ArrayRef<std::string> Command) {
-  ErrorOr<std::string> Path = sys::findProgramByName(Command.front());
-  if (!Path || !canRun(*Path))
-    return createStringError("cannot find the program '" + Command.front() +
-                             "'");
-  std::string Why;
-  int Status = sys::ExecuteAndWait(*Path, to_vector_of<StringRef>(Command),
-                                   std::nullopt, {}, 0, 0, &Why);
-  if (Status < 0)
-    return createStringError("'" + Command.front() + "' failed: " + Why);
-  return Status;
-}
-
-Expected<int>
-runTranslation(StringRef Program, const Translation &Work,
-               function_ref<Expected<int>(ArrayRef<const char *>)> Drive) {
-  for (const std::string &Warning : Work.Warnings)
-    WithColor::warning(errs(), Program) << Warning << '\n';
-  (outs() << Work.Text).flush();
-  ArrayRef<std::string> Temporaries;
-  if (!Work.IsDryRun) {
-    Temporaries = Work.Temporaries;
-    for (const std::string &Path : Work.Stale)
-      std::ignore = sys::fs::remove(Path);
-  }
-  for (const std::string &Path : Temporaries)
-    sys::RemoveFileOnSignal(Path);
-  scope_exit Remove([&] {
-    for (const std::string &Path : Temporaries)
-      std::ignore = sys::fs::remove(Path);
-  });
-  for (const Strings &Command : Work.Commands) {
-    if (!Work.Echo.empty()) {
-      errs() << Work.Echo;
-      for (const std::string &Word : Command)
-        sys::printArg(
-            errs() << ' ', Word,
-            /*Quote=*/StringRef(Word).find_first_of("'`;&|<>()*?#~\t\n") !=
-                StringRef::npos);
-      errs() << '\n';
-    }
-    if (Work.IsDryRun)
-      continue;
-    bool IsAlone = Work.Commands.size() == 1 && Command.front() == driverPath();
-    Expected<int> Status =
-        IsAlone ? Drive(pointersTo(Command)) : runCommand(Command);
-    if (!Status || *Status)
-      return Status;
-  }
-  return 0;
-}
-
-void warnOfNvccOptions(const CommandLine &Line) {
+static void warnOfNvccOptions(const CommandLine &Line) {
   for (const llvm::opt::Arg *Each : Line.ForClang) {
     StringRef Word = Line.Args.getArgString(Each->getIndex());
     const NvccOption *Theirs = nvccOptionNamed(Word.split('=').first);
@@ -114,6 +67,22 @@ void warnOfNvccOptions(const CommandLine &Line) {
           << Each->getValue() << "'";
     Out << "; offload-nvcc takes nvcc's options\n";
   }
+}
+
+Reading readRequest(ArrayRef<std::string> Command) {
+  if (Strings Wrapped = unwrapNvccCommand(Command); !Wrapped.empty())
+    return readNvcc(Wrapped);
+  if (Command.front().ends_with("nvcc"))
+    return readNvcc(Command);
+  if (Command.front().ends_with("hipcc"))
+    return readHipcc(Command);
+  BuildRequest Asked;
+  if (Error E = CommandLine::parse(pointersTo(Command)).moveInto(Asked.Line))
+    return E;
+  if (!Asked.Line->NvccPatterns.empty())
+    return createStringError("only offload-nvcc takes --offload-use-nvcc");
+  warnOfNvccOptions(*Asked.Line);
+  return Asked;
 }
 
 } // namespace offload

@@ -1,48 +1,34 @@
-// Other compilers' command lines, turned into ours.
+// Reads the command lines of Clang, nvcc and hipcc as one kind of request.
 
 #ifndef OFFLOAD_DRIVER_DIALECTS_DIALECT_H
 #define OFFLOAD_DRIVER_DIALECTS_DIALECT_H
 
-#include "driver/options/CommandLine.h"
+#include "driver/options/BuildRequest.h"
 
 namespace offload {
 
-struct Translation {
-  /// To run in order. Those of the driver start with driverPath().
-  std::vector<Strings> Commands;
-  /// Files to remove before the commands run, and those to remove after.
-  Strings Stale, Temporaries;
-  /// For standard output, before any command runs.
-  std::string Text;
-  Strings Warnings;
-  /// What starts each command if it is to be printed, or empty.
-  StringRef Echo;
-  bool IsDryRun = false;
-};
+/// Empty if the command only asks something, and has been answered.
+using Reading = Expected<std::optional<BuildRequest>>;
 
-/// \p Args are without the program.
-Expected<Translation> translateNvcc(ArrayRef<std::string> Args);
-Expected<Translation> translateHipcc(ArrayRef<std::string> Args);
+/// \p Command starts with the program, whose name says which dialect it is in.
+Reading readRequest(ArrayRef<std::string> Command);
 
-/// The path of offload-clang++.
-std::string driverPath();
+// What follows is shared among the dialects.
 
-/// The architectures of this machine's GPUs, a line each. \p Vendor is amdgpu
-/// or nvptx.
-std::string installedGpus(StringRef Vendor);
+Reading readNvcc(ArrayRef<std::string> Command);
+Reading readHipcc(ArrayRef<std::string> Command);
+
+/// Clang's \p Words, as if they were given to \p Program as a C++ compiler.
+Expected<std::unique_ptr<CommandLine>> parseAs(StringRef Program,
+                                               ArrayRef<std::string> Words);
+
+/// The architectures of this machine's GPUs. \p Vendor is amdgpu or nvptx.
+Strings installedGpus(const CommandLine &Line, StringRef Vendor);
 /// \p Text as a shell would split it, without expansions.
 Strings wordsOf(StringRef Text);
 Strings wordsOfVariable(StringRef Name);
 /// Takes one of Clang's options, with its values, off the front of \p Args.
 std::pair<unsigned, Strings> takeClangOption(ArrayRef<std::string> &Args);
-
-/// \p Drive runs a command of the driver's in this process.
-Expected<int>
-runTranslation(StringRef Program, const Translation &Work,
-               llvm::function_ref<Expected<int>(ArrayRef<const char *>)> Drive);
-
-/// Warns of nvcc's options in a command for Clang.
-void warnOfNvccOptions(const CommandLine &Line);
 
 } // namespace offload
 

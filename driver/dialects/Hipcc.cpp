@@ -2,10 +2,12 @@
 // defaults and a few options of its own.
 
 #include "driver/dialects/Dialect.h"
+#include "driver/graph/Print.h"
+#include "driver/toolchain/Installation.h"
+#include "driver/toolchain/SdkIdentity.h"
 #include "driver/toolchain/sdks/Sdks.h"
 #include "support/files/Arguments.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 
 using namespace llvm;
@@ -13,7 +15,7 @@ using namespace llvm;
 namespace offload {
 
 /// Nothing if \p Word is not one of hipcc's own.
-static std::optional<Strings> translateOwn(StringRef Word) {
+static std::optional<Strings> forOwnOption(StringRef Word) {
   if (Word.consume_front("--amdgpu-target="))
     return Strings{("--offload-arch=" + Word).str()};
   if (Word.consume_front("--amdhsa-code-object-version="))
@@ -22,7 +24,13 @@ static std::optional<Strings> translateOwn(StringRef Word) {
     return Strings{"--offload-device-only", "-c"};
   if (Word == "-use_fast_math")
     return Strings{"-DHIP_FAST_MATH"};
-  if (Word == "-use-sharedlib" || Word.starts_with("--hipcc"))
+  if (Word == "--hipcc-no-func-supp")
+    return Strings{"-Xarch_device", "-mllvm=-amdgpu-early-inline-all=true",
+                   "-Xarch_device", "-mllvm=-amdgpu-function-calls=false"};
+  if (is_contained({"-use-sharedlib", "-use-staticlib", "--short-version",
+                    "--cxxflags", "--ldflags"},
+                   Word) ||
+      Word.starts_with("--hipcc"))
     return Strings();
   return std::nullopt;
 }
@@ -37,17 +45,14 @@ static StringRef languageOf(StringRef Input, bool OffloadsOpenMP) {
   return Suffix == ".c" ? "c" : "";
 }
 
-static Expected<Strings> translateWords(ArrayRef<std::string> Rest) {
+static Strings clangsWords(ArrayRef<std::string> Rest) {
   bool OffloadsOpenMP = any_of(Rest, [](StringRef Word) {
     return Word.starts_with("-fopenmp-targets=");
   });
   bool IsForced = false;
   Strings Words;
   while (!Rest.empty()) {
-    if (is_contained({"--cxxflags", "--ldflags", "-use-staticlib"},
-                     Rest.front()))
-      return createStringError("'" + Rest.front() + "' is not supported");
-    if (std::optional<Strings> Own = translateOwn(Rest.front())) {
+    if (std::optional<Strings> Own = forOwnOption(Rest.front())) {
       append_range(Words, *Own);
       Rest = Rest.drop_front();
       continue;
@@ -67,79 +72,111 @@ static Expected<Strings> translateWords(ArrayRef<std::string> Rest) {
 }
 
 /// hipcc's default is the machine's GPUs, and then Clang's.
-static std::string defaultTargets() {
-  if (std::optional<std::string> Named =
-          sys::Process::GetEnv("HCC_AMDGPU_TARGET"))
-    return *Named;
-  return installedGpus("amdgpu");
+static Strings defaultTargets(const CommandLine &Line) {
+  Strings Targets = splitArchitectures(
+      sys::Process::GetEnv("HCC_AMDGPU_TARGET").value_or(""));
+  if (Targets.empty())
+    Targets = installedGpus(Line, "amdgpu");
+  // rocm_agent_enumerator lists the CPU under this name.
+  erase(Targets, "gfx000");
+  return Targets;
 }
 
-Expected<Translation> translateHipcc(ArrayRef<std::string> Args) {
+static bool hasInput(const CommandLine &Line,
+                     std::initializer_list<StringRef> Suffixes) {
+  return any_of(Line.Args.getAllArgValues(opt::OPT_INPUT),
+                [&](StringRef Input) {
+                  return is_contained(Suffixes, sys::path::extension(Input));
+                });
+}
+
+static Strings compileDefaults(const CommandLine &Line, const RocmSdk &Rocm) {
+  Strings Words;
+  // Clang gives HIP's headers to HIP sources alone.
+  if ((!Line.HasHipSource || hasInput(Line, {".c"})) &&
+      !Rocm.IncludeDir.empty() && Rocm.IncludeDir != "/usr/include")
+    append_values(Words, "-isystem", Rocm.IncludeDir);
+  if (!Line.HasHipSource && Line.Args.hasArg(opt::OPT_E))
+    append_range(Words, sdkHeadersNotice());
+  if (sys::Process::GetEnv("HIP_CLANG_HCC_COMPAT_MODE") == "1")
+    Words.emplace_back("-D__HIP_HCC_COMPAT_MODE__=1");
+  return Words;
+}
+
+static Strings linkDefaults() {
+  Strings Words = {"--hip-link"};
+  if (std::string Folder = sys::Process::GetEnv("HIP_LIB_PATH").value_or("");
+      !Folder.empty())
+    Words.push_back("-L" + Folder);
+  return Words;
+}
+
+/// Says whether that is all that \p Typed asks for.
+static bool answerQuestions(ArrayRef<std::string> Typed,
+                            const CommandLine &Line, const RocmSdk &Rocm) {
+  bool WantsCompile = is_contained(Typed, "--cxxflags"),
+       WantsLink = is_contained(Typed, "--ldflags"),
+       WantsNumber = is_contained(Typed, "--short-version");
+  if (WantsNumber || Line.Args.hasArg(opt::OPT__version))
+    outs() << (WantsNumber ? "" : "HIP version: ") << Rocm.FullVersion << '\n';
+  Strings Flags;
+  if (WantsCompile)
+    Flags = compileDefaults(Line, Rocm);
+  if (WantsLink)
+    append_range(Flags, linkDefaults());
+  if (WantsCompile || WantsLink)
+    outs() << "-O3 " << join(Flags, " ") << '\n';
+  outs().flush();
+  return WantsNumber || WantsCompile || WantsLink;
+}
+
+Reading readHipcc(ArrayRef<std::string> Command) {
   if (std::string Platform = sys::Process::GetEnv("HIP_PLATFORM").value_or("");
       Platform == "nvidia" || Platform == "nvcc")
     return createStringError("HIP_PLATFORM is '" + Platform +
                              "', and only AMD's platform is supported");
-  Strings Words;
-  if (Error E = expandResponseFiles(Args).moveInto(Words))
-    return E;
-  bool WantsShortVersion = is_contained(Words, "--short-version");
-  erase(Words, "--short-version");
-  if (Error E = translateWords(Words).moveInto(Words))
-    return E;
-  Words.insert(Words.begin(), driverPath());
-  auto Parsed = CommandLine::parse(pointersTo(Words));
-  if (!Parsed)
-    return Parsed.takeError();
-  const CommandLine &Line = **Parsed;
-
+  Expected<Strings> Typed = expandResponseFiles(Command.drop_front());
+  if (!Typed)
+    return Typed.takeError();
+  auto Users = parseAs(Command.front(), clangsWords(*Typed));
+  if (!Users)
+    return Users.takeError();
+  const CommandLine &Line = **Users;
   Sdks Installed(Line);
-  Translation Result;
-  if (WantsShortVersion || Line.Args.hasArg(opt::OPT__version)) {
-    Result.Text = formatv("{0}{1}\n", WantsShortVersion ? "" : "HIP version: ",
-                          Installed.rocm().FullVersion);
-    if (WantsShortVersion)
-      return Result;
-  }
-  bool Links =
-      !Line.Args.hasArg(opt::OPT_Action_Group, opt::OPT_M, opt::OPT_MM);
-  auto HasInput = [&](std::initializer_list<StringRef> Suffixes) {
-    return any_of(Line.Args.getAllArgValues(opt::OPT_INPUT),
-                  [&](StringRef Input) {
-                    return is_contained(Suffixes, sys::path::extension(Input));
-                  });
-  };
-  bool Compiles = Line.HasHipSource || !Links ||
-                  HasInput({".c", ".cpp", ".cxx", ".cc", ".C"});
-  // Like hipcc's, these come before the user's.
-  Strings Defaults = {"-Wno-unused-command-line-argument", "-O3"};
+  if (answerQuestions(*Typed, Line, Installed.rocm()))
+    return std::nullopt;
+
+  bool Stops = Line.Args.hasArg(opt::OPT_Action_Group, opt::OPT_M, opt::OPT_MM);
+  bool Links = !Stops && Line.Args.hasArg(opt::OPT_INPUT);
+  bool Compiles = Line.HasHipSource || Stops ||
+                  hasInput(Line, {".c", ".cpp", ".cxx", ".cc", ".C"});
+  Strings Words = {"-Wno-unused-command-line-argument", "-O3"};
   if (Compiles)
-    append_range(Defaults, wordsOfVariable("HIPCC_COMPILE_FLAGS_APPEND"));
-  // Clang gives HIP's headers to HIP sources alone.
-  if (Compiles && (!Line.HasHipSource || HasInput({".c"})))
-    if (const std::string &Headers = Installed.rocm().IncludeDir;
-        !Headers.empty() && Headers != "/usr/include")
-      append_values(Defaults, "-isystem", Headers);
-  if (Links && Line.Args.hasArg(opt::OPT_INPUT)) {
-    Defaults.emplace_back("--hip-link");
-    append_range(Defaults, wordsOfVariable("HIPCC_LINK_FLAGS_APPEND"));
-  }
-  if (Error E = translateWords(Defaults).moveInto(Defaults))
-    return E;
+    append_range(Words, compileDefaults(Line, Installed.rocm()));
+  if (Links)
+    append_range(Words, linkDefaults());
+  append_range(Words, *Typed);
+  if (Compiles)
+    append_range(Words, wordsOfVariable("HIPCC_COMPILE_FLAGS_APPEND"));
+  if (Links)
+    append_range(Words, wordsOfVariable("HIPCC_LINK_FLAGS_APPEND"));
+  Words = clangsWords(Words);
   if (Line.HasHipSource && Line.Archs.empty() &&
-      none_of(Defaults, [](StringRef Word) {
+      none_of(Words, [](StringRef Word) {
         return Word.starts_with("--offload-arch=");
       }))
-    if (std::string Targets = defaultTargets(); !Targets.empty())
-      Defaults.push_back("--offload-arch=" + Targets);
-  Result.Commands = {Words};
-  Result.Commands.front().insert(Result.Commands.front().begin() + 1,
-                                 Defaults.begin(), Defaults.end());
-  unsigned Verbosity = 0;
-  if (to_integer(sys::Process::GetEnv("HIPCC_VERBOSE").value_or(""),
+    if (Strings Targets = defaultTargets(Line); !Targets.empty())
+      Words.insert(Words.begin(), "--offload-arch=" + join(Targets, ","));
+  if (unsigned Verbosity = 0;
+      to_integer(sys::Process::GetEnv("HIPCC_VERBOSE").value_or(""),
                  Verbosity) &&
       Verbosity % 2)
-    Result.Echo = "hipcc-cmd:";
-  return Result;
+    printCommand(errs() << "hipcc-cmd: " << ownProgram("offload-clang++"),
+                 Words, /*Quote=*/true);
+  BuildRequest Asked;
+  if (Error E = parseAs(Command.front(), Words).moveInto(Asked.Line))
+    return E;
+  return Asked;
 }
 
 } // namespace offload

@@ -1,17 +1,20 @@
-// Turns nvcc's phases into commands of the driver, the host compiler and ar.
+// Reads nvcc's phases and files as a request.
 
 #include "driver/dialects/Dialect.h"
-#include "driver/dialects/NvccFlags.h"
+#include "driver/dialects/NvccAnswers.h"
+#include "driver/dialects/Sccache.h"
+#include "driver/graph/Print.h"
+#include "driver/toolchain/HostCompiler.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/SdkIdentity.h"
 #include "driver/toolchain/VendorTools.h"
-#include "support/files/Arguments.h"
-#include "support/process/Program.h"
-#include "clang/Basic/Version.h"
+#include "driver/toolchain/sdks/StandIn.h"
+#include "support/files/PathText.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
+#include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 
@@ -19,408 +22,418 @@ namespace offload {
 
 namespace {
 
-class Translator {
+/// Of several, nvcc stops at the first.
+enum class Phase : uint8_t {
+  Dependencies,
+  Preprocess,
+  Ptx,
+  Cubin,
+  FatBinary,
+  Compile,
+  DeviceLink,
+  Archive,
+  Link
+};
+
+class Reader {
 public:
-  Translator(const NvccLine &Line, const CudaSdk &Cuda)
-      : Line(Line), Cuda(Cuda) {}
-  Expected<Translation> run();
+  Reader(const NvccLine &Line, const CommandLine &Own, const CudaSdk &Cuda)
+      : Line(Line), Own(Own), Cuda(Cuda) {}
+  Reading run(StringRef Release);
 
 private:
   Error choosePhase();
-  Error addFlags();
-  bool hasGpu() const;
-  bool is(std::initializer_list<StringRef> Phases) const {
-    return is_contained(Phases, Phase);
+  Error checkCombinations() const;
+  Expected<InputKind> kindOf(StringRef Path) const;
+  Error checkDeviceCode(const RequestedInput &Input, bool IsRelocatable) const;
+  Expected<bool> goesToNvcc(StringRef Path) const;
+  std::string inOutputFolder(const Twine &Name) const;
+  void nameOutputs(RequestedInput &Input) const;
+  Error readInputs(bool IsRelocatable);
+  void readLastStep(const NvccFlags &Flags);
+  void readCompilers(const NvccFlags &Flags);
+  Error readOptions(const NvccFlags &Flags);
+  bool linksDeviceCode() const {
+    return !Line.has("nodlink") && Line.last("cudart") != "none";
   }
-  StringRef languageOf(StringRef Input) const;
-  std::string outputFor(StringRef Input, StringRef Suffix) const;
-  void addDependencyFlags(Strings &Command, StringRef Source) const;
-  void compile(const std::string &Source, const std::string &Output);
-  Error compileEach();
-  Strings compileForLink(const std::string &Output, bool KeepsCudaSources);
-  Strings libraries() const;
-  void link();
+  bool usesLto() const { return Line.has("dlto") || Line.has("lto"); }
+  bool has(InputKind Kind) const {
+    return any_of(Asked.Inputs, [&](const RequestedInput &Each) {
+      return Each.Kind == Kind && !Each.GoesToNvcc;
+    });
+  }
 
   const NvccLine &Line;
+  const CommandLine &Own;
   const CudaSdk &Cuda;
-  /// An option's short name.
-  StringRef Phase = "link";
-  bool IsRelocatable = false, UsesLto = false;
-  /// The start of each of the driver's commands.
-  Strings Driver;
-  Translation Result;
+  Phase Stop = Phase::Link;
+  Product Emits = Product::Usual;
+  BuildRequest Asked;
+  Strings Warnings;
 };
 
 } // namespace
 
-Error Translator::choosePhase() {
-  for (const auto &[Option, Value] : Line.Arguments) {
-    StringRef Named = Option->Short;
-    if (Named == "dc" || Named == "dw")
-      Named = "c";
-    if (Option->Is != NvccOption::Phase || Named == Phase ||
-        (Named == "c" && Phase != "link"))
-      continue;
-    if (!is({"link", "c"}))
-      return createStringError("'-" + Phase + "' and '-" + Named +
-                               "' cannot be given together");
-    Phase = Named;
-  }
-  UsesLto = asksForLto(Line) && !is({"ptx", "cubin", "fatbin"});
-  IsRelocatable = Line.has("dc") || Line.last("rdc") == "true";
-  UsesLto &= IsRelocatable;
+/// What -ccbin or NVCC_CCBIN names, or else gcc, or else we are.
+static std::string hostCompiler(const NvccLine &Line) {
+  std::string Named =
+      Line.last("ccbin", sys::Process::GetEnv("NVCC_CCBIN").value_or(""));
+  if (Named.empty())
+    return canRun("gcc") ? "gcc" : ownProgram("offload-clang++");
+  return sys::fs::is_directory(Named) ? Named + "/gcc" : Named;
+}
+
+/// nvcc links with the C++ driver of a compiler that has just one of these
+/// names.
+static std::string hostLinker(const NvccLine &Line) {
+  std::string Path = hostCompiler(Line);
+  StringRef Name = sys::path::filename(Path);
+  if (Name == "gcc")
+    return StringRef(Path).drop_back(2).str() + "++";
+  return Name == "clang" ? Path + "++" : Path;
+}
+
+Error Reader::checkCombinations() const {
+  std::string Rdc = Line.last("rdc");
+  bool Writes = Line.has("MD") || Line.has("MMD");
+  for (auto [Clashes, Names] :
+       {std::pair(Line.has("dc") && Line.has("dw"), "'-dc' and '-dw'"),
+        {Line.has("dc") && Rdc == "false", "'-dc' and '-rdc=false'"},
+        {Line.has("dw") && Rdc == "true", "'-dw' and '-rdc=true'"},
+        {Line.has("ewp") && (Rdc == "true" || Line.has("dc")),
+         "'-ewp' and relocatable code"},
+        {Line.has("dlink") && !linksDeviceCode(),
+         "'-dlink' and either '-nodlink' or '-cudart none'"},
+        {Line.has("lib") && (Line.has("run") || Line.has("link")),
+         "'-lib' and a link"},
+        {Writes && Line.has("E"), "'-MD' and '-E'"}})
+    if (Clashes)
+      return createStringError(Twine(Names) + " cannot be given together");
+  if (Line.has("MF") && !Writes && Stop != Phase::Dependencies)
+    return createStringError("'-MF' needs one of -M, -MM, -MD and -MMD");
   return Error::success();
 }
 
-bool Translator::hasGpu() const {
-  return any_of(Line.ForClang,
-                [](StringRef Word) {
-                  return Word.starts_with("--offload-arch-tool=");
-                }) ||
-         !installedGpus("nvptx").empty();
-}
-
-Error Translator::addFlags() {
-  Driver = {driverPath()};
-  // The link's -L is this toolkit's, so its tools must be too.
-  if (Cuda.Found && !Cuda.From.IsChosen && !Line.IsClangs)
-    Driver.push_back("--cuda-path=" + Cuda.Path);
-  append_range(Driver, Line.ForClang);
-  // CMake reads the default architecture from the jobs that this prints.
-  if (Line.has("v") && !Line.has("dryrun"))
-    Driver.emplace_back("-v");
-  Strings Flags, Archs;
-  if (Error E = driverFlags(Line, Cuda, Result.Warnings).moveInto(Flags))
-    return E;
-  if (Error E = architectureFlags(Line, Cuda, IsRelocatable && Phase != "ptx")
-                    .moveInto(Archs))
-    return E;
-  if (is_contained(Archs, NativeFlag) && !hasGpu()) {
-    Result.Warnings.emplace_back(
-        "'-arch=native' finds no GPU, so it has no effect");
-    erase(Archs, NativeFlag);
+Error Reader::choosePhase() {
+  static constexpr std::pair<StringLiteral, Phase> Names[] = {
+      {"M", Phase::Dependencies}, {"MM", Phase::Dependencies},
+      {"E", Phase::Preprocess},   {"ptx", Phase::Ptx},
+      {"cubin", Phase::Cubin},    {"fatbin", Phase::FatBinary},
+      {"c", Phase::Compile},      {"dc", Phase::Compile},
+      {"dw", Phase::Compile},     {"dlink", Phase::DeviceLink},
+      {"lib", Phase::Archive}};
+  for (auto [Name, Named] : Names)
+    if (Line.has(Name))
+      Stop = std::min(Stop, Named);
+  if (Line.has("dlink") && ((Stop == Phase::Ptx && usesLto()) ||
+                            Stop == Phase::Cubin || Stop == Phase::FatBinary)) {
+    Emits = Stop == Phase::Ptx     ? Product::LinkedPtx
+            : Stop == Phase::Cubin ? Product::LinkedCubin
+                                   : Product::LinkedFatBinary;
+    Stop = Phase::DeviceLink;
+  } else if (Stop == Phase::DeviceLink) {
+    Emits = Product::DeviceLink;
+  } else if (Stop == Phase::FatBinary) {
+    Emits = Product::FatBinary;
+  } else if (Stop == Phase::Ptx || Stop == Phase::Cubin) {
+    Emits = Product::Image;
   }
-  append_range(Driver, Flags);
-  append_range(Driver, Archs);
-  if (Archs.empty() && !Line.IsClangs)
-    Driver.emplace_back("--cuda-include-ptx=all");
-  if (IsRelocatable)
-    append_values(Driver, "-fgpu-rdc", "-D__CUDACC_RDC__");
-  // Objects in nvcc's format can be linked by -dlink and the host compiler.
-  if (UsesLto)
-    Driver.emplace_back("-foffload-lto");
-  else if (IsRelocatable && !Line.IsClangs)
-    Driver.emplace_back("--no-offload-new-driver");
-  return Error::success();
+  static constexpr SourceGoal Goals[] = {
+      SourceGoal::Dependencies, SourceGoal::Preprocessed, SourceGoal::Ptx,
+      SourceGoal::Cubin,        SourceGoal::FatBinary,    SourceGoal::Object};
+  Asked.Goal = Goals[static_cast<size_t>(std::min(Stop, Phase::Compile))];
+  return checkCombinations();
 }
 
-/// Empty for what only a linker reads.
-StringRef Translator::languageOf(StringRef Input) const {
-  StringRef Suffix = sys::path::extension(Input);
-  if (is_contained({".o", ".obj", ".a", ".lib", ".so"}, Suffix) ||
-      Input.contains(".so."))
-    return "";
-  std::string Forced = Line.last("x");
-  if (Forced == "cu" || (Forced.empty() && Suffix == ".cu"))
-    return "cuda";
-  if (Forced == "c" || (Forced.empty() && Suffix == ".c"))
-    return "c";
-  return Forced == "c++" || is_contained({".cc", ".cpp", ".cxx", ".C"}, Suffix)
-             ? "c++"
-             : "unknown";
+Expected<InputKind> Reader::kindOf(StringRef Path) const {
+  using enum InputKind;
+  static const Regex IsLinkable(R"(\.(o|obj|a|lib|so(\.[0-9][^/.]*)*)$)");
+  if (IsLinkable.match(Path))
+    return Linkable;
+  std::string Suffix =
+      Line.has("x") ? "." + Line.last("x") : sys::path::extension(Path).str();
+  static constexpr std::pair<StringLiteral, InputKind> Suffixes[] = {
+      {".cu", Cuda}, {".c", C},     {".i", C},         {".cc", Cxx},
+      {".cpp", Cxx}, {".cxx", Cxx}, {".c++", Cxx},     {".C", Cxx},
+      {".ii", Cxx},  {".ptx", Ptx}, {".cubin", Cubin}, {".fatbin", FatBinary}};
+  for (auto [Known, Kind] : Suffixes)
+    if (Suffix == Known)
+      return Kind;
+  return createStringError("the suffix of '" + Path +
+                           "' is not known; say what it is with -x");
 }
 
-std::string Translator::outputFor(StringRef Input, StringRef Suffix) const {
-  SmallString<128> Path(Line.last("odir"));
-  sys::path::append(Path, sys::path::stem(Input) + Suffix);
-  return Line.last("o", Path);
+Error Reader::checkDeviceCode(const RequestedInput &Input,
+                              bool IsRelocatable) const {
+  bool IsPtx = Input.Kind == InputKind::Ptx,
+       IsImage = IsPtx || Input.Kind == InputKind::Cubin;
+  if ((!IsImage && Input.Kind != InputKind::FatBinary) ||
+      Stop == Phase::DeviceLink || (IsPtx && Stop == Phase::Cubin) ||
+      (IsImage &&
+       (Stop == Phase::FatBinary || (Stop == Phase::Compile && IsRelocatable))))
+    return Error::success();
+  return createStringError("'" + Input.Path + "' is device code, which needs " +
+                           (IsPtx ? "-cubin, " : "") +
+                           (IsImage ? "-fatbin, -dc or " : "") + "-dlink");
 }
 
-void Translator::addDependencyFlags(Strings &Command, StringRef Source) const {
-  bool Lists = is({"M", "MM"});
-  if (!Lists && !Line.has("MD") && !Line.has("MMD"))
-    return;
-  if (!Lists)
-    Command.emplace_back(Line.has("MD") ? "-MD" : "-MMD");
-  if (Line.has("MP"))
-    Command.emplace_back("-MP");
-  if (Line.has("MF"))
-    append_values(Command, "-MF", Line.last("MF"));
-  SmallString<128> Object(Line.last("odir"));
-  sys::path::append(Object, sys::path::stem(Source) + ".o");
-  if (Line.has("MT"))
-    append_values(Command, "-MT", Line.last("MT"));
-  else if (Lists)
-    append_values(Command, "-MQ", Object.str().str());
-}
-
-/// \p Output is empty for standard output.
-void Translator::compile(const std::string &Source, const std::string &Output) {
-  StringRef Language = languageOf(Source);
-  Strings Command = Driver;
-  if (Language != "cuda") {
-    Command = hostCompilerFlags(Line, Cuda, Language == "c++");
-    Command.insert(Command.begin(), hostCompiler(Line));
-  }
-  if (is({"ptx", "cubin"}))
-    Command.emplace_back("--offload-device-only");
-  if (Phase == "fatbin")
-    Command.emplace_back("--offload-emit=fatbin");
-  Command.push_back(is({"E", "M", "MM"}) ? ("-" + Phase).str()
-                    : Phase == "ptx"     ? "-S"
-                                         : "-c");
-  addDependencyFlags(Command, Source);
-  append_values(Command, "-x", Language.str(), Source);
-  if (!Output.empty())
-    append_values(Command, "-o", Output);
-  Result.Commands.push_back(std::move(Command));
-}
-
-Error Translator::compileEach() {
-  Strings Sources;
-  copy_if(Line.Inputs, std::back_inserter(Sources),
-          [&](StringRef Each) { return !languageOf(Each).empty(); });
-  if (Sources.empty())
-    return createStringError("there is no source to compile");
-  if (Sources.size() > 1 && Line.has("o"))
-    return createStringError("'-o' cannot name the outputs of several sources");
-  for (const std::string &Source : Sources) {
-    if (is({"ptx", "cubin", "fatbin"}) && languageOf(Source) != "cuda")
-      return createStringError("'-" + Phase + "' takes CUDA sources, and '" +
-                               Source + "' is not one; add -x cu");
-    compile(Source,
-            is({"E", "M", "MM"})
-                ? Line.last("o")
-                : outputFor(Source, Phase == "c" ? ".o" : ("." + Phase).str()));
-  }
-  return Error::success();
-}
-
-/// Returns the link's inputs. A fixed name keeps an object's code cached.
-Strings Translator::compileForLink(const std::string &Output,
-                                   bool KeepsCudaSources) {
-  Strings Inputs;
-  for (auto [Index, Input] : enumerate(Line.Inputs)) {
-    StringRef Language = languageOf(Input);
-    if (Language.empty()) {
-      Inputs.push_back(Input);
-    } else if (Language == "cuda" && KeepsCudaSources) {
-      append_values(Inputs, "-x", "cuda", Input, "-x", "none");
-    } else {
-      SmallString<128> Path(Output);
-      if (StringRef(Output).starts_with("/dev/"))
-        sys::fs::createUniquePath("offload-nvcc-%%%%%%%%", Path,
-                                  /*MakeAbsolute=*/true);
-      Inputs.push_back(
-          formatv("{0}-{1}-{2}.o", Path, Index, sys::path::stem(Input)));
-      Result.Temporaries.push_back(Inputs.back());
-      compile(Input, Inputs.back());
+Expected<bool> Reader::goesToNvcc(StringRef Path) const {
+  Strings Lists = Own.NvccPatterns;
+  Lists.push_back(sys::Process::GetEnv("OFFLOAD_CLANG_USE_NVCC").value_or(""));
+  SmallString<128> Whole(Path);
+  std::ignore = sys::fs::make_absolute(Whole);
+  sys::path::remove_dots(Whole, /*remove_dot_dot=*/true);
+  for (StringRef List : Lists) {
+    for (StringRef Text : split(List, ',')) {
+      if ((Text = Text.trim()).empty())
+        continue;
+      Text.consume_front("./");
+      // It may match any last part of the path.
+      std::string Ending = (Text.starts_with("/") ? "" : "*/") + Text.str();
+      Expected<GlobPattern> Pattern = GlobPattern::create(Ending);
+      if (!Pattern)
+        return createStringError("'" + Text + "' is not a pattern: " +
+                                 toString(Pattern.takeError()));
+      if (Pattern->match(Whole))
+        return true;
     }
   }
-  return Inputs;
+  return false;
 }
 
-Strings Translator::libraries() const {
-  Strings Words;
-  for (const std::string &Folder : Line.all("L"))
-    Words.push_back("-L" + Folder);
-  if (!Cuda.LibraryDir.empty())
-    append_values(Words, "-L" + Cuda.LibraryDir + "/stubs",
-                  "-L" + Cuda.LibraryDir);
-  if (!Cuda.MathDir.empty())
-    Words.push_back("-L" + Cuda.MathDir + "/lib64");
-  Strings Folders = Line.all("L");
-  std::string Listed = sys::Process::GetEnv("LIBRARY_PATH").value_or("");
-  for (StringRef Folder : split(Listed, ':'))
-    Folders.push_back(Folder.str());
-  for (const std::string &Name : Line.all("l")) {
-    // -dlink cannot know which of the user's members the host link will take.
-    bool IsWhole = Phase == "dlink" &&
-                   none_of(std::array{"cu", "nv"},
-                           [&](StringRef Start) {
-                             return StringRef(Name).starts_with(Start) &&
-                                    sys::fs::exists(Cuda.LibraryDir + "/lib" +
-                                                    Name + ".a");
-                           }) &&
-                   any_of(Folders, [&](const std::string &Folder) {
-                     return sys::fs::exists(Folder + "/lib" + Name + ".a");
-                   });
-    if (IsWhole)
-      append_values(Words, "-Wl,--whole-archive", "-l:lib" + Name + ".a",
-                    "-Wl,--no-whole-archive");
-    // LLVM's OpenMP runtime serves GCC's code too, and two would each run a
-    // loop in full.
-    else if (Name == "gomp" && Phase != "dlink")
-      append_values(Words, "-L" + llvmLibraryDir(), "-lomp");
-    else if (Phase != "dlink" ||
-             sys::fs::exists(Cuda.LibraryDir + "/lib" + Name + ".a"))
-      Words.push_back("-l" + Name);
-  }
-  return Words;
+std::string Reader::inOutputFolder(const Twine &Name) const {
+  SmallString<128> Path(Line.last("odir"));
+  sys::path::append(Path, Name);
+  return Path.str().str();
 }
 
-void Translator::link() {
-  std::string Output = outputFor(Phase == "dlink" ? "a_dlink" : "a",
-                                 Phase == "dlink" ? ".o" : ".out");
-  Strings Inputs =
-      compileForLink(Output, Phase != "dlink" && (!IsRelocatable || UsesLto));
-  Strings Command = Driver;
-  if (Phase == "dlink") {
-    append_values(Command, "--offload-emit=device-link", "-shared",
-                  "-Wl,--whole-archive");
-    append_range(Command, Inputs);
-    Command.emplace_back("-Wl,--no-whole-archive");
-    append_range(Command, libraries());
+void Reader::nameOutputs(RequestedInput &Input) const {
+  StringRef Stem = Input.Path == "-" ? "stdin" : sys::path::stem(Input.Path);
+  static constexpr StringLiteral Suffixes[] = {"",       "",        ".ptx",
+                                               ".cubin", ".fatbin", ".o"};
+  if (Stop == Phase::Preprocess)
+    Input.Output = Line.last("o", "-");
+  else if (Stop != Phase::Dependencies && Stop <= Phase::Compile)
+    Input.Output = Line.last(
+        "o", inOutputFolder(Stem + Suffixes[static_cast<size_t>(Stop)]));
+
+  if (Asked.DependencyOptions.empty() || Input.Kind > InputKind::Cuda)
+    return;
+  std::string Object = inOutputFolder(Stem + ".o");
+  if (Stop == Phase::Dependencies) {
+    Input.DependencyFile = Line.last("o", Line.last("MF", "-"));
   } else {
-    if (Line.has("r"))
-      append_values(Command, "--offload-link", "-r");
-    else if (Line.has("shared"))
-      Command.emplace_back("-shared");
-    append_values(Command, "-fno-rtlib-add-rpath", "-Wl,--start-group");
-    append_range(Command, Inputs);
-    for (const std::string &Word : Line.words("Xlinker"))
-      append_values(Command, "-Xlinker", Word);
-    append_range(Command, libraries());
-    if (!Line.has("r"))
-      append_range(Command, hostCompilerLibraries(Line));
-    std::string Runtime =
-        Line.has("r") ? "none" : Line.last("cudart", "static");
-    if (Runtime == "static")
-      append_values(Command, "-lcudadevrt", "-lcudart_static", "-lrt",
-                    "-lpthread", "-ldl");
-    else if (Runtime == "shared")
-      append_values(Command, "-lcudadevrt", "-lcudart");
-    Command.emplace_back("-Wl,--end-group");
+    SmallString<128> Beside(Object = Line.last("o", Object));
+    sys::path::replace_extension(Beside, "d");
+    Input.DependencyFile = Line.last("MF", Beside);
   }
-  addDependencyFlags(Command, Output);
-  append_values(Command, "-o", Output);
-  Result.Commands.push_back(std::move(Command));
+  Input.DependencyTarget = Line.last("MT", quoteForMake(Object));
 }
 
-Expected<Translation> Translator::run() {
-  Result.IsDryRun = Line.has("dryrun");
-  if (Result.IsDryRun || Line.has("v"))
-    Result.Echo = "#$";
+Error Reader::readInputs(bool IsRelocatable) {
+  for (StringRef Name : {"M", "MM", "MD", "MMD"})
+    if (Line.has(Name) && Asked.DependencyOptions.empty())
+      Asked.DependencyOptions = {("-" + Name).str()};
+  if (Line.has("MP") && !Asked.DependencyOptions.empty())
+    Asked.DependencyOptions.emplace_back("-MP");
+  if (Line.Inputs.empty())
+    return createStringError("no input files");
+  if (Line.Inputs.size() > 1 && Line.has("o") && Stop <= Phase::Compile)
+    return createStringError("'-o' cannot name the outputs of several inputs");
+  for (const std::string &Path : Line.Inputs) {
+    RequestedInput Input{Path};
+    if (Error E = kindOf(Path).moveInto(Input.Kind))
+      return E;
+    if (Error E = checkDeviceCode(Input, IsRelocatable))
+      return E;
+    if (Input.Kind == InputKind::Cuda && usesLto() &&
+        (Line.has("gencode") || Line.has("code")))
+      return createStringError("to compile with '-gencode' or '-code', write "
+                               "code=lto_80 or the like in place of '-dlto'");
+    if (Input.Kind == InputKind::Cuda)
+      if (Error E = goesToNvcc(Path).moveInto(Input.GoesToNvcc))
+        return E;
+    nameOutputs(Input);
+    bool WantsDeviceCode = Stop >= Phase::Ptx && Stop <= Phase::FatBinary;
+    if (Input.Kind == InputKind::Linkable
+            ? Stop <= Phase::Compile
+            : WantsDeviceCode && Input.Kind < InputKind::Cuda)
+      Warnings.push_back("nothing is made of '" + Path + "'" +
+                         (Input.Kind == InputKind::Linkable
+                              ? ", since there is no link"
+                              : ", which is not CUDA; add -x cu"));
+    else
+      Asked.Inputs.push_back(std::move(Input));
+  }
+  return Error::success();
+}
+
+static std::string asCommand(StringRef Program) {
+  return ((Program.contains('/') ? "" : "./") + Program).str();
+}
+
+void Reader::readLastStep(const NvccFlags &Flags) {
+  if (Stop == Phase::Archive) {
+    Asked.Archive = {Line.last("o", inOutputFolder("a.a")),
+                     {Line.last("arbin", "ar"), "cr"}};
+    append_range(Asked.Archive->Command, Line.words("Xarchive"));
+  } else if (Stop == Phase::DeviceLink) {
+    std::string Name = Emits == Product::LinkedPtx     ? "a_dlink.lto.ptx"
+                       : Emits == Product::LinkedCubin ? "a_dlink.cubin"
+                       : Emits == Product::LinkedFatBinary
+                           ? "a_dlink.fatbin"
+                           : inOutputFolder("a_dlink.o");
+    // Nothing runs this link. It only says where the device code is.
+    Asked.Link = {Line.last("o", Name), {"-shared"}, Flags.libraries()};
+  } else if (Stop == Phase::Link) {
+    Asked.Link = {Line.last("o", inOutputFolder("a.out")), Flags.forLink(),
+                  Flags.libraries(), linksDeviceCode()};
+    Asked.Link->Driver.insert(Asked.Link->Driver.begin(), hostLinker(Line));
+    if (Line.has("run"))
+      Asked.Run = {asCommand(Asked.Link->Output)};
+  }
+}
+
+void Reader::readCompilers(const NvccFlags &Flags) {
+  Asked.CCompiler = Asked.CxxCompiler = {hostCompiler(Line)};
+  append_range(Asked.CCompiler, Flags.forSource(InputKind::C));
+  append_range(Asked.CxxCompiler, Flags.forSource(InputKind::Cxx));
+  // The variables' words are among those below.
+  Asked.Nvcc = {"/usr/bin/env",       "-u",
+                "NVCC_PREPEND_FLAGS", "-u",
+                "NVCC_APPEND_FLAGS",  vendorsNvcc(Cuda)};
+  append_range(Asked.Nvcc, Line.typedWithout([](const NvccOption &Option) {
+    return Option.Is == NvccOption::Phase ||
+           is_contained({"o", "odir", "x", "MD", "MMD", "MF", "MT", "MP", "v",
+                         "dryrun", "run-args"},
+                        Option.Short);
+  }));
+  if (Line.has("dc"))
+    Asked.Nvcc.emplace_back("-rdc=true");
+  if (Stop == Phase::Preprocess)
+    for (Strings *Each : {&Asked.CCompiler, &Asked.CxxCompiler, &Asked.Nvcc})
+      append_range(*Each, sdkHeadersNotice());
+}
+
+Error Reader::readOptions(const NvccFlags &Flags) {
+  NvccDialect Dialect = Flags.dialect();
+  if (has(InputKind::Cuda) || Asked.Link || has(InputKind::Ptx) ||
+      has(InputKind::Cubin))
+    if (Error E = askHostCompiler(Own, hostCompiler(Line), Flags.passedOn())
+                      .moveInto(Dialect.Host))
+      return E;
+  Strings Said;
+  Strings Words = Flags.forClang(Dialect.Host, Said);
+  if (has(InputKind::Cuda))
+    append_range(Warnings, Said);
+  append_range(Words, Line.Own);
+  // Clang's older driver makes objects in nvcc's format, which -dlink and the
+  // host compiler can link. Only the new one makes one text of several passes.
+  Words.emplace_back(Stop <= Phase::Preprocess ? "--offload-new-driver"
+                                               : "--no-offload-new-driver");
+  // The link's -L is this toolkit's, so its tools must be too.
+  append_values(Words, "--cuda-path=" + Cuda.Path,
+                Stop == Phase::Preprocess ? "-E" : "-c");
+  // The folder of intermediate files is named after this.
+  std::string Output = Asked.Link             ? Asked.Link->Output
+                       : Asked.Archive        ? Asked.Archive->Output
+                       : Asked.Inputs.empty() ? ""
+                                              : Asked.Inputs.front().Output;
+  if (!Output.empty())
+    append_values(Words, "-o", Output);
+  if (Error E = parseAs(Own.Program, Words).moveInto(Asked.Line))
+    return E;
+  CommandLine &Parsed = *Asked.Line;
+  Parsed.Nvcc = std::move(Dialect);
+  Parsed.HasCudaSource = has(InputKind::Cuda);
+  Parsed.KeepsWhole |= Emits == Product::LinkedPtx;
+  if (Emits != Product::Usual)
+    Parsed.Emits = Emits;
+  if (Line.has("dryrun") && Parsed.Print == PlanFormat::None)
+    Parsed.Print = PlanFormat::DryRun;
+  return Error::success();
+}
+
+Reading Reader::run(StringRef Release) {
   if (Error E = choosePhase())
     return E;
-  if (Error E = addFlags())
-    return E;
-  if (Line.IsClangs) {
-    if (Line.has("dc"))
-      Driver.emplace_back("-c");
-    else if (!is({"link", "c"}))
-      return createStringError("'-" + Phase +
-                               "' cannot be given among Clang's options");
-    Result.Commands = {Driver};
-    return Result;
-  }
-  if (Line.Inputs.empty() && (Phase != "dlink" || !Line.has("l")))
-    return createStringError("no input files");
+  Expected<NvccArchitectures> Archs =
+      NvccArchitectures::read(Line, Own, Cuda, Asked.Goal, Warnings);
+  if (!Archs)
+    return Archs.takeError();
+  if (Archs->hasLto() && Line.has("G") && !Line.has("dopt"))
+    return createStringError("with LTO, '-G' needs '-dopt on'");
+  NvccFlags Flags{
+      Line, Cuda, *Archs,
+      Release.split('\n').first.rsplit('.').second.take_while(isDigit).str()};
+  if (Line.has("v") || Line.has("dryrun"))
+    printNvccVariables(errs(), Flags);
 
   // A lone file of no known kind is a program to run, which Meson quotes.
-  bool OnlyRuns = Phase == "run" && Line.Inputs.size() == 1 &&
-                  languageOf(Line.Inputs.front()) == "unknown";
-  for (const std::string &Input : Line.Inputs) {
-    if (languageOf(Input) != "unknown" || OnlyRuns)
-      continue;
-    if (is_contained({".ptx", ".cubin", ".fatbin"},
-                     sys::path::extension(Input)))
-      return createStringError(
-          "'" + Input +
-          "' is device code, which is not supported as an input; give it to "
-          "nvcc, and link the object that it makes");
-    return createStringError("the suffix of '" + Input +
-                             "' is not known; say what it is with -x");
-  }
-  if (Phase == "lib") {
-    std::string Output = outputFor("a", ".a");
-    Strings Command = {Line.last("arbin", "ar"), "qcs"};
-    append_range(Command, Line.words("Xarchive"));
-    Command.push_back(Output);
-    append_range(Command, compileForLink(Output, /*KeepsCudaSources=*/false));
-    Result.Stale = {Output};
-    Result.Commands.push_back(std::move(Command));
-  } else if (!is({"link", "run", "dlink"})) {
-    if (Error E = compileEach())
+  if (Line.has("run") && Line.Inputs.size() == 1 &&
+      !expectedToOptional(kindOf(Line.Inputs.front()))) {
+    Asked.Run = {asCommand(StringRef(Line.Inputs.front()).trim('"'))};
+  } else {
+    if (Error E = readInputs(Flags.isRelocatable()))
       return E;
-  } else if (!OnlyRuns) {
-    link();
+    readLastStep(Flags);
   }
-  if (Phase == "run") {
-    SmallString<128> Program(
-        OnlyRuns ? StringRef(Line.Inputs.front()).trim('"').str()
-                 : outputFor("a", ".out"));
-    std::ignore = sys::fs::make_absolute(Program);
-    append_range(Result.Commands.emplace_back(Strings{Program.str().str()}),
-                 Line.words("run-args"));
+  if (!Asked.Run.empty())
+    append_range(Asked.Run, Line.words("run-args"));
+  if (Asked.Link || Asked.Inputs.empty() ||
+      !all_of(Asked.Inputs, std::mem_fn(&RequestedInput::GoesToNvcc)))
+    if (Error E = Line.checkSupported())
+      return E;
+  readCompilers(Flags);
+  if (Error E = readOptions(Flags))
+    return E;
+  for (const std::string &Warning : Warnings)
+    if (!Line.has("w"))
+      WithColor::warning(errs(), Own.Program) << Warning << '\n';
+  if (Strings Command = wrapNvccCommand(Line, Asked); !Command.empty()) {
+    printCommand(errs() << NvccPrompt, Command, /*Quote=*/true);
+    return std::nullopt;
   }
-  return Result;
+  return std::move(Asked);
 }
 
-static std::string helpText() {
-  std::string Text = "USAGE: offload-nvcc [options] file...\n\nTakes nvcc's "
-                     "options, and builds with offload-clang. The options that "
-                     "start with\n--offload- work too.\n\n";
-  for (const NvccOption &Each : nvccOptions())
-    Text += formatv("--{0} (-{1}){2}\n", Each.Long, Each.Short,
-                    Each.Is == NvccOption::NoEffect ? ": no effect"
-                    : Each.Is == NvccOption::Refused
-                        ? ": not supported: " + Each.Text.str()
-                        : "");
-  return Text;
-}
-
-/// Tools look for the toolkit's "release 13.0, V13.0.88", and Meson takes all
-/// that follows the last V. CMake takes "clang version" to mean Clang.
-static Expected<std::string> versionText(const CudaSdk &Cuda) {
-  Captured Theirs = runProgram({cudaTool(Cuda, "ptxas"), "--version"});
-  size_t At = Theirs.Err.find("Cuda compilation tools");
-  if (!Theirs.succeeded() || At == std::string::npos)
-    return createStringError(CudaNotFound);
-  return "offload-nvcc: offload-clang " OFFLOAD_VERSION
-         ", on clang version " CLANG_VERSION_STRING "\n" +
-         Theirs.Err.substr(At);
-}
-
-static Expected<std::string> listText(const NvccLine &Line,
-                                      const CudaSdk &Cuda) {
-  Expected<Strings> Numbers = listArchitectures(Cuda);
-  if (!Numbers)
-    return Numbers.takeError();
-  const char *Form = !Line.has("arch-ls")   ? "sm_{0}\n"
-                     : !Line.has("code-ls") ? "compute_{0}\n"
-                                            : "arch=compute_{0},code=sm_{0}\n";
-  std::string Text;
-  for (const std::string &Each : *Numbers)
-    Text += formatv(Form, Each);
-  return Text;
-}
-
-Expected<Translation> translateNvcc(ArrayRef<std::string> Args) {
-  Expected<NvccLine> Line = NvccLine::parse(Args);
+Reading readNvcc(ArrayRef<std::string> Command) {
+  Expected<NvccLine> Line = NvccLine::parse(Command.drop_front());
   if (!Line)
     return Line.takeError();
-  Strings Plain = {driverPath()};
-  append_range(Plain, Line->ForClang);
-  if (Line->IsClangs && Line->Arguments.empty())
-    return Translation{{Plain}};
-  auto Clangs = CommandLine::parse(pointersTo(Plain));
-  if (!Clangs)
-    return Clangs.takeError();
-  Sdks Installed(**Clangs);
-  const CudaSdk &Cuda = Installed.cuda();
-  if (Line->has("h"))
-    return Translation{.Text = helpText()};
-  if (Cuda.From.IsChosen && !Cuda.Found && !Line->IsClangs)
-    return createStringError(Twine(Cuda.Problem));
-  if (Line->has("V") || Line->has("code-ls") || Line->has("arch-ls")) {
-    Translation Answer;
-    if (Error E = (Line->has("V") ? versionText(Cuda) : listText(*Line, Cuda))
-                      .moveInto(Answer.Text))
-      return E;
-    return Answer;
+  if (Line->has("h")) {
+    printNvccHelp(outs());
+    return std::nullopt;
   }
-  return Translator(*Line, Cuda).run();
+  // Like nvcc, we then belong to the toolkit that we are in.
+  if (std::string Folder = standInOf(Command.front()); !Folder.empty())
+    Line->Own.insert(Line->Own.begin(), "--cuda-path=" + Folder);
+  BuildRequest OnlyOurs;
+  if (Error E = parseAs(Command.front(), Line->Own).moveInto(OnlyOurs.Line))
+    return E;
+  const CommandLine &Own = *OnlyOurs.Line;
+  if (Own.buildsNothing())
+    return OnlyOurs;
+
+  Sdks Installed(Own);
+  const CudaSdk &Cuda = Installed.cuda();
+  Expected<std::string> Release = Cuda.Problem.empty()
+                                      ? cudaReleaseText(Own, Cuda)
+                                      : createStringError(Twine(Cuda.Problem));
+  if (!Release)
+    return Release.takeError();
+  if (Line->has("V")) {
+    printNvccVersion(outs(), *Release);
+    return std::nullopt;
+  }
+  if (Line->has("code-ls") || Line->has("arch-ls")) {
+    Expected<Strings> Known = listCudaArchitectures(Own, Cuda);
+    if (!Known)
+      return Known.takeError();
+    printArchitectures(outs(), *Line, *Known);
+    return std::nullopt;
+  }
+  return Reader(*Line, Own, Cuda).run(*Release);
 }
 
 } // namespace offload

@@ -1,33 +1,12 @@
-// nvcc's ways to name architectures.
-
-#include "driver/dialects/NvccFlags.h"
+#include "driver/dialects/NvccArchitectures.h"
+#include "driver/dialects/Dialect.h"
 #include "driver/toolchain/VendorTools.h"
-#include "support/process/Program.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include <set>
 
 using namespace llvm;
 
 namespace offload {
-
-/// The codes for each virtual architecture.
-using CodeTable = MapVector<std::string, Strings, StringMap<unsigned>>;
-
-Expected<Strings> listArchitectures(const CudaSdk &Cuda) {
-  Captured Help = runProgram({cudaTool(Cuda, "ptxas"), "--help"});
-  if (!Help.succeeded())
-    return createStringError(CudaNotFound);
-  Strings Numbers;
-  for (StringRef Word : split(Help.Err, '\''))
-    if (Word.consume_front("sm_") && all_of(Word, isDigit) &&
-        !is_contained(Numbers, Word))
-      Numbers.push_back(Word.str());
-  sort(Numbers,
-       [](StringRef A, StringRef B) { return A.compare_numeric(B) < 0; });
-  if (Numbers.empty())
-    return createStringError("ptxas lists no architecture");
-  return Numbers;
-}
 
 static SmallVector<StringRef> namesIn(StringRef List) {
   SmallVector<StringRef> Names;
@@ -35,14 +14,21 @@ static SmallVector<StringRef> namesIn(StringRef List) {
   return Names;
 }
 
-static void addCodes(CodeTable &Table, StringRef Virtual,
-                     ArrayRef<StringRef> Codes) {
-  for (StringRef Code : Codes)
-    Table[Virtual.str()].push_back(
-        Code.consume_front("lto_") ? ("sm_" + Code).str() : Code.str());
+/// \p Code in another form, as compute_80 for sm_80.
+static std::string as(StringRef Form, StringRef Code) {
+  return (Form + "_" + Code.split('_').second).str();
 }
 
-static Error addGencode(CodeTable &Table, StringRef Text) {
+void NvccArchitectures::add(StringRef Virtual, ArrayRef<StringRef> Codes) {
+  Strings &All = Table[Virtual.str()];
+  for (StringRef Code : Codes) {
+    HasLto |= Code.starts_with("lto_");
+    if (!is_contained(All, Code))
+      All.push_back(Code.str());
+  }
+}
+
+Error NvccArchitectures::addGencode(StringRef Text) {
   StringRef Key, Virtual;
   SmallVector<StringRef> Codes;
   bool IsValid = true;
@@ -59,29 +45,26 @@ static Error addGencode(CodeTable &Table, StringRef Text) {
     return createStringError(
         "invalid value '" + Text +
         "' of '-gencode'; write it as arch=compute_80,code=sm_80");
-  addCodes(Table, Virtual, Codes);
+  add(Virtual, Codes);
   return Error::success();
 }
 
-static Error addAll(CodeTable &Table, const CudaSdk &Cuda, bool OnlyMajor) {
-  Expected<Strings> Numbers = listArchitectures(Cuda);
-  if (!Numbers)
-    return Numbers.takeError();
+void NvccArchitectures::addAll(ArrayRef<std::string> Known, bool OnlyMajor) {
   std::string Newest;
-  for (const std::string &Each : *Numbers) {
+  for (const std::string &Each : Known) {
     if (Each.ends_with("0"))
       Newest = "compute_" + Each;
-    if (!OnlyMajor || Each.ends_with("0") || Each == Numbers->front())
-      Table["compute_" + Each].push_back("sm_" + Each);
+    if (OnlyMajor ? Each.ends_with("0") || Each == Known.front()
+                  : isDigit(Each.back()))
+      add("compute_" + Each, {"sm_" + Each});
   }
-  Table[Newest].push_back(Newest);
-  return Error::success();
+  add(Newest, {Newest});
 }
 
-static Error addArch(CodeTable &Table, StringRef Arch,
-                     ArrayRef<StringRef> Codes) {
+Error NvccArchitectures::addArch(StringRef Arch, ArrayRef<StringRef> Codes,
+                                 bool AsksForLto, SourceGoal Goal) {
   auto [Form, Number] = Arch.split('_');
-  std::string Virtual = ("compute_" + Number).str();
+  std::string Virtual = as("compute", Arch);
   if (!is_contained({"sm", "compute", "lto"}, Form) || Number.empty())
     return createStringError("'" + Arch +
                              "' is not a value of '-arch', which takes sm_80, "
@@ -90,55 +73,137 @@ static Error addArch(CodeTable &Table, StringRef Arch,
     return createStringError(
         "with '-code', '-arch' must name a virtual architecture, such as " +
         Virtual);
-  if (!Codes.empty())
-    addCodes(Table, Virtual, Codes);
-  else
-    addCodes(Table, Virtual,
-             Form == "sm" ? ArrayRef<StringRef>({Arch, Virtual})
-                          : ArrayRef(Arch));
-  // Code with a suffix runs on that one GPU, so nvcc adds the plain kind.
-  if (Codes.empty() && Form == "sm" && Number.ends_with("a"))
-    addCodes(Table, StringRef(Virtual).drop_back(),
-             StringRef(Virtual).drop_back());
+  if (!Codes.empty() || Form == "lto") {
+    add(Virtual, Codes.empty() ? ArrayRef(Arch) : Codes);
+    return Error::success();
+  }
+  if (Form == "sm" || AsksForLto)
+    add(Virtual, {AsksForLto ? as("lto", Arch) : Arch.str()});
+  if (Form != "sm" || Goal != SourceGoal::Cubin)
+    add(Virtual, {Virtual});
+  // Code with a suffix runs on few GPUs, so nvcc adds the plain kind of PTX.
+  if (StringRef Plain = StringRef(Virtual).drop_back();
+      !isDigit(Number.back()) && Goal != SourceGoal::Ptx &&
+      Goal != SourceGoal::Cubin)
+    add(Plain, {Plain});
   return Error::success();
 }
 
-bool asksForLto(const NvccLine &Line) {
-  return Line.has("dlto") || Line.has("lto") ||
-         any_of(Line.Arguments, [](const NvccLine::Argument &Each) {
-           return is_contained({"arch", "code", "gencode"},
-                               Each.Option->Short) &&
-                  StringRef(Each.Value).contains("lto_");
-         });
+Error NvccArchitectures::check(ArrayRef<std::string> Known,
+                               const CudaSdk &Cuda) const {
+  std::set<std::string> Gpus;
+  for (const auto &[Virtual, Codes] : Table) {
+    for (StringRef Name : concat<const std::string>(ArrayRef(Virtual), Codes))
+      if (!is_contained(Known, Name.split('_').second))
+        return createStringError("CUDA " + Cuda.Release.getAsString() + " in " +
+                                 Cuda.Path + " does not support " + Name +
+                                 "; --list-gpu-code says what it does");
+    for (StringRef Code : Codes)
+      if (Code.starts_with("sm_"))
+        Gpus.insert(Virtual.ends_with("f") && isDigit(Code.back())
+                        ? Code.str() + "f"
+                        : Code.str());
+  }
+  for (const std::string &Gpu : Gpus)
+    if (Gpus.contains(Gpu + "f"))
+      return createStringError("the code for " + Gpu +
+                               " is asked for both with its family's features "
+                               "and without them");
+  return Error::success();
 }
 
-Expected<Strings> architectureFlags(const NvccLine &Line, const CudaSdk &Cuda,
-                                    bool IsRelocatable) {
-  CodeTable Table;
+/// Leaves just what a file of device code can hold.
+Error NvccArchitectures::narrowTo(SourceGoal Goal) {
+  // NVIDIA's linking library takes PTX as well as its own IR.
+  if (Goal == SourceGoal::FatBinary)
+    for (auto &[Virtual, Codes] : Table)
+      replace(Codes, as("lto", Virtual), Virtual);
+  if (Goal != SourceGoal::Ptx && Goal != SourceGoal::Cubin)
+    return Error::success();
+  StringRef Name = Goal == SourceGoal::Ptx ? "-ptx" : "-cubin";
+  if (HasLto)
+    return createStringError("'" + Name + "' cannot be given with '-dlto'");
+  if (Table.empty())
+    return Error::success();
+  auto &[Virtual, Codes] = *Table.begin();
+  if (Goal == SourceGoal::Ptx)
+    Codes = {Virtual};
+  if (Table.size() > 1 || Codes.size() > 1)
+    return createStringError("'" + Name +
+                             "' makes one file, so it takes one architecture");
+  if (Goal == SourceGoal::Cubin && Codes.front() == Virtual)
+    return createStringError("'-cubin' needs a real architecture, such as " +
+                             as("sm", Virtual));
+  return Error::success();
+}
+
+Expected<NvccArchitectures> NvccArchitectures::read(const NvccLine &Line,
+                                                    const CommandLine &Own,
+                                                    const CudaSdk &Cuda,
+                                                    SourceGoal Goal,
+                                                    Strings &Warnings) {
+  NvccArchitectures Archs;
+  Expected<Strings> Known = listCudaArchitectures(Own, Cuda);
+  if (!Known)
+    return Known.takeError();
+  bool AsksForLto = Line.has("dlto") || Line.has("lto");
   for (const std::string &Each : Line.all("gencode"))
-    if (Error E = addGencode(Table, Each))
+    if (Error E = Archs.addGencode(Each))
       return E;
   std::string Arch = Line.last("arch"), Codes = join(Line.all("code"), ",");
-  Strings Flags;
-  if (Arch == "native") {
-    Flags.emplace_back(NativeFlag);
-  } else if (Arch == "all" || Arch == "all-major") {
-    if (Error E = addAll(Table, Cuda, Arch != "all"))
-      return E;
-  } else if (!Arch.empty()) {
-    if (Error E = addArch(Table, Arch, namesIn(Codes)))
-      return E;
-  }
   if (!Codes.empty() && !StringRef(Arch).starts_with("compute_"))
     return createStringError("'-code' needs '-arch' with a virtual "
                              "architecture, such as compute_80");
-  for (auto &[Virtual, All] : Table) {
-    if (IsRelocatable &&
-        all_of(All, [&](StringRef Code) { return Code == Virtual; }))
-      All.push_back(("sm_" + StringRef(Virtual).split('_').second).str());
-    Flags.push_back("--offload-gencode=" + Virtual + ":" + join(All, ","));
+  if (Arch == "all" || Arch == "all-major") {
+    Archs.addAll(*Known, Arch != "all");
+  } else if (Arch == "native") {
+    Strings Gpus = installedGpus(Own, "nvptx");
+    if (Gpus.empty())
+      Warnings.emplace_back("'-arch=native' finds no GPU, so it has no effect");
+    for (const std::string &Gpu : Gpus)
+      Archs.add(as("compute", Gpu), {Gpu});
+  } else if (!Arch.empty()) {
+    if (Error E = Archs.addArch(Arch, namesIn(Codes), AsksForLto, Goal))
+      return E;
   }
+  for (const std::string &Pass : Own.Codes.passes())
+    for (const std::string &Code : Own.Codes.of(Pass))
+      Archs.add(as("compute", Pass), {Code});
+  for (const std::string &Gpu : Own.Archs)
+    if (Own.Codes.passes().empty())
+      Archs.add(as("compute", Gpu), {Gpu});
+  Archs.IsDefault = Archs.Table.empty();
+  if (Archs.IsDefault)
+    if (Error E = Archs.addArch(Cuda.Version >= 13000 ? "sm_75" : "sm_52", {},
+                                AsksForLto, Goal))
+      return E;
+  // Where no code says lto_, -dlto turns the machine code into that.
+  if (AsksForLto && !Archs.HasLto)
+    for (auto &[Virtual, All] : Archs.Table)
+      if (any_of(All, [](StringRef Code) { return Code.starts_with("sm_"); }))
+        Archs.add(Virtual, {as("lto", Virtual)});
+  if (Error E = Archs.check(*Known, Cuda))
+    return E;
+  if (Error E = Archs.narrowTo(Goal))
+    return E;
+  return Archs;
+}
+
+Strings NvccArchitectures::flags() const {
+  Strings Flags;
+  for (const auto &[Virtual, Codes] : Table)
+    Flags.push_back("--offload-gencode=" + Virtual + ":" + join(Codes, ","));
   return Flags;
+}
+
+std::string NvccArchitectures::listed() const {
+  std::set<unsigned> Numbers;
+  for (StringRef Virtual : make_first_range(Table))
+    if (unsigned Number = 0;
+        !Virtual.split('_').second.consumeInteger(10, Number))
+      Numbers.insert(Number * 10);
+  return join(map_range(Numbers, [](unsigned Each) { return utostr(Each); }),
+              ",");
 }
 
 } // namespace offload

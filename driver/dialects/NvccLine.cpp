@@ -27,6 +27,26 @@ Strings NvccLine::words(StringRef Name) const {
   return Words;
 }
 
+Strings
+NvccLine::typedWithout(function_ref<bool(const NvccOption &)> Left) const {
+  Strings Words;
+  for (const auto &[Option, Each] : Typed)
+    if (!Option || (Option->Short != "optf" && !Left(*Option)))
+      append_range(Words, Each);
+  return Words;
+}
+
+Error NvccLine::checkSupported() const {
+  for (const auto &[Option, Words] : Typed)
+    if (Option && Option->Is == NvccOption::Refused)
+      return createStringError("'" + StringRef(Words.front()).split('=').first +
+                               "' is not supported: " + Option->Text);
+  if (last("device-stack-protector") == "true")
+    return createStringError("'-device-stack-protector' is not supported: LLVM "
+                             "has no stack canaries for GPUs");
+  return Error::success();
+}
+
 /// A comma that is escaped or between double quotes separates nothing.
 static Strings itemsOf(StringRef List) {
   Strings Items(1);
@@ -66,9 +86,10 @@ static bool allows(const NvccOption &Option, StringRef Value) {
 
 Error NvccLine::add(const NvccOption &Option, StringRef Spelling,
                     StringRef Value, unsigned Depth) {
-  if (Option.Is == NvccOption::Refused)
-    return createStringError("'" + Spelling +
-                             "' is not supported: " + Option.Text);
+  if (Option.Takes == NvccOption::Number &&
+      (Value.empty() || !all_of(Value, isDigit)))
+    return createStringError("'" + Value + "' is not a value of '" + Spelling +
+                             "', which takes a number");
   for (const std::string &Item : Option.Takes == NvccOption::List
                                      ? itemsOf(Value)
                                      : Strings{Value.str()}) {
@@ -106,10 +127,9 @@ lookUp(StringRef Word) {
   return {};
 }
 
-/// ccache takes us for Clang, and adds the last.
-static bool isPassedOn(StringRef Word) {
+static bool isOwn(StringRef Word) {
   return Word.starts_with("--offload-") || Word.starts_with("--cuda-path=") ||
-         Word == "-Xclang" || Word == "-fcolor-diagnostics";
+         is_contained({"-Xclang", "-###"}, Word);
 }
 
 Error NvccLine::read(ArrayRef<std::string> Args, unsigned Depth) {
@@ -118,29 +138,34 @@ Error NvccLine::read(ArrayRef<std::string> Args, unsigned Depth) {
     auto [Option, Value] = lookUp(Word);
     StringRef Next = Args.size() > 1 ? StringRef(Args[1]) : "";
     // GCC has a -Werror too.
-    if (Option && Word.starts_with("-Werror")) {
-      if (!allows(*Option, Value.value_or(Next).split(',').first))
-        Option = nullptr;
-    } else if (Option && IsClangs && Option->isClangsToo()) {
+    if (Option && Word.starts_with("-Werror") &&
+        !allows(*Option, Value.value_or(Next).split(',').first))
       Option = nullptr;
-    }
-    if (!Option && (IsClangs || isPassedOn(Word))) {
-      append_range(ForClang, takeClangOption(Args).second);
+    if (!Option && isOwn(Word)) {
+      append_range(Own, takeClangOption(Args).second);
       continue;
     }
     Args = Args.drop_front();
-    if (!Option) {
-      (Word.size() > 1 && Word.front() == '-' ? Unknown : Inputs)
-          .push_back(Word.str());
+    if (!Option && (Word.size() == 1 || !Word.starts_with("-"))) {
+      // CMake passes an empty word if no host compiler is set.
+      if (!Word.empty())
+        Inputs.push_back(Word.str());
       continue;
     }
-    StringRef Spelling = Word.split('=').first;
+    Typed.push_back({Option, {Word.str()}});
+    if (!Option) {
+      Unknown.push_back(Word.str());
+      continue;
+    }
+    StringRef Spelling =
+        Value ? Word.drop_back(Value->size()).rtrim('=') : Word;
     if (Option->Takes == NvccOption::Flag && Value)
       return createStringError("'" + Spelling + "' takes no value");
     if (Option->Takes != NvccOption::Flag && !Value) {
       if (Args.empty())
         return createStringError("'" + Spelling + "' needs a value");
       Value = Args.consume_front();
+      Typed.back().second.push_back(Value->str());
     }
     if (Error E = add(*Option, Spelling, Value.value_or(""), Depth))
       return E;
@@ -149,34 +174,15 @@ Error NvccLine::read(ArrayRef<std::string> Args, unsigned Depth) {
 }
 
 Expected<NvccLine> NvccLine::parse(ArrayRef<std::string> Args) {
-  Expected<Strings> Own = expandResponseFiles(Args);
-  if (!Own)
-    return Own.takeError();
+  Expected<Strings> Expanded = expandResponseFiles(Args);
+  if (!Expanded)
+    return Expanded.takeError();
   NvccLine Line;
-  // Such as --offload-doctor.
-  Line.IsClangs = !Own->empty() && all_of(*Own, isPassedOn);
-  for (auto [Index, Word] : enumerate(*Own))
-    Line.IsClangs |= StringRef(Word).starts_with("--cuda-gpu-arch=") ||
-                     Word == "-xcuda" ||
-                     StringRef(Word).starts_with("-print-") || Word == "-###" ||
-                     (Word == "cuda" && Index && (*Own)[Index - 1] == "-x");
   Strings All = wordsOfVariable("NVCC_PREPEND_FLAGS");
-  append_range(All, *Own);
+  append_range(All, *Expanded);
   append_range(All, wordsOfVariable("NVCC_APPEND_FLAGS"));
   if (Error E = Line.read(All, 0))
     return E;
-  // CMake's link names no architecture if the target has only PTX.
-  if (!Line.Unknown.empty() &&
-      any_of(*Own,
-             [](StringRef Word) { return Word.starts_with("--cuda-path="); }) &&
-      none_of(Line.Inputs, [](StringRef Input) {
-        return Input.ends_with(".cu") || Input.ends_with(".cpp");
-      })) {
-    Line = {};
-    Line.IsClangs = true;
-    if (Error E = Line.read(All, 0))
-      return E;
-  }
   if (!Line.Unknown.empty() && !Line.has("forward-unknown-opts") &&
       !Line.has("forward-unknown-to-host-compiler") &&
       !Line.has("forward-unknown-to-host-linker"))

@@ -19,11 +19,8 @@ public:
   };
   std::vector<Argument> Arguments;
   Strings Inputs;
-  /// Whether it is a command for Clang, as CMake writes, that may have some of
-  /// nvcc's options among Clang's.
-  bool IsClangs = false;
-  /// Clang's options and ours. If IsClangs, these have the inputs too.
-  Strings ForClang;
+  /// Ours, and the few of Clang's that every name of the driver takes.
+  Strings Own;
   /// Options that nvcc does not know, and is to forward.
   Strings Unknown;
 
@@ -33,11 +30,19 @@ public:
   std::string last(StringRef Name, StringRef Otherwise = "") const;
   /// Of an option that nvcc passes on through a shell.
   Strings words(StringRef Name) const;
+  /// nvcc's options as they were typed, without those that are \p Left out, and
+  /// with the contents of the options files.
+  Strings typedWithout(llvm::function_ref<bool(const NvccOption &)> Left) const;
+  /// Fails if it has an option that only NVIDIA's compiler can follow.
+  Error checkSupported() const;
 
 private:
   Error read(ArrayRef<std::string> Args, unsigned Depth);
   Error add(const NvccOption &Option, StringRef Spelling, StringRef Value,
             unsigned Depth);
+
+  /// The option is null for an unknown one.
+  std::vector<std::pair<const NvccOption *, Strings>> Typed;
 };
 
 } // namespace offload

@@ -8,14 +8,12 @@
 namespace offload {
 
 struct NvccOption {
-  enum Syntax : uint8_t { Flag, Value, List };
+  enum Syntax : uint8_t { Flag, Value, Number, List };
   enum Meaning : uint8_t {
     /// Text has the words for Clang, in which % is the value.
     ForClang,
-    /// The same, and the host compiler gets them too.
-    ForBoth,
-    /// The translation asks for it by name. Text has the values that it may
-    /// have, or is empty.
+    /// It is asked for by name. Text has the values that it may have, or is
+    /// empty.
     Setting,
     /// It chooses what the command makes.
     Phase,

@@ -38,8 +38,10 @@ Expected<Child> Child::start(const Job &Work, JobRunner Run, StringRef Stdin,
 
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
   ::sigprocmask(SIG_SETMASK, &Mask, nullptr);
-  ::dup2(Started.Out.get(), STDOUT_FILENO);
-  ::dup2(Started.Err.get(), STDERR_FILENO);
+  if (Work.Kind != JobKind::Run) {
+    ::dup2(Started.Out.get(), STDOUT_FILENO);
+    ::dup2(Started.Err.get(), STDERR_FILENO);
+  }
   if (!Stdin.empty())
     ::dup2(::open(Stdin.str().c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   Started.Channel = Descriptor();

@@ -135,8 +135,12 @@ Executor::~Executor() {
   for (const std::vector<JobID> &Members : drop_begin(Units, UnitsReported))
     withhold(Members);
   if (any_of(States, [](State Final) { return Final != State::Succeeded; }))
-    removeOutputs(Plan,
-                  [&](JobID ID) { return States[ID] != State::Succeeded; });
+    removeOutputs(Plan, [&](JobID ID) {
+      bool HasWritten =
+          (Results[ID] || Children.contains(ID)) && !Outputs.redirects(ID);
+      return States[ID] != State::Succeeded &&
+             (HasWritten || !Plan.KeepsOldOutputs);
+    });
 }
 
 /// An output that will not be published counts as unfinished, so that no older
@@ -175,7 +179,8 @@ State Executor::progressOf(ArrayRef<JobID> IDs) const {
 bool Executor::isReady(JobID ID) const {
   const Graph::Node &Work = Jobs[ID];
   if (States[ID] == State::Pending)
-    return progressOf(Work.After) == State::Succeeded;
+    return progressOf(Work.After) == State::Succeeded &&
+           (Work.Kind != JobKind::Run || UnitsReported + 1 == Units.size());
   if (States[ID] != State::Paused)
     return false;
   if (Requests[ID] == Request::LateInputs)
@@ -288,9 +293,11 @@ void Executor::waitForEvent(bool WantsSlot) {
     Watched.push_back({Process.channel(), POLLIN});
   Watched.push_back({Signals.descriptor(), POLLIN});
   Watched.push_back({Slot.Descriptor, POLLIN});
-  int Redraw = Progress.update(Plan, Times, [&] {
-    return count_if(States, [](State Now) { return Now >= State::Exited; });
-  });
+  int Redraw = -1;
+  if (Jobs[Children.begin()->first].Kind != JobKind::Run)
+    Redraw = Progress.update(Plan, Times, [&] {
+      return count_if(States, [](State Now) { return Now >= State::Exited; });
+    });
   // As an unsigned number, the -1 for no limit is the largest.
   ::poll(Watched.data(), Watched.size(),
          static_cast<int>(std::min<unsigned>(Slot.Milliseconds, Redraw)));
@@ -323,6 +330,7 @@ void Executor::finish(JobID ID, JobResult Result) {
     Result.FullDisk = findFullDisk(Jobs[ID], Plan.Workspace);
   for (std::string *Text : {&Result.Out, &Result.Err})
     *Text = unstaged(Plan.Workspace, *Text);
+  Result.Err = Messages.signedAsProgram(Result.Err);
   for (std::string &Line : Result.Notes)
     Line = unstaged(Plan.Workspace, Line);
   Times.divide(ID, std::move(Result.Stages));
@@ -356,7 +364,7 @@ Error Executor::explainFailures(ArrayRef<FinishedJob> Unit) const {
       Child::start(Explain, Run, pathOf(Input), Signals.originalMask());
   if (!Process)
     return Process.takeError();
-  errs() << Process->reap(/*Wait=*/true)->Err;
+  errs() << Messages.signedAsProgram(Process->reap(/*Wait=*/true)->Err);
   return Error::success();
 }
 
@@ -396,8 +404,11 @@ Expected<int> Executor::run() {
       return WantsSlot.takeError();
     if (Error E = concludeUnits())
       return E;
-    if (Children.empty())
+    if (UnitsReported == Units.size())
       break;
+    // The user's program waits for the conclusion of all other units.
+    if (Children.empty())
+      continue;
     waitForEvent(*WantsSlot);
     if (Signals.interrupted())
       return 1;

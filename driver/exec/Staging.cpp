@@ -31,7 +31,8 @@ void Staging::stage(const std::string &Output, ArrayRef<JobID> Users) {
     bool Reads = is_contained(Work.Inputs, Output) ||
                  is_contained(Work.LateInputs, Output);
     // A join names the passes' outputs only so as to come after them.
-    if (Work.Kind == JobKind::Join && !is_contained(Work.Outputs, Output))
+    if ((Work.Kind == JobKind::Join && !is_contained(Work.Outputs, Output)) ||
+        Work.Kind == JobKind::Run)
       continue;
     if ((Reads && (Work.Kind != JobKind::Verify || Changed.empty())) ||
         Work.Unit != Plan.nodes()[Users.front()].Unit ||

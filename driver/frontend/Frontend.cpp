@@ -1,5 +1,7 @@
 #include "driver/frontend/Frontend.h"
 #include "driver/frontend/ModuleBytes.h"
+#include "driver/frontend/nvcc/Approximations.h"
+#include "driver/frontend/nvcc/GompCalls.h"
 #include "driver/frontend/nvcc/NvccCode.h"
 #include "driver/frontend/nvcc/Preprocessing.h"
 #include "driver/frontend/repairs/DeviceRepairs.h"
@@ -234,6 +236,11 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
     warnAsNvccDoes(*Compiler);
     beforePasses(*Compiler, applyNvccDialect);
   }
+  if (Language.CUDAIsDevice && Compiler->getCodeGenOpts().PrepareForLTO &&
+      hasSetting(*Compiler, NvccSetting))
+    spellOutApproximations(*Compiler);
+  if (hasSetting(*Compiler, GompSetting))
+    beforePasses(*Compiler, adaptToGomp);
   if (llvm::Triple(Compiler->getTargetOpts().Triple).isGPU())
     beforePasses(*Compiler, repairDeviceCode);
   if ((Language.CUDA || offloadsOpenMP(Language)) &&

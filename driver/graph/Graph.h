@@ -40,6 +40,8 @@ public:
 
   /// A folder for temporary files, which must exist while jobs run, or empty.
   std::string Workspace;
+  /// Whether a failure leaves alone the outputs that no job has written to.
+  bool KeepsOldOutputs = false;
 
 private:
   struct FileUse {

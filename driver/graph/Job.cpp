@@ -9,6 +9,8 @@ StringRef kindName(JobKind Kind) {
   switch (Kind) {
   case JobKind::Compile:
     return "compile";
+  case JobKind::ForeignCompile:
+    return "foreign-compile";
   case JobKind::Assemble:
     return "assemble";
   case JobKind::Package:
@@ -39,6 +41,8 @@ StringRef kindName(JobKind Kind) {
     return "sever";
   case JobKind::Archive:
     return "archive";
+  case JobKind::Run:
+    return "run";
   case JobKind::Other:
     return "other";
   }

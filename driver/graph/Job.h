@@ -11,6 +11,8 @@ namespace offload {
 
 enum class JobKind : uint8_t {
   Compile,
+  /// By another compiler, such as the host compiler.
+  ForeignCompile,
   Assemble,
   Package,
   Bundle,
@@ -26,6 +28,9 @@ enum class JobKind : uint8_t {
   HostLink,
   Sever,
   Archive,
+  /// The user's program. It starts once all else is published and reported, and
+  /// has our own streams.
+  Run,
   Other
 };
 

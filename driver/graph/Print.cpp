@@ -29,13 +29,13 @@ void printCommand(raw_ostream &Out, ArrayRef<std::string> Command, bool Quote) {
   Out << Line << '\n';
 }
 
-void printScript(raw_ostream &Out, const Graph &Plan) {
+void printScript(raw_ostream &Out, const Graph &Plan, StringRef Prompt) {
   if (!Plan.Workspace.empty())
-    printCommand(Out, {"/bin/mkdir", "-p", Plan.Workspace}, true);
+    printCommand(Out << Prompt, {"/bin/mkdir", "-p", Plan.Workspace}, true);
   for (JobID ID = 0; ID < Plan.nodes().size(); ++ID)
-    printCommand(Out, Plan.job(ID).command(), true);
+    printCommand(Out << Prompt, Plan.job(ID).command(), true);
   if (!Plan.Workspace.empty())
-    printCommand(Out, {"/bin/rm", "-r", Plan.Workspace}, true);
+    printCommand(Out << Prompt, {"/bin/rm", "-r", Plan.Workspace}, true);
 }
 
 static json::Array toJson(ArrayRef<std::string> List) {

@@ -11,7 +11,11 @@ namespace offload {
 void printCommand(llvm::raw_ostream &Out, ArrayRef<std::string> Command,
                   bool Quote);
 
-void printScript(llvm::raw_ostream &Out, const Graph &Plan);
+/// Starts each line of nvcc's --dryrun and -v.
+inline constexpr llvm::StringLiteral NvccPrompt = "#$";
+
+void printScript(llvm::raw_ostream &Out, const Graph &Plan,
+                 StringRef Prompt = "");
 void printJson(llvm::raw_ostream &Out, const Graph &Plan);
 void printDot(llvm::raw_ostream &Out, const Graph &Plan);
 

@@ -70,6 +70,15 @@ Strings CommandLine::words(const Arg &Option) const {
   return Words;
 }
 
+Strings CommandLine::optionsLike(std::initializer_list<opt::ID> IDs) const {
+  Strings Words;
+  for (const Arg *Option : ForClang)
+    if (any_of(IDs,
+               [&](opt::ID ID) { return Option->getOption().matches(ID); }))
+      append_range(Words, words(*Option));
+  return Words;
+}
+
 Error CommandLine::readSetting(unsigned ID, StringRef Text) {
   auto [Name, Value] = Text.split('=');
   auto Invalid = [&](StringRef Advice) {
@@ -107,6 +116,15 @@ Error CommandLine::readSetting(unsigned ID, StringRef Text) {
       return createStringError("'" + Text + "' names no source; write " + Name +
                                "=PATH");
     LlvmSource = Value;
+    break;
+  case own::OPT_InstallToolkit:
+    if (Value.empty())
+      return createStringError("'" + Text + "' names no folder; write " + Name +
+                               "=FOLDER");
+    StandInFolder = Value;
+    break;
+  case own::OPT_UseNvcc:
+    NvccPatterns.push_back(Value.str());
     break;
   case own::OPT_Emit:
     if (Value != "fatbin" && Value != "device-link")
@@ -230,7 +248,9 @@ Expected<std::unique_ptr<CommandLine>>
 CommandLine::parse(ArrayRef<const char *> Argv) {
   auto Line = std::make_unique<CommandLine>();
   Line->Program = sys::path::filename(Argv.front());
-  SmallVector<const char *, 0> Expanded(Argv.drop_front());
+  SmallVector<const char *, 0> Expanded;
+  for (StringRef Word : Argv.drop_front())
+    Expanded.push_back(StringSaver(Line->Memory).save(Word).data());
   if (Error E = cl::ExpansionContext(Line->Memory, cl::TokenizeGNUCommandLine)
                     .expandResponseFiles(Expanded))
     return E;
@@ -264,10 +284,12 @@ CommandLine::parse(ArrayRef<const char *> Argv) {
   if (Error E = Line->Codes.finish(Line->Args, Line->Archs))
     return E;
   Line->readInputs();
-  if (is_contained(Line->Args.getAllArgValues(opt::OPT_D), "__NVCC__"))
-    Line->Nvcc = {
-        is_contained(Line->Args.getAllArgValues(opt::OPT_D), "__FAST")};
   return Line;
+}
+
+bool CommandLine::buildsNothing() const {
+  return ShowsCache || ClearsCache || Summarizes || WantsDoctor || ListsSdks ||
+         !LlvmSource.empty() || !StandInFolder.empty();
 }
 
 bool CommandLine::relocatable() const {

@@ -13,10 +13,20 @@ namespace offload {
 
 namespace opt = clang::options;
 
-enum class PlanFormat : uint8_t { None, Script, Json, Dot };
+enum class PlanFormat : uint8_t { None, Script, DryRun, Json, Dot };
 
-/// What --offload-emit has the command stop at.
-enum class Product : uint8_t { Usual, FatBinary, DeviceLink };
+/// What the command stops at, if Clang has no option for that.
+enum class Product : uint8_t {
+  Usual,
+  FatBinary,
+  /// The one image that the fat binary would hold.
+  Image,
+  /// The result of a device link, as a host object or by itself.
+  DeviceLink,
+  LinkedFatBinary,
+  LinkedCubin,
+  LinkedPtx
+};
 
 /// The ways to skip work that --offload-shortcuts leaves on.
 struct Shortcuts {
@@ -25,9 +35,35 @@ struct Shortcuts {
   bool Check = false;
 };
 
-/// What nvcc's options ask of a CUDA source, and Clang's cannot say.
+/// What the host side of a CUDA source must have in common with the sources
+/// that the host compiler compiles.
+struct HostTraits {
+  std::string Triple;
+  bool IsGcc = false;
+  /// Its search path for C++, and the folder in that which has the compiler's
+  /// own headers, such as stdarg.h.
+  Strings Headers;
+  std::string OwnHeaders;
+  /// The definitions that a wrapper such as mpicxx adds.
+  Strings Definitions;
+  /// Its values of __cplusplus and _OPENMP, or 0.
+  unsigned Standard = 0, OpenMP = 0;
+};
+
+/// What nvcc's options ask for, and Clang's cannot say.
 struct NvccDialect {
-  bool HasFastMath = false, OptimizesHost = false;
+  HostTraits Host;
+  bool HasFastMath = false, HasStaticStubs = false, HidesEntities = false;
+  bool LinksDeviceRuntime = true;
+  /// Whether a device link makes just the command's architectures. Otherwise it
+  /// makes those of its objects.
+  bool DictatesArchitectures = false;
+  /// Whether a device link keeps the objects' PTX in its fat binary.
+  bool KeepsRelocatablePtx = false;
+  /// Whether each job's command is printed.
+  bool IsVerbose = false;
+  /// The folder in which to keep PTX, cubins and fat binaries.
+  std::optional<std::string> KeepFolder;
 };
 
 class CommandLine {
@@ -59,6 +95,10 @@ public:
   bool WantsDoctor = false, ListsSdks = false;
   /// The value of --offload-build-runtime, or empty.
   std::string LlvmSource;
+  /// The value of --offload-install-toolkit, or empty.
+  std::string StandInFolder;
+  /// The values of --offload-use-nvcc.
+  Strings NvccPatterns;
   /// --offload-explain, --offload-cache-stats and --offload-cache-clear.
   bool Explains = false, ShowsCache = false, ClearsCache = false,
        Summarizes = false;
@@ -67,13 +107,19 @@ public:
   Strings Archs;
   CudaCodes Codes;
   bool HasCudaSource = false, HasHipSource = false;
-  /// Set if CUDA sources are in nvcc's dialect.
+  /// Set if the command is nvcc's, and so its CUDA sources are in that dialect.
   std::optional<NvccDialect> Nvcc;
 
   /// \p Arg as the user typed it.
   Strings words(const llvm::opt::Arg &Arg) const;
 
+  /// The words of those of Clang's options that match.
+  Strings optionsLike(std::initializer_list<opt::ID> IDs) const;
+
+  /// Whether it only asks about the installation or the cache, or changes them.
+  bool buildsNothing() const;
   bool relocatable() const;
+  bool stopsAtDeviceLink() const { return Emits >= Product::DeviceLink; }
   bool compresses() const;
   bool usesDeviceLibraries() const;
   bool offloadsOpenMP() const;

@@ -2,7 +2,6 @@
 #include "bundler/DeviceTarget.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 namespace options = clang::options;
@@ -13,29 +12,46 @@ static std::string ptxOf(StringRef Pass) {
   return ("compute_" + Pass.split('_').second).str();
 }
 
+std::string withoutFamily(StringRef Arch) { return Arch.rtrim('f').str(); }
+
 static unsigned numberOf(StringRef Code) {
   unsigned Number = 0;
   StringRef Digits = Code.split('_').second;
   return Digits.consumeInteger(10, Number) ? 0 : Number;
 }
 
+/// \p Code as ptxas is to make it from the PTX \p Virtual, or empty if it
+/// cannot.
+static std::string madeFrom(StringRef Virtual, StringRef Code) {
+  auto [Form, Name] = Code.split('_');
+  bool IsSame = Name == Virtual.split('_').second;
+  if (Form == "compute" || Form == "lto" || Virtual.ends_with("a"))
+    return IsSame && is_contained({"compute", "lto", "sm"}, Form) ? Code.str()
+                                                                  : "";
+  if (Form != "sm" || numberOf(Code) < numberOf(Virtual))
+    return "";
+  if (!Virtual.ends_with("f"))
+    return Code.str();
+  if (numberOf(Code) / 10 != numberOf(Virtual) / 10)
+    return "";
+  return (Code + (isDigit(Code.back()) ? "f" : "")).str();
+}
+
 Error CudaCodes::add(StringRef Text) {
   auto [Virtual, List] = Text.split(':');
   SmallVector<StringRef> Codes;
   SplitString(List, Codes, ",; \t\r\n");
-  auto Invalid = [&](const Twine &Why) {
-    return createStringError("invalid value in '--offload-gencode=" + Text +
-                             "'; " + Why);
-  };
   if (!Virtual.starts_with("compute_") || !numberOf(Virtual) || Codes.empty())
-    return Invalid("write it as compute_80:sm_80,sm_86,compute_80");
+    return createStringError(
+        "invalid value in '--offload-gencode=" + Text +
+        "'; write it as compute_80:sm_80,sm_86,compute_80");
   Strings &All = ByPass[("sm_" + Virtual.split('_').second).str()];
   for (StringRef Code : Codes) {
-    if (Code != Virtual &&
-        (!Code.starts_with("sm_") || numberOf(Code) < numberOf(Virtual)))
-      return Invalid(Code + " cannot be made from " + Virtual);
-    if (!is_contained(All, Code))
-      All.push_back(Code.str());
+    std::string Made = madeFrom(Virtual, Code);
+    if (Made.empty())
+      return createStringError(Code + " cannot be made from " + Virtual);
+    if (!is_contained(All, Made))
+      All.push_back(Made);
   }
   return Error::success();
 }
@@ -47,6 +63,10 @@ Error CudaCodes::finish(const llvm::opt::ArgList &Args, Strings &Archs) {
     PtxOptions.emplace_back(
         Option->getValue(),
         Option->getOption().matches(options::OPT_cuda_include_ptx_EQ));
+  // The planner makes a family's pass from that of its first GPU.
+  for (const std::string &Pass : passes())
+    if (is_contained(Archs, withoutFamily(Pass)))
+      ByPass[withoutFamily(Pass)];
   for (auto &[Pass, Codes] : ByPass) {
     if (is_contained(Archs, Pass) && !is_contained(Codes, Pass))
       Codes.push_back(Pass);
@@ -54,14 +74,21 @@ Error CudaCodes::finish(const llvm::opt::ArgList &Args, Strings &Archs) {
     if (includesPtx(Pass) && !is_contained(Codes, ptxOf(Pass)))
       Codes.push_back(ptxOf(Pass));
   }
-  StringSet<> Made(from_range, Archs);
+  // A fat binary can hold two images for one GPU. In a package, they would look
+  // like two sources.
+  bool IsPackaged =
+      Args.hasFlag(options::OPT_fgpu_rdc, options::OPT_fno_gpu_rdc, false) &&
+      Args.hasFlag(options::OPT_offload_new_driver,
+                   options::OPT_no_offload_new_driver, true);
   for (const std::string &Pass : passes()) {
-    for (const std::string &Gpu : gpusOf(Pass))
-      if (!Made.insert(Gpu).second)
+    for (const std::string &Gpu : linkedOf(Pass)) {
+      if (!is_contained(Archs, Gpu))
+        Archs.push_back(Gpu);
+      else if (IsPackaged && !gpusOf(Pass).empty())
         return createStringError(
             "the code for " + Gpu +
             " is asked for twice, from different architectures");
-    append_range(Archs, linkedOf(Pass));
+    }
   }
   return Error::success();
 }
@@ -73,13 +100,25 @@ Strings CudaCodes::passes() const {
 
 Strings CudaCodes::gpusOf(const std::string &Pass) const {
   Strings Gpus = of(Pass);
-  erase(Gpus, ptxOf(Pass));
+  erase_if(Gpus, [](StringRef Code) { return !Code.starts_with("sm_"); });
   return Gpus;
 }
 
 Strings CudaCodes::linkedOf(const std::string &Pass) const {
   Strings Gpus = gpusOf(Pass);
   return Gpus.empty() ? Strings{Pass} : Gpus;
+}
+
+bool CudaCodes::isVirtual(StringRef Gpu) const {
+  bool IsNamed = false;
+  for (const auto &[Pass, Codes] : ByPass) {
+    if (!is_contained(linkedOf(Pass), Gpu))
+      continue;
+    if (Codes != Strings{ptxOf(Pass)})
+      return false;
+    IsNamed = true;
+  }
+  return IsNamed;
 }
 
 bool CudaCodes::includesPtx(StringRef Pass) const {

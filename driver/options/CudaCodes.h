@@ -9,7 +9,12 @@
 
 namespace offload {
 
-/// A pass is named as sm_80. A code is sm_86, or compute_80 for PTX.
+/// Clang knows no target for a family, such as sm_100f. This is the one whose
+/// front end serves for \p Arch.
+std::string withoutFamily(StringRef Arch);
+
+/// A pass is named as sm_80. A code is sm_86, compute_80 for PTX, or lto_80 for
+/// bitcode.
 class CudaCodes {
 public:
   /// Takes the value of --offload-gencode.
@@ -20,18 +25,26 @@ public:
 
   /// Those that --offload-gencode names.
   Strings passes() const;
-  /// For such a pass: all of its codes, and those that are not PTX.
+  /// For such a pass: all of its codes, and those that are machine code.
   const Strings &of(const std::string &Pass) const { return ByPass.at(Pass); }
   Strings gpusOf(const std::string &Pass) const;
   /// The same as gpusOf(), or else the pass's own architecture.
   Strings linkedOf(const std::string &Pass) const;
+  /// Whether a link is to embed no machine code for \p Gpu, which stands only
+  /// for PTX.
+  bool isVirtual(StringRef Gpu) const;
   /// Whether the relocatable code for \p Gpu is to be embedded as PTX too.
   bool wantsPtx(StringRef Gpu) const;
 
 private:
   bool includesPtx(StringRef Pass) const;
 
-  std::map<std::string, Strings> ByPass;
+  struct ByNumber {
+    bool operator()(StringRef A, StringRef B) const {
+      return A.compare_numeric(B) < 0;
+    }
+  };
+  std::map<std::string, Strings, ByNumber> ByPass;
   /// The values of --cuda-include-ptx and of its negation, in order.
   std::vector<std::pair<std::string, bool>> PtxOptions;
 };

@@ -41,6 +41,12 @@ def Sdks : Switch<"offload-sdks",
 def BuildRuntime : Setting<"offload-build-runtime", "<path>",
   "Build OpenMP's runtime for GPUs from LLVM's source\n"
   "tree or tarball, for later commands to use">;
+def InstallToolkit : Setting<"offload-install-toolkit", "<folder>",
+  "Make a folder that stands in for the CUDA toolkit, with\n"
+  "offload-nvcc as its nvcc">;
+def UseNvcc : Setting<"offload-use-nvcc", "<patterns>",
+  "Have offload-nvcc hand the sources that match to the\n"
+  "toolkit's own nvcc">;
 def Verify : Setting<"offload-verify", "<mode>",
   "Make a kernel or variable that would not register an\n"
   "error (the default), or only warn">;

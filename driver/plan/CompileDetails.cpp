@@ -42,9 +42,10 @@ static bool isBesideThePoint(Stage Which, StringRef Flag, StringRef Arg) {
                          "-fopenmp-host-ir-file-path"},
                         Flag);
   case Stage::SharedParse:
-    return any_of(
-        std::array{"-target-cpu", "-target-feature", "-mlink-builtin-bitcode"},
-        [&](StringRef Own) { return Flag == Own || Arg == Own; });
+    return (Arg.starts_with("-D__CUDA_ARCH_") && Arg.contains("SPECIFIC__=")) ||
+           any_of(std::array{"-target-cpu", "-target-feature",
+                             "-mlink-builtin-bitcode"},
+                  [&](StringRef Own) { return Flag == Own || Arg == Own; });
   }
   llvm_unreachable("unknown stage");
 }
@@ -143,11 +144,12 @@ rootOf(ArrayRef<std::string> Args, size_t Index, ArrayRef<std::string> Roots) {
 
 /// Whether the output depends on where \p Roots are, in spite of the maps.
 static bool isTiedTo(ArrayRef<std::string> Roots, ArrayRef<std::string> Args) {
-  // Clang's older driver names relocatable CUDA code by a hash of its path.
-  bool IsTied = is_contained(Args, "-MV") ||
-                is_contained(Args, AbsolutePathsFlag) ||
-                (is_contained(Args, "-fgpu-rdc") &&
-                 is_contained(Args, "-fcuda-include-gpubinary"));
+  // Without an ID, Clang names a module in nvcc's format by a hash of its path.
+  bool IsTied =
+      is_contained(Args, "-MV") || is_contained(Args, AbsolutePathsFlag) ||
+      (is_contained(Args, "-fgpu-rdc") &&
+       is_contained(Args, "-fcuda-include-gpubinary") &&
+       none_of(Args, [](StringRef Arg) { return Arg.starts_with("-cuid="); }));
   for (size_t Index = 0; Index < Args.size(); ++Index)
     IsTied |= !rootOf(Args, Index, Roots) && any_of(Roots, [&](StringRef Root) {
       return pathIn(Args, Index) == StringRef::npos

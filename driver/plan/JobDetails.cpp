@@ -3,6 +3,7 @@
 
 #include "driver/plan/Planner.h"
 #include "driver/toolchain/ToolOptions.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -49,8 +50,14 @@ Job toJob(const ClangCommand &Clangs) {
 }
 
 /// Whether the path of a job's output may end up in a file.
-static bool recordsOutputPath(const Job &Work, const Workspace &Files) {
-  Strings Command = Work.command();
+static bool recordsOutputPath(const Job &Work, const CommandLine &Line,
+                              const Workspace &Files) {
+  Strings Command;
+  for (const std::string &Word : Work.command())
+    if (StringRef List = Word; List.consume_front("-Wl,"))
+      append_range(Command, split(List, ','));
+    else
+      Command.push_back(Word);
   auto HasOption = [&](ArrayRef<StringRef> Names) {
     return any_of(Command, [&](StringRef Arg) {
       return Arg.starts_with("-") && any_of(Names, [&](StringRef Name) {
@@ -61,6 +68,17 @@ static bool recordsOutputPath(const Job &Work, const Workspace &Files) {
   if (Work.Kind == JobKind::Compile)
     return Work.Arch.empty() || HasOption({"emit-pch", "emit-module",
                                            "emit-reduced", "emit-header"});
+  // A host compiler names its other files after the output, and a thin archive
+  // has paths that start from its own.
+  if (Work.Kind == JobKind::Archive)
+    return is_contained(Command, "-T") || HasOption({"thin"});
+  bool IsDriver = Work.Kind == JobKind::ForeignCompile ||
+                  (Work.Kind == JobKind::HostLink && Line.Nvcc);
+  if (IsDriver &&
+      HasOption({"coverage", "fprofile", "ftest-coverage", "fstack-usage",
+                 "fcallgraph-info", "fdump", "fsave-optimization-record",
+                 "ftime-trace", "gsplit-dwarf", "save-temps"}))
+    return true;
   if (Work.Kind != JobKind::HostLink && Work.Kind != JobKind::DeviceLink)
     return false;
   // The user's response file may hold any of the options below.
@@ -70,7 +88,8 @@ static bool recordsOutputPath(const Job &Work, const Workspace &Files) {
     return true;
   // Linkers for other formats than ELF always record it. Without a soname, it
   // names the base version.
-  return (Work.Kind == JobKind::HostLink && !HasOption({"eh-frame-hdr"})) ||
+  return (Work.Kind == JobKind::HostLink && !IsDriver &&
+          !HasOption({"eh-frame-hdr"})) ||
          HasOption({"Map", "dependency-file", "save-temps", "separate-debug",
                     "plugin-opt=save-temps", "repro", "incremental"}) ||
          (HasOption({"version-script", "default-symver", "script", "T"}) &&
@@ -129,7 +148,7 @@ static bool mayUseThreads(const Job &Work, const CudaSdk &Cuda,
 }
 
 void Planner::add(Job Work) {
-  Work.RecordsOutputPath = recordsOutputPath(Work, Files);
+  Work.RecordsOutputPath = recordsOutputPath(Work, Line, Files);
   if (is_contained({JobKind::Assemble, JobKind::Optimize, JobKind::DeviceLink},
                    Work.Kind)) {
     ToolDetails Details = describeTool(Work, Files);

@@ -23,6 +23,15 @@ const std::string *Planner::unitOf(StringRef Path) const {
   return Producer ? &Jobs.nodes()[*Producer].Unit : nullptr;
 }
 
+void PlannedCode::addInNvccFormat(StringRef Code) {
+  IsInNvccFormat = true;
+  DeviceTarget Target{object::OFK_Cuda, NvidiaTriple,
+                      "sm_" + Code.split('_').second.str()};
+  if (none_of(Images,
+              [&](const DeviceImage &Each) { return Each.Target == Target; }))
+    Images.push_back({Target});
+}
+
 Job stepJob(JobKind Kind, StringRef Step, StringRef Unit, StringRef Output) {
   Job Work{{.Kind = Kind, .Unit = Unit.str()},
            {.Args = {ownPath(), (StepFlag + Step).str()}}};
@@ -102,9 +111,8 @@ static Error finishDeviceCode(Planner &P, Strings Args,
   return Error::success();
 }
 
-Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
-                        const ClangDriver &Clang) {
-  Planner P{Line, Installed, Workspace(Line)};
+/// Returns the number of sources.
+static Expected<size_t> planClangsInputs(Planner &P, const ClangDriver &Clang) {
   Commands All = P.Files.adopt(Clang);
   auto Link = find_if(All, [](const ClangCommand &Each) {
     return Each.Work.Kind == JobKind::HostLink ||
@@ -127,8 +135,57 @@ Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
       P.add(toJob(After));
     }
   }
+  return Sources.size();
+}
+
+static void planArchive(Planner &P, const RequestedArchive &Archive,
+                        ArrayRef<std::string> Objects) {
+  Job Work{{.Kind = JobKind::Archive,
+            .Unit = Archive.Output,
+            .Inputs = Objects,
+            .Outputs = {Archive.Output}}};
+  // The archiver would add to a library that is there.
+  Work.Args = {"/bin/rm", "-f", "--", Argument::output("", Archive.Output)};
+  P.add(Work);
+  Work.Args = {Archive.Command.begin(), Archive.Command.end()};
+  Work.Args.push_back(Argument::output("", Archive.Output));
+  for (const std::string &Object : Objects)
+    Work.Args.push_back(Argument::input("", Object));
+  Work.TakesResponseFile = true;
+  P.add(std::move(Work));
+}
+
+/// As with nvcc, the program finds the toolkit's libraries.
+static void planRun(Planner &P, const BuildRequest &Asked) {
+  Job Work{{.Kind = JobKind::Run, .Unit = "run " + Asked.Run.front()},
+           {.Args = {"/bin/sh", "-c",
+                     "LD_LIBRARY_PATH=$0${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "
+                     "exec \"$@\"",
+                     P.Installed.cuda().LibraryDir}}};
+  append_range(Work.Args, Asked.Run);
+  if (Asked.Link)
+    Work.Inputs = {Asked.Link->Output};
+  P.add(std::move(Work));
+}
+
+Expected<Plan> makePlan(const BuildRequest &Asked, Sdks &Installed,
+                        const ClangDriver *Clang) {
+  Planner P{*Asked.Line, Installed, Workspace(*Asked.Line)};
+  size_t Sources = 0;
+  Strings Objects;
+  if (Error E = Clang ? planClangsInputs(P, *Clang).moveInto(Sources)
+                      : planRequestedInputs(P, Asked).moveInto(Objects))
+    return E;
+  if (Asked.Link)
+    if (Error E = planLink(P, *Asked.Link, Objects))
+      return E;
+  if (Asked.Archive)
+    planArchive(P, *Asked.Archive, Objects);
+  if (!Asked.Run.empty())
+    planRun(P, Asked);
   P.Jobs.Workspace = P.Files.folder();
-  return Plan{std::move(P.Jobs), !P.Offloads && Sources.size() <= 1,
+  P.Jobs.KeepsOldOutputs = P.Line.Nvcc.has_value();
+  return Plan{std::move(P.Jobs), Clang && !P.Offloads && Sources <= 1,
               std::move(P.FinalCheck)};
 }
 

@@ -1,10 +1,11 @@
-// Turns the commands that Clang would run into our graph. It reads the link's
-// inputs, and runs nothing.
+// Turns a request, and the commands that Clang would run for it, into our
+// graph. It reads the link's inputs, and runs nothing.
 
 #ifndef OFFLOAD_DRIVER_PLAN_PLANNER_H
 #define OFFLOAD_DRIVER_PLAN_PLANNER_H
 
 #include "driver/graph/Graph.h"
+#include "driver/options/BuildRequest.h"
 #include "driver/plan/Workspace.h"
 #include "driver/toolchain/sdks/Sdks.h"
 #include <set>
@@ -20,8 +21,9 @@ struct Plan {
   Strings FinalCheck;
 };
 
-Expected<Plan> makePlan(const CommandLine &Line, Sdks &Installed,
-                        const ClangDriver &Clang);
+/// \p Clang has read the request's line. It is null if that has no inputs.
+Expected<Plan> makePlan(const BuildRequest &Asked, Sdks &Installed,
+                        const ClangDriver *Clang);
 
 /// The plan for a host link that someone else has put together.
 Expected<Plan> makeLinkPlan(const CommandLine &Line, Sdks &Installed,
@@ -37,6 +39,10 @@ struct PlannedCode {
   std::vector<DeviceImage> Images;
   bool HasBitcode = false;
   bool MayHaveEntries = true;
+  bool IsInNvccFormat = false;
+
+  /// \p Code is such as sm_80 or compute_80.
+  void addInNvccFormat(StringRef Code);
 };
 
 struct Planner {
@@ -72,6 +78,16 @@ Job stepJob(JobKind Kind, StringRef Step, StringRef Unit, StringRef Output);
 void addImage(Job &Step, const DeviceTarget &Target, StringRef Path,
               ArrayRef<std::string> Conditions = {});
 
+/// Plans the request's own inputs, and returns the objects and libraries that
+/// they are or become. (RequestedInputs.cpp)
+Expected<Strings> planRequestedInputs(Planner &P, const BuildRequest &Asked);
+
+/// Adds the job of an assembler, a device linker or fatbinary. (Source.cpp)
+Error addVendorTool(Planner &P, const ClangCommand &Tool);
+
+/// Tells a later link what \p FatBinary will hold. (Source.cpp)
+void noteRelocatableImages(Planner &P, const ClangCommand &FatBinary);
+
 /// Plans the jobs of one source file. (Source.cpp)
 Error planSource(Planner &P, StringRef Source, Commands Passes);
 
@@ -95,6 +111,16 @@ std::vector<Job> separatePassOutputs(Planner &P, StringRef Source,
 /// Assembles and embeds what --offload-gencode asks for. (Gencode.cpp)
 void planGencode(Planner &P, Commands &Passes);
 
+/// Has fatbinary or a packager take \p Path as \p Code. (Gencode.cpp)
+void addImage(ClangCommand &Container, StringRef Code, const std::string &Path);
+
+/// Has all \p Passes write and read \p New in place of \p Old. (Gencode.cpp)
+void renameFile(llvm::MutableArrayRef<ClangCommand> Passes,
+                const std::string &Old, const std::string &New);
+
+/// Moves the files that nvcc's --keep asks for. (KeptFiles.cpp)
+void keepIntermediates(Planner &P, StringRef Source, Commands &Passes);
+
 /// Plans \p Source as device code if it is AMDGPU assembly that Clang took for
 /// the host's, and says whether it did. (AmdgpuInputs.cpp)
 Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
@@ -106,6 +132,8 @@ void planAmdgpuObjects(Planner &P, ClangCommand &Link);
 
 /// Plans the link, or the archive of --emit-static-lib. (link/Link.cpp)
 Error planLink(Planner &P, ClangCommand Link);
+Error planLink(Planner &P, const RequestedLink &Link,
+               ArrayRef<std::string> Objects);
 
 } // namespace offload
 

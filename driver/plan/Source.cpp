@@ -7,8 +7,10 @@
 #include "driver/plan/link/FatBinary.h"
 #include "driver/plan/targets/TargetPlanner.h"
 #include "driver/toolchain/ClangArguments.h"
+#include "driver/toolchain/HostMacros.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/PrecompiledHeader.h"
+#include "driver/toolchain/SdkIdentity.h"
 #include "driver/toolchain/VendorTools.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -48,10 +50,10 @@ private:
   Error addBundler(const ClangCommand &Bundler);
   void addPackage(const ClangCommand &Packager);
   Error addFinishedPackage(ClangCommand &Wrapper);
-  Error addVendorTool(ClangCommand &Tool);
 
   void dropArchiveUnbundling();
-  Error stopAtFatBinary();
+  void adaptPasses();
+  Error stopAtDeviceCode();
 
   Planner &P;
   StringRef Source;
@@ -117,7 +119,6 @@ bool SourcePlanner::maySplit(const ClangCommand &Pass) const {
 void SourcePlanner::addPass(ClangCommand &Pass) {
   JobOutline &Work = Pass.Work;
   Pass.Command[0] = ownPath();
-  adaptPass(Pass, P.Installed);
   // With -save-temps, Clang's new driver packages HIP bitcode unoptimized.
   if (Pass.WritesBitcode && P.Line.Args.hasArg(opt::OPT_save_temps_EQ) &&
       any_of(packagedImages(Passes), [&](const PackagedImage &Image) {
@@ -232,7 +233,16 @@ Error SourcePlanner::addFinishedPackage(ClangCommand &Wrapper) {
   return Error::success();
 }
 
-Error SourcePlanner::addVendorTool(ClangCommand &Tool) {
+void noteRelocatableImages(Planner &P, const ClangCommand &FatBinary) {
+  PlannedCode &Code = P.Code[FatBinary.Work.Unit];
+  Code.IsInNvccFormat = true;
+  for (StringRef Spec : FatBinary.valuesJoinedTo("--image3=kind="))
+    Code.addInNvccFormat(((Spec.starts_with("elf") ? "sm_" : "compute_") +
+                          Spec.split(",sm=").second.split(',').first)
+                             .str());
+}
+
+Error addVendorTool(Planner &P, const ClangCommand &Tool) {
   if (Tool.Work.Kind == JobKind::DeviceLink)
     if (Error E = checkNoEntryPoint(Tool.Command))
       return E;
@@ -245,6 +255,8 @@ Error SourcePlanner::addVendorTool(ClangCommand &Tool) {
 }
 
 Error SourcePlanner::add(ClangCommand &Each) {
+  if (Each.runs("fatbinary") && P.Line.relocatable())
+    noteRelocatableImages(P, Each);
   if (Each.Work.Kind == JobKind::Compile)
     addPass(Each);
   else if (Each.Work.Kind == JobKind::Package)
@@ -254,7 +266,7 @@ Error SourcePlanner::add(ClangCommand &Each) {
   else if (Each.runs("clang-linker-wrapper"))
     return addFinishedPackage(Each);
   else
-    return addVendorTool(Each);
+    return addVendorTool(P, Each);
   return Error::success();
 }
 
@@ -273,15 +285,31 @@ void SourcePlanner::dropArchiveUnbundling() {
     });
 }
 
-Error SourcePlanner::stopAtFatBinary() {
+void SourcePlanner::adaptPasses() {
+  for (ClangCommand &Each : Passes)
+    if (Each.Work.Kind == JobKind::Compile)
+      adaptPass(Each, P.Installed);
+  if (P.Line.Nvcc)
+    shareHostMacros(Passes);
+  stateSdkIdentity(Passes, P.Installed);
+}
+
+/// The fat binary, or its one image, takes the place of the host's object.
+Error SourcePlanner::stopAtDeviceCode() {
   auto Last = find_if(
       Passes, [](const ClangCommand &Each) { return Each.runs("fatbinary"); });
   if (Last == Passes.end() || !P.Line.Args.hasArg(opt::OPT_c))
     return createStringError(
         "--offload-emit=fatbin takes -c and a CUDA source");
-  *Last->valueOf("--create") =
-      (Last->Work.Outputs = Passes.back().Work.Outputs).front();
-  Passes.erase(Last + 1, Passes.end());
+  bool IsImage = P.Line.Emits == Product::Image;
+  const ClangCommand Host = Passes.back();
+  std::string Made = (IsImage ? Last->Work.Inputs : Last->Work.Outputs).front();
+  Passes.erase(IsImage ? Last : Last + 1, Passes.end());
+  renameFile(Passes, Made, Host.Work.Outputs.front());
+  if (const std::string *File = Host.valueOf("-dependency-file");
+      File && !Passes.front().has("-dependency-file"))
+    Passes.front().Command.insert(find(Passes.front().Command, "-MT"),
+                                  {"-dependency-file", *File});
   return Error::success();
 }
 
@@ -291,11 +319,13 @@ Error SourcePlanner::run() {
   P.Offloads |= Offloads;
   dropArchiveUnbundling();
   planGencode(P, Passes);
-  if (P.Line.Emits == Product::FatBinary)
-    if (Error E = stopAtFatBinary())
-      return E;
   if (Error E = includeOriginalHeaders(Passes))
     return E;
+  adaptPasses();
+  if (P.Line.Emits == Product::FatBinary || P.Line.Emits == Product::Image)
+    if (Error E = stopAtDeviceCode())
+      return E;
+  keepIntermediates(P, Source, Passes);
   assignCompilationID(P.Line, Source, Passes);
   for (ClangCommand &Each : Passes) {
     Each.Work.Unit = Source;

@@ -25,9 +25,9 @@ public:
   std::vector<ClangCommand> adopt(const ClangDriver &Clang);
 
   const std::string &path() const { return Folder; }
-  /// The same, but empty if nothing will be in it.
+  /// The same, but empty if nothing will be in it or be named after it.
   std::string folder() const {
-    return Names.empty() && Line.Launcher.empty() ? "" : Folder;
+    return Names.empty() && Line.Launcher.empty() && !Line.Nvcc ? "" : Folder;
   }
 
 private:

@@ -11,11 +11,13 @@
 #include "wrapper/edit/TableEdits.h"
 #include "wrapper/edit/UnusedVariables.h"
 #include "wrapper/inputs/CompilationIDs.h"
+#include "wrapper/inputs/NvccObjects.h"
 #include "wrapper/inputs/StubNames.h"
 #include "wrapper/select/DeviceInputs.h"
 #include "wrapper/select/DeviceRuntime.h"
 #include "wrapper/select/OpenMPVariables.h"
 #include "wrapper/select/PatchedInputs.h"
+#include "wrapper/select/TargetChoice.h"
 #include "wrapper/verify/Verification.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -158,6 +160,8 @@ Error selectStep(const StepArgs &Args) {
     return Link.takeError();
   // Bitcode gets its symbol table from its target.
   initializeTargets();
+  Link->Inputs.Assembler = Args.last("assembler");
+  offerImagesFor(Link->Inputs, dictatedCudaArchitectures(Args.all("arch")));
   Expected<Selection> Chosen =
       selectMembers(*Link, Args.all("arch"), Args.last("scratch"));
   if (!Chosen)

@@ -31,7 +31,7 @@ static constexpr Step Steps[] = {
     {"merge-dependencies", "!output !input phony", mergeDependenciesStep},
     {"select",
      "!scratch !manifest source target arch host-list stand-in drop-unused "
-     "writable-table dry-run warn runtime-list device-runtime",
+     "writable-table dry-run warn runtime-list device-runtime assembler",
      selectStep},
     {"stub-names", "!output", stubNamesStep},
     {"verify", "!output !manifest image warn", verifyStep},

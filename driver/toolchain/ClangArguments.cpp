@@ -32,14 +32,15 @@ Strings rocmArguments(const CommandLine &Line, const RocmSdk &Rocm) {
     Args.push_back("--hip-version=" + Rocm.FullVersion);
   if (!Rocm.DeviceLibraryDir.empty() && Line.usesDeviceLibraries())
     Args.push_back("--rocm-device-lib-path=" + Rocm.DeviceLibraryDir);
-  // Clang's default is version 6, which a ROCm without that library cannot run.
-  // Generic targets exist only in that version.
-  if (!Rocm.DeviceLibraryDir.empty() &&
-      none_of(Line.Archs,
+  // Generic targets exist only in Clang's default version.
+  if (none_of(Line.Archs,
               [](StringRef Arch) { return Arch.contains("-generic"); }) &&
-      !Line.Args.hasArg(opt::OPT_mcode_object_version_EQ) &&
-      !sys::fs::exists(Rocm.DeviceLibraryDir + "/oclc_abi_version_600.bc"))
-    Args.emplace_back("-mcode-object-version=5");
+      !Line.Args.hasArg(opt::OPT_mcode_object_version_EQ))
+    // OpenMP's own runtime loads its code, and takes no version before 5.
+    if (unsigned Version =
+            std::max(Rocm.CodeObjectVersion, Line.offloadsOpenMP() ? 5U : 4U);
+        Version < 6)
+      Args.push_back("-mcode-object-version=" + utostr(Version));
   return Args;
 }
 
@@ -179,7 +180,7 @@ Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed) {
 
   if (Line.HasCudaSource)
     for (const std::string &Pass : Line.Codes.passes())
-      Args.push_back("--offload-arch=" + Pass);
+      Args.push_back("--offload-arch=" + withoutFamily(Pass));
   // Clang's default is sm_52.
   if (Line.HasCudaSource && Line.Archs.empty() &&
       Installed.cuda().oldestArch() > 52)
@@ -281,16 +282,39 @@ static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
   Command.insert(Wrapper + 1, Added.begin(), Added.end());
 }
 
+/// The toolkit's headers and programs choose their code by these.
+static void defineSuffixMacros(ClangCommand &Pass, const CudaSdk &Cuda) {
+  StringRef Arch = Pass.Work.Target.Arch;
+  constexpr unsigned First = 12090;
+  if (!Arch.consume_front("sm_") || isDigit(Arch.back()) ||
+      (Cuda.Version && Cuda.Version < First))
+    return;
+  std::string Value = ("_SPECIFIC__=" + Arch.drop_back() + "0").str();
+  Strings Words = {"-D__CUDA_ARCH_FAMILY" + Value};
+  if (Arch.ends_with("a"))
+    Words.push_back("-D__CUDA_ARCH" + Value);
+  Pass.Command.insert(find(Pass.Command, "-resource-dir"), Words.begin(),
+                      Words.end());
+}
+
 static void adaptCudaPass(ClangCommand &Pass, const CommandLine &Line,
                           const CudaSdk &Cuda) {
+  defineSuffixMacros(Pass, Cuda);
   Strings &Command = Pass.Command;
   auto Wrapper = find(Command, "__clang_cuda_runtime_wrapper.h");
   if (Wrapper == Command.end())
     return;
   if (Line.Nvcc)
-    adaptNvccPass(Pass, Line, Cuda);
+    adaptNvccPass(Pass, *Line.Nvcc, Cuda);
   else
     Command.insert(Wrapper + 1, {"-include", ownHeader("cuda_compat.h")});
+  // Clang's sqrtf would be approximate. Its __builtin_sqrtf is not.
+  if (!Line.Nvcc && Pass.onDevice() &&
+      !Pass.has("-fgpu-approx-transcendentals") && !Pass.has("-fapprox-func") &&
+      none_of(Command,
+              [](StringRef Arg) { return Arg.contains("__CUDA_PREC_SQRT="); }))
+    Command.insert(find(Command, "-x"),
+                   {"-mllvm", "-nvvm-reflect-add=__CUDA_PREC_SQRT=1"});
   // The toolkit would define the device runtime's functions as stubs that fail.
   if (!Line.Nvcc && Pass.has("-fgpu-rdc"))
     Command.insert(find(Command, "-x"), {"-D", "__CUDACC_INTERNAL_NO_STUBS__"});

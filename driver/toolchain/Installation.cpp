@@ -45,6 +45,10 @@ const std::string &clangPath() {
   return Path;
 }
 
+std::string ownProgram(StringRef Name) {
+  return (parent_path(ownPath()) + "/" + Name).str();
+}
+
 std::string ownResource(const Twine &Name) {
   return (parent_path(parent_path(ownPath())) + "/lib/offload-clang/" + Name)
       .str();

@@ -16,6 +16,9 @@ std::string llvmTool(StringRef Name);
 /// Clang's library finds its headers, tools and runtimes relative to this.
 const std::string &clangPath();
 
+/// One of the programs beside this one.
+std::string ownProgram(StringRef Name);
+
 /// A file or folder in our lib/offload-clang.
 std::string ownResource(const Twine &Name);
 

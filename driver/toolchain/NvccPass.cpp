@@ -1,6 +1,7 @@
 #include "driver/toolchain/NvccPass.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/PassSettings.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -16,20 +17,48 @@ static void erasePairs(Strings &Command, StringRef Flag,
       ++At;
 }
 
-/// nvcc has its host compiler preprocess for the device too, with the host's
-/// options. So nothing but the macros of the architecture tells the two apart.
-static Strings macrosOf(const ClangCommand &Pass, const CommandLine &Line) {
+static Strings macrosOf(const ClangCommand &Pass, const NvccDialect &Dialect) {
   Strings Words = {"-D", NvccSetting.str()};
+  if (Dialect.HasStaticStubs)
+    append_values(Words, "-D", StaticStubsSetting.str());
+  if (Dialect.HidesEntities)
+    append_values(Words, "-D", HiddenEntitiesSetting.str());
   for (const char *Name : {"__CUDA__", "__NVPTX__", "__PTX__", "__CLANG_RDC__"})
     append_values(Words, "-U", Name);
-  if (!Pass.onDevice())
-    return Words;
-  append_values(Words, "-D", "CUDA_DOUBLE_MATH_FUNCTIONS");
-  for (const char *Name : {"__OPTIMIZE__", "__NO_INLINE__"})
-    append_values(Words, "-U", Name);
-  append_values(Words, "-D",
-                Line.Nvcc->OptimizesHost ? "__OPTIMIZE__" : "__NO_INLINE__");
+  if (Pass.onDevice())
+    append_values(Words, "-D", "CUDA_DOUBLE_MATH_FUNCTIONS");
+  if (Dialect.Host.OpenMP)
+    append_values(Words, "-U", "_OPENMP", "-D",
+                  "_OPENMP=" + utostr(Dialect.Host.OpenMP));
   return Words;
+}
+
+/// Clang's own headers take the place of the host compiler's, and those that it
+/// lacks, such as quadmath.h, come last.
+static void searchHostsHeaders(ClangCommand &Pass, const HostTraits &Host) {
+  if (Host.OwnHeaders.empty())
+    return;
+  std::string Clangs = *Pass.valueOf("-resource-dir") + "/include";
+  Strings Words;
+  if (Host.IsGcc)
+    Words = {"-D", "__OFFLOAD_HOST_OMP_H=\"" + Host.OwnHeaders + "/omp.h\""};
+  for (const std::string &Folder : Host.Headers)
+    append_values(Words, "-internal-isystem",
+                  Folder == Host.OwnHeaders ? Clangs : Folder);
+  if (Host.IsGcc)
+    append_values(Words, "-internal-isystem", Host.OwnHeaders);
+  for (StringRef Flag : {"-internal-isystem", "-internal-externc-isystem"})
+    erasePairs(Pass.Command, Flag, [](StringRef) { return true; });
+  Pass.Command.insert(find(Pass.Command, "-x"), Words.begin(), Words.end());
+}
+
+/// Two runtimes in one program would each run the whole of a loop.
+static Strings hostsOpenMP(const ClangCommand &Pass, const HostTraits &Host) {
+  if (!Host.IsGcc || Pass.onDevice() || !Pass.has("-fopenmp"))
+    return {};
+  StringRef Processor = StringRef(Pass.Work.Target.Triple).split('-').first;
+  return {"-D", GompSetting.str(), "-mlink-builtin-bitcode",
+          ownResource("gomp-" + Processor + ".bc"), "-Wno-linker-warnings"};
 }
 
 /// Where nvcc's code gives a meaning to what C++ leaves undefined.
@@ -37,17 +66,22 @@ static constexpr StringLiteral DeviceLeniency[] = {
     "-relaxed-aliasing", "-fno-finite-loops", "-fno-strict-float-cast-overflow",
     "-disable-lifetime-markers"};
 
-void adaptNvccPass(ClangCommand &Pass, const CommandLine &Line,
+void adaptNvccPass(ClangCommand &Pass, const NvccDialect &Dialect,
                    const CudaSdk &Cuda) {
   Strings &Command = Pass.Command;
   erasePairs(Command, "-internal-isystem", [](StringRef Folder) {
     return Folder.ends_with("/cuda_wrappers");
   });
+  searchHostsHeaders(Pass, Dialect.Host);
+  if (Dialect.Host.IsGcc || Pass.onDevice())
+    Command.insert(find(Command, "-internal-isystem"),
+                   {"-internal-isystem", ownHeader("host_omp")});
   replace(Command, std::string("__clang_cuda_runtime_wrapper.h"),
           ownHeader("nvcc.h"));
   // They go before the user's -D and -U.
-  Strings Added = macrosOf(Pass, Line);
+  Strings Added = macrosOf(Pass, Dialect);
   Added.emplace_back("-fno-strict-return");
+  append_range(Added, hostsOpenMP(Pass, Dialect.Host));
   // GCC makes much less of an overflow than LLVM does.
   if (!Pass.onDevice())
     Added.emplace_back("-fwrapv");
@@ -55,7 +89,7 @@ void adaptNvccPass(ClangCommand &Pass, const CommandLine &Line,
     append_range(Added, DeviceLeniency);
     // Clang then calls sinf for __builtin_sinf, which <cmath> is written with.
     append_values(Added, "-fmath-errno", "-complex-range=improved");
-    if (Pass.has("-mlink-builtin-bitcode") && Line.Nvcc->HasFastMath)
+    if (Pass.has("-mlink-builtin-bitcode") && Dialect.HasFastMath)
       append_values(Added, "-mlink-builtin-bitcode",
                     ownResource("nvcc-fast-math.bc"));
     if (Pass.has("-mlink-builtin-bitcode"))

@@ -1,4 +1,4 @@
-// Turns one of Clang's passes over a CUDA source into one in nvcc's dialect.
+// Turns Clang's passes over a CUDA source into passes in nvcc's dialect.
 
 #ifndef OFFLOAD_DRIVER_TOOLCHAIN_NVCCPASS_H
 #define OFFLOAD_DRIVER_TOOLCHAIN_NVCCPASS_H
@@ -8,7 +8,7 @@
 
 namespace offload {
 
-void adaptNvccPass(ClangCommand &Pass, const CommandLine &Line,
+void adaptNvccPass(ClangCommand &Pass, const NvccDialect &Dialect,
                    const CudaSdk &Cuda);
 
 } // namespace offload

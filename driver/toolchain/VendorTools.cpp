@@ -1,4 +1,6 @@
 #include "driver/toolchain/VendorTools.h"
+#include "driver/toolchain/ToolAnswers.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -6,6 +8,36 @@ namespace offload {
 
 std::string cudaTool(const CudaSdk &Cuda, StringRef Name) {
   return (Cuda.Found ? Cuda.BinDir + "/" + Name : Name).str();
+}
+
+static Error cannotAsk(const CudaSdk &Cuda) {
+  return createStringError(Cuda.Problem.empty()
+                               ? "cannot run '" + cudaTool(Cuda, "ptxas") + "'"
+                               : Twine(Cuda.Problem));
+}
+
+Expected<Strings> listCudaArchitectures(const CommandLine &Line,
+                                        const CudaSdk &Cuda) {
+  std::string Help = askTool(Line, {cudaTool(Cuda, "ptxas"), "--help"});
+  Strings Names;
+  for (StringRef Word : split(Help, '\''))
+    if (Word.consume_front("sm_") && !Word.empty() && all_of(Word, isAlnum) &&
+        !is_contained(Names, Word))
+      Names.push_back(Word.str());
+  if (Names.empty())
+    return cannotAsk(Cuda);
+  sort(Names,
+       [](StringRef A, StringRef B) { return A.compare_numeric(B) < 0; });
+  return Names;
+}
+
+Expected<std::string> cudaReleaseText(const CommandLine &Line,
+                                      const CudaSdk &Cuda) {
+  std::string Text = askTool(Line, {cudaTool(Cuda, "ptxas"), "--version"});
+  size_t At = Text.find("Cuda compilation tools");
+  if (At == std::string::npos)
+    return cannotAsk(Cuda);
+  return Text.substr(At);
 }
 
 Error checkCudaArch(StringRef Arch, const CudaSdk &Cuda) {

@@ -1,5 +1,7 @@
 #include "wrapper/edit/CodeObjectVersions.h"
 #include "support/files/Bitcode.h"
+#include "wrapper/edit/ImplicitArguments.h"
+#include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Bitcode/LLVMBitCodes.h"
 #include "llvm/Bitstream/BitstreamReader.h"
 #include "llvm/IR/Constants.h"
@@ -11,7 +13,7 @@ using namespace llvm;
 namespace offload {
 
 static constexpr StringLiteral VersionFlag = "amdhsa_code_object_version";
-static constexpr uint32_t Version5 = 500, Version6 = 600;
+static constexpr uint32_t Version4 = 400, Version5 = 500, Version6 = 600;
 
 /// Adds the integers among the module's constants, of which its version is one.
 /// Skipping to those takes a small part of the time that opening it would.
@@ -67,34 +69,62 @@ static uint64_t versionOf(const DeviceImage &Image) {
   return Version;
 }
 
+/// Zero if it is not machine code.
+static uint32_t fixedVersionOf(const DeviceImage &Image) {
+  if (!Image.Bytes.starts_with(ELF::ElfMagic) ||
+      Image.Bytes.size() < ELF::EI_NIDENT)
+    return 0;
+  return Version4 + (100 * (Image.Bytes[ELF::EI_ABIVERSION] -
+                            ELF::ELFABIVERSION_AMDGPU_HSA_V4));
+}
+
 Error reconcileCodeObjectVersions(LinkContext &Link, DeviceLink &Device) {
   if (!Device.Target.isAMDGPU())
     return Error::success();
   std::set<uint64_t> Possible;
-  for (const DeviceLinkInput &Input : Device.Inputs)
+  uint32_t Fixed = 0;
+  for (const DeviceLinkInput &Input : Device.Inputs) {
     if (Input.Image.isBitcode())
       consumeError(findPossibleVersions(Input.Image.Bytes, Possible));
-  if (!Possible.contains(Version5) || !Possible.contains(Version6))
+    Fixed = std::max(Fixed, fixedVersionOf(Input.Image));
+  }
+  Possible.insert(Fixed);
+  bool IsOpenMP = Device.Target.Kind == object::OFK_OpenMP;
+  if (count_if(std::array{Version4, Version5, Version6},
+               [&](uint32_t Each) { return Possible.contains(Each); }) < 2)
     return Error::success();
 
+  // The oldest was chosen to suit a runtime. OpenMP's takes none before 5.
   std::vector<uint64_t> Versions;
-  uint32_t Wanted = Version5;
+  uint32_t Oldest = Version6, Needed = IsOpenMP ? Version5 : Version4;
   for (const DeviceLinkInput &Input : Device.Inputs) {
     Versions.push_back(versionOf(Input.Image));
+    if (Versions.back())
+      Oldest = std::min<uint32_t>(Oldest, Versions.back());
     if (StringRef(Input.Image.Target.Arch).contains("-generic"))
-      Wanted = Version6;
+      Needed = Version6;
   }
-  if (!is_contained(Versions, Version5) || !is_contained(Versions, Version6))
-    return Error::success();
-  auto SetVersion = [&](Module &M) {
-    M.setModuleFlag(Module::Error, VersionFlag, Wanted);
-  };
-  for (auto [Input, Version] : zip(Device.Inputs, Versions))
-    if (Version == (Wanted == Version5 ? Version6 : Version5))
-      if (Error E =
-              Link.Inputs.rewrite(*Input.From, Input.Image,
-                                  editBitcode(Input.Image.Bytes, SetVersion)))
-        return E;
+  uint32_t Wanted = std::max(Fixed ? Fixed : Oldest, Needed);
+  for (auto [Input, Version] : zip(Device.Inputs, Versions)) {
+    if (!Version || Version == Wanted)
+      continue;
+    std::string Problem;
+    Expected<std::string> Edited =
+        editBitcode(Input.Image.Bytes, [&](Module &M) {
+          M.setModuleFlag(Module::Error, VersionFlag, Wanted);
+          if (Version == Version4 || Wanted == Version4)
+            Problem = toString(convertImplicitArguments(M, Wanted == Version4));
+        });
+    if (Error E =
+            Link.Inputs.rewrite(*Input.From, Input.Image, std::move(Edited)))
+      return E;
+    if (!Problem.empty())
+      return createStringError(
+          "'" + Input.From->name() + "' has code object version " +
+          Twine(Version / 100) + ", and " + Problem +
+          "; recompile it for version " + Twine(Wanted / 100) +
+          ", which the rest of the link has");
+  }
   return Error::success();
 }
 

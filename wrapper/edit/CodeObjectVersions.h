@@ -1,6 +1,5 @@
-// AMD bitcode records a code object version, and LLVM will not link two that
-// differ. Version 6, Clang's default, only adds generic targets to version 5,
-// which an older ROCm needs, so a link can have both.
+// AMD code records a code object version, and LLVM will not link two that
+// differ. Each ROCm needs its own, so a link can have several.
 
 #ifndef OFFLOAD_WRAPPER_EDIT_CODEOBJECTVERSIONS_H
 #define OFFLOAD_WRAPPER_EDIT_CODEOBJECTVERSIONS_H
@@ -9,8 +8,8 @@
 
 namespace offload {
 
-/// If \p Device has inputs of both versions, gives them all the older one that
-/// its targets allow.
+/// If the inputs of \p Device differ, gives its bitcode the version of its
+/// machine code, or else the oldest of them that its targets allow.
 Error reconcileCodeObjectVersions(LinkContext &Link, DeviceLink &Device);
 
 } // namespace offload

@@ -192,8 +192,10 @@ static Error scanObject(InputObject Object, ScannedInputs &Found) {
   Found.HasLooseTable |= Sections.HasLooseTable;
   if (!Sections.HasNvccCode || !Object.Lazy)
     Found.Runtimes.insert(Sections.Registers.begin(), Sections.Registers.end());
-  bool HasCode = !Sections.Packages.empty() || !Sections.Bundled.empty() ||
-                 isBundle(Object.Bytes);
+  // In nvcc's format, a package only goes with the fat binary.
+  bool HasCode = (!Sections.Packages.empty() &&
+                  (!Sections.HasNvccCode || Sections.HasEntries)) ||
+                 !Sections.Bundled.empty() || isBundle(Object.Bytes);
   Found.HasOwnWrapper |=
       !HasCode && Sections.HasEntries && !Sections.Registers.empty();
   if (HasCode || (Sections.HasEntries && Sections.Registers.empty()))

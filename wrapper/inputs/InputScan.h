@@ -57,6 +57,8 @@ struct FatObject : InputObject {
   /// stored. An image has no bytes until it is unpacked.
   Strings NvccModules;
   std::vector<FatBinaryEntry> Packed;
+  /// What each module offers, of which the images are chosen.
+  std::vector<std::vector<FatBinaryEntry>> Offered;
   /// Its weak host symbols that a linker might take from a severed object.
   Strings SeveredNamesakes;
 
@@ -94,6 +96,8 @@ struct ScannedInputs {
   bool HasLooseTable = false;
   /// Whether the user supplies an object that registers the entry table.
   bool HasOwnWrapper = false;
+  /// The ptxas that makes a cubin of PTX, where a step needs that.
+  std::string Assembler;
   FileBytes Memory;
 
   /// Whether one is a shared library that a device link has gone into.

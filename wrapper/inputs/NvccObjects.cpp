@@ -1,6 +1,9 @@
 #include "wrapper/inputs/NvccObjects.h"
+#include "bundler/OffloadPackage.h"
 #include "runtime-glue/Runtime.h"
 #include "support/files/ElfFile.h"
+#include "support/process/MemoryFile.h"
+#include "support/process/Program.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -30,28 +33,100 @@ static bool isDeviceRuntime(const OtherInput &Input) {
          });
 }
 
-static Error listCubins(FatObject &Object) {
+static DeviceTarget targetOf(StringRef Code) {
+  return {object::OFK_Cuda, NvidiaTriple, "sm_" + Code.split('_').second.str()};
+}
+
+/// A partial link has several modules. Its packages are joined too, and say
+/// which module they are for only if each has one.
+static Error offerBitcode(FatObject &Object, const ElfFile &File) {
+  const ElfFile::Section *Section = File.findSection(PackageSection);
+  if (!Section)
+    return Error::success();
+  Expected<std::vector<DeviceImage>> Images =
+      readPackage(File.contents(*Section));
+  if (!Images)
+    return Images.takeError();
+  std::map<std::string, std::vector<StringRef>> ByArch;
+  for (const DeviceImage &Image : *Images)
+    ByArch[Image.Target.Arch].push_back(Image.Bytes);
+  for (const auto &[Arch, All] : ByArch)
+    if (All.size() == Object.Offered.size())
+      for (auto [Module, Bytes] : zip(Object.Offered, All))
+        Module.push_back(
+            {ImageFormat::Bitcode, Arch, Compression::None, Bytes});
+  return Error::success();
+}
+
+static Error readModules(FatObject &Object) {
   Expected<ElfFile> File = ElfFile::open(Object.Bytes);
   if (!File)
     return File.takeError();
   StringRef Rest = File->contents(*File->findSection(NvccRelocatableSection));
-  // A partial link has several.
-  while (!(Rest = Rest.ltrim('\0')).empty()) {
-    Expected<std::vector<FatBinaryEntry>> Entries = consumeFatBinary(Rest);
-    if (!Entries)
-      return Entries.takeError();
-    size_t Before = Object.Images.size();
-    for (const FatBinaryEntry &Entry : *Entries) {
-      if (Entry.Format != ImageFormat::Cubin)
-        continue;
-      Object.Images.push_back({{object::OFK_Cuda, NvidiaTriple, Entry.Arch}});
-      Object.Packed.push_back(Entry);
+  while (!(Rest = Rest.ltrim('\0')).empty())
+    if (Error E =
+            consumeFatBinary(Rest).moveInto(Object.Offered.emplace_back()))
+      return E;
+  return offerBitcode(Object, *File);
+}
+
+/// Says whether \p Module has any code that we can link.
+static bool chooseImages(FatObject &Object, ArrayRef<FatBinaryEntry> Module,
+                         ArrayRef<std::string> Wanted) {
+  size_t First = Object.Images.size();
+  auto Own = [&] { return ArrayRef(Object.Images).drop_front(First); };
+  auto Add = [&](const FatBinaryEntry &Entry, const DeviceTarget &Target) {
+    if (any_of(Own(),
+               [&](const DeviceImage &Each) { return Each.Target == Target; }))
+      return;
+    Object.Images.push_back(
+        {Target, Entry.Format == ImageFormat::Bitcode ? Entry.Data : ""});
+    Object.Packed.push_back(Entry);
+  };
+  for (ImageFormat Format :
+       {ImageFormat::Bitcode, ImageFormat::Cubin, ImageFormat::Ptx})
+    if (Format != ImageFormat::Ptx || Own().empty())
+      for (const FatBinaryEntry &Entry : Module)
+        if (Entry.Format == Format)
+          Add(Entry, targetOf(Entry.Arch));
+
+  for (const std::string &Arch : Wanted) {
+    if (any_of(Own(), [&](const DeviceImage &Each) {
+          return Each.Target.serves(targetOf(Arch));
+        }))
+      continue;
+    auto Rank = [](const FatBinaryEntry *Each) {
+      unsigned Number = 0;
+      StringRef Suffix = StringRef(Each->Arch).split('_').second;
+      Suffix.consumeInteger(10, Number);
+      return std::tuple(Number, Suffix == "a", Suffix == "f",
+                        Each->Format == ImageFormat::Bitcode);
+    };
+    const FatBinaryEntry *Best = nullptr;
+    for (const FatBinaryEntry &Entry : Module) {
+      DeviceTarget Its = targetOf(Entry.Arch);
+      bool Suits = Its == targetOf(Arch) || Its.serves(targetOf(Arch)) ||
+                   (isDigit(Its.Arch.back()) &&
+                    StringRef(Its.Arch).compare_numeric(Arch) < 0);
+      if (is_contained({ImageFormat::Bitcode, ImageFormat::Ptx},
+                       Entry.Format) &&
+          Suits && (!Best || Rank(Best) < Rank(&Entry)))
+        Best = &Entry;
     }
-    if (Object.Images.size() == Before)
-      return createStringError(
-          "it holds only PTX or the IR of -dlto, and no cubin; compile it with "
-          "-gencode arch=compute_NN,code=sm_NN");
+    if (Best)
+      Add(*Best, targetOf(Arch));
   }
+  return !Own().empty();
+}
+
+static Error listImages(FatObject &Object, ArrayRef<std::string> Wanted) {
+  Object.Images.clear();
+  Object.Packed.clear();
+  for (const std::vector<FatBinaryEntry> &Module : Object.Offered)
+    if (!chooseImages(Object, Module, Wanted))
+      return createStringError(
+          "it holds only NVIDIA's IR for -dlto, and neither a cubin nor PTX; "
+          "compile it with offload-nvcc, or add code=compute_NN");
   return Error::success();
 }
 
@@ -59,13 +134,20 @@ static FatObject adopt(const InputObject &Input) {
   FatObject Object{Input};
   Object.NvccModules = modulesIn(Input.Bytes, /*Defined=*/false);
   Object.HasEntries = Object.RegistersItself = true;
-  if (Error E = listCubins(Object)) {
+  Error Failure = readModules(Object);
+  if (Error E = Failure ? std::move(Failure) : listImages(Object, {})) {
     Object.Problem =
         "cannot link '" + Object.name() + "': " + toString(std::move(E));
     Object.Images.clear();
     Object.Packed.clear();
   }
   return Object;
+}
+
+void offerImagesFor(ScannedInputs &Found, ArrayRef<std::string> Archs) {
+  for (FatObject &Object : Found.FatObjects)
+    if (!Object.Offered.empty() && Object.Problem.empty())
+      cantFail(listImages(Object, Archs));
 }
 
 /// A linker's trace does not tell such members apart.
@@ -134,16 +216,48 @@ Expected<FatObject *> findDeviceRuntime(ScannedInputs &Found,
   return nullptr;
 }
 
+static Expected<std::string> assemble(StringRef Ptx,
+                                      const FatBinaryEntry &Entry,
+                                      StringRef Arch, StringRef Assembler) {
+  Descriptor Text = memoryFile(), Cubin = memoryFile();
+  // ptxas opens them through this process.
+  auto PathOf = [](const Descriptor &File) {
+    return ("/proc/" + Twine(::getpid()) + "/fd/" + Twine(File.get())).str();
+  };
+  if (Error E = writeFile(PathOf(Text), Ptx.rtrim('\0')))
+    return E;
+  Strings Command = {Assembler.str(), "-m64", "-c",          "-arch",
+                     Arch.str(),      "-o",   PathOf(Cubin), PathOf(Text)};
+  SmallVector<StringRef> Options;
+  SplitString(assemblerOptionsOf(Entry), Options);
+  // Those that only ask for messages would ask again at each link.
+  copy_if(map_range(Options, std::mem_fn(&StringRef::str)),
+          std::back_inserter(Command),
+          [](StringRef Each) { return Each != "-v" && Each != "--verbose"; });
+  if (Captured End = runProgram(Command); !End.succeeded())
+    return createStringError("cannot assemble its PTX for " + Arch + ": " +
+                             StringRef(End.Err).rtrim());
+  return contentOf(Cubin.get());
+}
+
 Error unpackImages(FatObject &Object, const DeviceTarget &Target,
-                   FileBytes &Memory) {
+                   ScannedInputs &Found) {
   for (auto [Entry, Image] : zip_first(Object.Packed, Object.Images)) {
+    bool IsPtx = Entry.Format == ImageFormat::Ptx;
     if (!Image.Bytes.empty() ||
-        !(Image.Target.serves(Target) || Target.includes(Image.Target)))
+        !(IsPtx ? is_contained(Object.imagesFor(Target), &Image)
+                : Image.Target.serves(Target) || Target.includes(Image.Target)))
       continue;
-    auto Cubin = decompress(Entry.Method, Entry.Data, Entry.Size);
+    auto Stored = decompress(Entry.Method, Entry.Data, Entry.Size);
+    if (!Stored)
+      return createFileError(Object.name(), Stored.takeError());
+    Expected<std::string> Cubin =
+        IsPtx ? assemble((*Stored)->getBuffer(), Entry, Image.Target.Arch,
+                         Found.Assembler)
+              : (*Stored)->getBuffer().str();
     if (!Cubin)
       return createFileError(Object.name(), Cubin.takeError());
-    Image.Bytes = Memory.keep((*Cubin)->getBuffer());
+    Image.Bytes = Found.Memory.keep(*Cubin);
   }
   return Error::success();
 }
@@ -154,15 +268,27 @@ Expected<std::vector<HostEntry>> readNvccEntries(const FatObject &Object) {
   Expected<ElfFile> Host = ElfFile::open(Object.Bytes);
   if (!Host)
     return Host.takeError();
+  Expected<std::vector<HostEntry>> Entries = readCudaRegistrationCalls(*Host);
+  if (!Entries ||
+      (!Entries->empty() && all_of(Object.NvccModules, [](StringRef ID) {
+        return ID.starts_with("__nv_");
+      })))
+    return Entries;
+  // nvcc's own code cannot be read so. It registers those symbols of its cubins
+  // whose names it holds.
   DenseSet<StringRef> Texts;
   for (const ElfFile::Section &Header : Host->sections())
     if (Host->name(Header).starts_with(".rodata"))
       Texts.insert_range(split(Host->contents(Header), '\0'));
   Texts.erase("");
-
-  std::vector<HostEntry> Entries;
-  for (const FatBinaryEntry &Packed : Object.Packed) {
-    auto Bytes = decompress(Packed.Method, Packed.Data, Packed.Size);
+  for (const HostEntry &Entry : *Entries)
+    Texts.erase(Entry.Name);
+  for (auto [Packed, Image] : zip_first(Object.Packed, Object.Images)) {
+    bool IsStored = Packed.Format == ImageFormat::Cubin;
+    if (!IsStored && (Image.Bytes.empty() || Image.isBitcode()))
+      continue;
+    auto Bytes = IsStored ? decompress(Packed.Method, Packed.Data, Packed.Size)
+                          : MemoryBuffer::getMemBufferCopy(Image.Bytes);
     Expected<ElfFile> Cubin =
         Bytes ? ElfFile::open((*Bytes)->getBuffer()) : Bytes.takeError();
     if (!Cubin)
@@ -172,9 +298,9 @@ Expected<std::vector<HostEntry>> readNvccEntries(const FatObject &Object) {
       if (Sym.isDefined() && Sym.st_size &&
           (!IsCode || (Sym.st_other & IsKernel)) &&
           Texts.erase(Cubin->name(Sym)))
-        Entries.push_back({.Kind = object::OFK_Cuda,
-                           .Name = Cubin->name(Sym).str(),
-                           .IsEmptyVariable = !IsCode});
+        Entries->push_back({.Kind = object::OFK_Cuda,
+                            .Name = Cubin->name(Sym).str(),
+                            .IsEmptyVariable = !IsCode});
     }
   }
   return Entries;

@@ -1,6 +1,7 @@
 // Reads relocatable objects in nvcc's format, which Clang's older CUDA driver
-// writes too. Such an object holds a fat binary of relocatable cubins. Its
-// constructor hands a callback to a function that the device link must supply.
+// writes too. Such an object holds a fat binary of relocatable cubins and PTX,
+// and with -dlto our bitcode beside that. Its constructor hands a callback to a
+// function that the device link must supply.
 
 #ifndef OFFLOAD_WRAPPER_INPUTS_NVCCOBJECTS_H
 #define OFFLOAD_WRAPPER_INPUTS_NVCCOBJECTS_H
@@ -18,11 +19,15 @@ void adoptNvccObjects(ScannedInputs &Found);
 Expected<FatObject *> findDeviceRuntime(ScannedInputs &Found,
                                         StringRef Archive);
 
+/// Gives each module that has no image for one of \p Archs one from its bitcode
+/// or PTX for an older GPU, as nvlink does.
+void offerImagesFor(ScannedInputs &Found, ArrayRef<std::string> Archs);
+
 /// Gives bytes to those of its images that can be linked for \p Target.
 Error unpackImages(FatObject &Object, const DeviceTarget &Target,
-                   FileBytes &Memory);
+                   ScannedInputs &Found);
 
-/// The kernels and variables of its cubins whose names its host code holds.
+/// The kernels and variables that its host code registers.
 Expected<std::vector<HostEntry>> readNvccEntries(const FatObject &Object);
 /// The same for any object, which need not have such code.
 Expected<std::vector<HostEntry>> readNvccEntries(StringRef Object);

@@ -35,7 +35,7 @@ Error addDeviceRuntime(LinkContext &Link, Selection &Chosen,
         return E;
     if (!Runtime)
       continue;
-    if (Error E = unpackImages(*Runtime, Device.Target, Link.Inputs.Memory))
+    if (Error E = unpackImages(*Runtime, Device.Target, Link.Inputs))
       return E;
     for (const DeviceImage *Image : Runtime->imagesFor(Device.Target))
       for (const Symbol &Sym : Link.Symbols.of(Image->Bytes))
@@ -47,7 +47,7 @@ Error addDeviceRuntime(LinkContext &Link, Selection &Chosen,
   }
   // Its host code registers its variables, so every image must have them.
   for (DeviceLink &Device : Links) {
-    if (Error E = unpackImages(*Runtime, Device.Target, Link.Inputs.Memory))
+    if (Error E = unpackImages(*Runtime, Device.Target, Link.Inputs))
       return E;
     for (const DeviceImage *Image : Runtime->imagesFor(Device.Target))
       Device.Inputs.push_back({Runtime, *Image});

@@ -153,7 +153,7 @@ Expected<std::vector<size_t>> Selector::runTrial(ArrayRef<InputObject> Places,
 /// what these need. That covers calls between programming models too.
 Expected<DeviceLink> Selector::gatherInputs(const DeviceTarget &Target) {
   for (FatObject &Object : Link.Inputs.FatObjects)
-    if (Error E = unpackImages(Object, Target, Link.Inputs.Memory))
+    if (Error E = unpackImages(Object, Target, Link.Inputs))
       return E;
   std::vector<DeviceLinkInput> Inputs;
   for (const FatObject *Object : Linked)

@@ -29,6 +29,14 @@ static Targets targetsOf(ArrayRef<const FatObject *> Objects,
   return All;
 }
 
+Strings dictatedCudaArchitectures(ArrayRef<std::string> Requested) {
+  Strings Archs;
+  for (StringRef Arch : Requested)
+    if (Arch.consume_front(DictatedPrefix))
+      Archs.push_back(Arch.str());
+  return Archs;
+}
+
 /// As with Clang, a HIP link that names architectures makes exactly those.
 static Targets dictatedTargets(OffloadKind Kind,
                                ArrayRef<std::string> Requested) {
@@ -36,6 +44,9 @@ static Targets dictatedTargets(OffloadKind Kind,
   for (const std::string &Arch : Requested)
     if (Kind == object::OFK_HIP && amdRules().hasArch(Arch))
       Dictated.push_back({Kind, AmdTriple, Arch});
+  if (Kind == object::OFK_Cuda)
+    for (const std::string &Arch : dictatedCudaArchitectures(Requested))
+      Dictated.push_back({Kind, NvidiaTriple, Arch});
   return Dictated;
 }
 

@@ -7,6 +7,11 @@
 
 namespace offload {
 
+/// Comes before each requested CUDA architecture if the link is to make those
+/// and no others, as nvcc's does.
+inline constexpr llvm::StringLiteral DictatedPrefix = "only-";
+Strings dictatedCudaArchitectures(ArrayRef<std::string> Requested);
+
 struct PossibleTarget {
   DeviceTarget Target;
   /// Whether it is made whichever archive members turn out to be linked.

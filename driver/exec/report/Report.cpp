@@ -68,6 +68,15 @@ static void explain(ArrayRef<FinishedJob> Unit) {
   errs() << '\n';
 }
 
+std::string Reporter::signedAsProgram(StringRef Said) const {
+  Strings Lines;
+  for (StringRef Line : split(Said, '\n'))
+    Lines.push_back(Line.consume_front("offload-clang: ")
+                        ? Program + ": " + Line.str()
+                        : Line.str());
+  return join(Lines, "\n");
+}
+
 void Reporter::report(ArrayRef<FinishedJob> Unit) const {
   std::vector<PassOutput> Passes;
   std::set<int> Signals;
@@ -78,9 +87,9 @@ void Reporter::report(ArrayRef<FinishedJob> Unit) const {
     bool IsNoise = (Result.Signal && !Signals.insert(Result.Signal).second) ||
                    (!Result.FullDisk.empty() &&
                     StringRef(Result.Err).contains("\nStack dump:"));
-    if (Verbose) {
+    if (Verbose || !Prompt.empty()) {
       if (!Log.Commands)
-        printCommand(errs(), Work.command(), /*Quote=*/false);
+        printCommand(errs() << Prompt, Work.command(), !Prompt.empty());
       errs() << Result.Err;
     } else if (!IsNoise) {
       Passes.push_back({Work.Arch, Result.Err});
@@ -96,7 +105,8 @@ void Reporter::report(ArrayRef<FinishedJob> Unit) const {
 
   const auto *Failed = find_if(
       Unit, [](const FinishedJob &Each) { return !Each.Result.succeeded(); });
-  if (Failed != Unit.end())
+  // A program's status is its own affair.
+  if (Failed != Unit.end() && Failed->Work.Kind != JobKind::Run)
     explainFailure(*Failed, Program);
 }
 

@@ -25,10 +25,14 @@ struct Reporter {
   /// Whether to print the jobs' notes.
   bool Explains = false;
   JobLog Log;
+  /// If it is not empty, each command is printed after it, as nvcc does.
+  StringRef Prompt;
   /// If set, it is told of each unit too.
   std::function<void(ArrayRef<FinishedJob>)> Listener;
 
   void report(ArrayRef<FinishedJob> Unit) const;
+  /// \p Said with Program in the messages of our steps, which cannot know it.
+  std::string signedAsProgram(StringRef Said) const;
 };
 
 } // namespace offload

@@ -103,8 +103,12 @@ void DeviceBodies::beforeModule(CodeGenerator &Generator) {
   for (const FunctionDecl *Each : Exported)
     if (auto *Stub = dyn_cast<llvm::Function>(
             Generator.GetAddrOfGlobal(Each, /*isForDefinition=*/false));
-        Stub && !Each->isInlined())
+        Stub && !Each->isInlined()) {
       Stub->addFnAttr(ExportedAttribute);
+      // Clang leaves -fvisibility out of a mere declaration.
+      if (Each->getVisibility() == HiddenVisibility)
+        Stub->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    }
 }
 
 void DeviceBodies::complete(FunctionDecl &Function) const {

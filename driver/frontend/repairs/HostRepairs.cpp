@@ -6,7 +6,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/xxhash.h"
+#include "llvm/Support/MD5.h"
 
 using namespace llvm;
 
@@ -73,8 +73,10 @@ static void renameNvccModule(Module &M, StringRef CompilationID) {
     return;
   std::string Old =
       Registrar->getName().drop_front(NvccRegisterPrefix.size()).str();
+  // Static variables have the same text, so makeNamesUnique() treats both
+  // alike.
   std::string New =
-      Old + "_" + utohexstr(xxh3_64bits(CompilationID), /*LowerCase=*/true);
+      "__nv_" + utohexstr(MD5Hash(CompilationID), /*LowerCase=*/true);
   Registrar->setName(NvccRegisterPrefix + New);
   if (GlobalAlias *Wrapper = M.getNamedAlias("__fatbinwrap" + Old))
     Wrapper->setName("__fatbinwrap" + New);

@@ -1,5 +1,5 @@
 #include "driver/frontend/repairs/UniqueNames.h"
-#include "bundler/ImageContents.h"
+#include "bundler/CudaFatBinary.h"
 #include "bundler/OffloadPackage.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
@@ -37,7 +37,8 @@ static std::string identityOf(StringRef ID, const Module &M) {
   std::vector<StringRef> Strong;
   for (const GlobalValue &Global : M.global_values())
     if (Global.hasExternalLinkage() && !Global.isDeclaration() &&
-        !Global.hasComdat() && !Global.getName().starts_with(HipIDPrefix))
+        !Global.hasComdat() && !Global.getName().starts_with(HipIDPrefix) &&
+        !Global.getName().starts_with("__fatbinwrap"))
       Strong.push_back(Global.getName());
   sort(Strong);
   raw_string_ostream Out(Identity);
@@ -69,17 +70,25 @@ static void refineGpuID(StringRef ID, Module &M) {
   constexpr size_t ShortestID = 10;
   std::string Old = utohexstr(MD5Hash(ID), /*LowerCase=*/true);
   bool HasDeviceCode = any_of(M.globals(), [](const GlobalVariable &Global) {
-    return Global.getSection() == PackageSection;
+    return Global.getSection() == PackageSection ||
+           Global.getSection() == NvccRelocatableSection;
   });
   if (Old.size() < ShortestID ||
       !(HasDeviceCode || ID.starts_with(BundledIDPrefix)))
     return;
   std::string New = hashOf(identityOf(ID, M), Old.size());
-  for (GlobalVariable &Global : M.globals()) {
+  for (GlobalValue &Global : M.global_values())
     if (Global.getName().contains(Old))
       Global.setName(replaceAll(Global.getName(), Old, New));
-    if (bytesOf(Global).contains(Old))
+  for (GlobalVariable &Global : M.globals()) {
+    if (Global.getSection() == NvccRelocatableSection) {
+      Expected<std::string> Edited = replaceInImages(bytesOf(Global), Old, New);
+      if (!Edited)
+        return M.getContext().emitError(toString(Edited.takeError()));
+      setBytes(Global, *Edited);
+    } else if (bytesOf(Global).contains(Old)) {
       setBytes(Global, replaceAll(bytesOf(Global), Old, New));
+    }
   }
 }
 

@@ -33,6 +33,8 @@ struct LinkedImage {
   std::string Path;
   /// If there are any, the image is made only if one of these files exists.
   Strings Conditions;
+  /// What CUDA's fat binary takes of the file.
+  enum : uint8_t { Embedded, OnlyChecked, RelocatablePtx } Is = Embedded;
 };
 
 /// The PTX for \p Request, if it may have any.

@@ -9,11 +9,12 @@ namespace offload {
 /// ROCm 6.2 was the first to load a compressed bundle. Those that load version
 /// 3 still load version 2, whose only limit is a size of 4 GiB.
 static void addVersion(Job &Bundle, const RocmSdk &Rocm) {
-  if (Rocm.Release.empty())
+  if (Rocm.RuntimeRelease.empty())
     return;
-  if (Rocm.Release < VersionTuple(6, 2))
-    Bundle.Args.emplace_back("--unloadable-on=" + Rocm.Release.getAsString());
-  if (Rocm.Release < VersionTuple(7, 1))
+  if (Rocm.RuntimeRelease < VersionTuple(6, 2))
+    Bundle.Args.emplace_back("--unloadable-on=" +
+                             Rocm.RuntimeRelease.getAsString());
+  if (Rocm.RuntimeRelease < VersionTuple(7, 1))
     Bundle.Args.emplace_back("--version=2");
 }
 

@@ -2,6 +2,7 @@
 // host, verify again, and sever.
 
 #include "driver/plan/link/FatBinary.h"
+#include "driver/plan/link/HostDriver.h"
 #include "driver/plan/link/LinkInputs.h"
 #include "driver/plan/link/RuntimeLibraries.h"
 #include "driver/plan/link/SdkMatch.h"
@@ -24,8 +25,9 @@ namespace {
 
 class LinkPlanner {
 public:
-  LinkPlanner(Planner &P, ClangCommand Command)
-      : P(P), Host(std::move(Command)), Link(Host.Work),
+  LinkPlanner(Planner &P, ClangCommand Command, Strings Driver = {})
+      : P(P), Host(std::move(Command)), Driver(std::move(Driver)),
+        Link(Host.Work),
         Output(Link.Outputs.empty() ? "a.out" : Link.Outputs.front()) {}
 
   Error run();
@@ -33,15 +35,22 @@ public:
 private:
   void unwrap();
   Error surveyInputs();
+  Error takeWholeArchives();
   Error planArchive();
   Error planOffloadLink();
   Error planDeviceObject(ArrayRef<std::string> Parts);
+  std::vector<LinkedImage> planEmptyImages();
+  Error planBareImage(std::vector<LinkedImage> Images,
+                      const std::string &Verified);
   Expected<Strings> planSelect(std::vector<DeviceLinkRequest> &Requests);
   std::string planVerify(ArrayRef<LinkedImage> Images);
   std::string planWrap(ArrayRef<LinkedImage> Images, ArrayRef<LinkedImage> Ptx,
                        const std::string &Verified);
+  std::vector<LinkedImage> forFatBinary(ArrayRef<LinkedImage> Cubins,
+                                        ArrayRef<LinkedImage> Ptx) const;
   bool maySupplyDeviceRuntime() const;
   bool linkerIs(StringRef Name) const;
+  void addLinkerOptions(ArrayRef<std::string> Words);
   void keepEntries();
   void planStubNames();
   void addHostCommand(Strings Explainer = {});
@@ -56,6 +65,8 @@ private:
 
   Planner &P;
   ClangCommand Host;
+  /// The host compiler and its options, if that is to run the linker.
+  Strings Driver;
   /// The host command's.
   JobOutline &Link;
   std::string Output;
@@ -102,7 +113,8 @@ bool LinkPlanner::linkerIs(StringRef Name) const {
 
 /// If the user gives it to nvlink, it is linked as with Clang.
 bool LinkPlanner::maySupplyDeviceRuntime() const {
-  return any_of(Inputs.Found.FatObjects,
+  return (!P.Line.Nvcc || P.Line.Nvcc->LinksDeviceRuntime) &&
+         any_of(Inputs.Found.FatObjects,
                 [](const FatObject &Each) {
                   return Each.has(object::OFK_Cuda);
                 }) &&
@@ -146,7 +158,8 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
   Select.Inputs = Link.Inputs;
   Select.Outputs = {Manifest};
   Select.Args.emplace_back("--scratch=" + Scratch);
-  for (const std::string &Arch : P.Line.Archs)
+  Strings Requested = requestedArchitectures(P.Line);
+  for (const std::string &Arch : Requested)
     Select.Args.emplace_back("--arch=" + Arch);
   if (P.Line.DropsUnused)
     Select.Args.emplace_back("--drop-unused");
@@ -181,6 +194,10 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
         Argument::output("--host-list=", Select.Outputs.back()));
     Forced = {"@" + Select.Outputs.back()};
   }
+  if (any_of(FatObjects,
+             [](const FatObject *Each) { return !Each->NvccModules.empty(); }))
+    Select.Args.emplace_back("--assembler=" +
+                             cudaTool(P.Installed.cuda(), "ptxas"));
   if (maySupplyDeviceRuntime()) {
     Select.Outputs.push_back(RuntimeList = file("cudadevrt.rsp"));
     append_values(Select.Args, Argument::output("--runtime-list=", RuntimeList),
@@ -188,8 +205,7 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
                       "/libcudadevrt.a");
   }
 
-  for (const auto &[Target, Certain] :
-       possibleTargets(FatObjects, P.Line.Archs)) {
+  for (const auto &[Target, Certain] : possibleTargets(FatObjects, Requested)) {
     if (!Certain && !canLink(Target))
       continue;
     std::string Name = Target.Kind == object::OFK_OpenMP && !Target.isGeneric()
@@ -216,7 +232,11 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
   Select.Args.emplace_back("--");
   append_range(Select.Args, Host.Command);
   P.add(std::move(Select));
-  return Copies.arguments(Forced, Place.value_or(0));
+  if (Driver.empty())
+    return Copies.arguments(Forced, Place.value_or(0));
+  Strings Args = Copies.arguments();
+  Args.insert(startOfInputs(Args), Forced.begin(), Forced.end());
+  return Args;
 }
 
 /// Returns a file that is there once the images have passed.
@@ -225,12 +245,34 @@ std::string LinkPlanner::planVerify(ArrayRef<LinkedImage> Images) {
   Job Verify = checkingStep("verify", Stamp);
   Verify.Inputs = {Manifest};
   Verify.AlwaysRuns = true;
-  for (const auto &[Target, Path, Conditions] : Images)
+  for (const auto &[Target, Path, Conditions, Role] : Images)
     addImage(Verify, Target, Path, Conditions);
   Verify.Args.emplace_back("--");
   append_range(Verify.Args, Host.Command);
   P.add(std::move(Verify));
   return Stamp;
+}
+
+std::vector<LinkedImage>
+LinkPlanner::forFatBinary(ArrayRef<LinkedImage> Cubins,
+                          ArrayRef<LinkedImage> Ptx) const {
+  std::vector<LinkedImage> All = Cubins;
+  append_range(All, Ptx);
+  if (!P.Line.Nvcc)
+    return All;
+  // Objects in nvcc's format keep their PTX for the GPU's driver to link.
+  ArrayRef<FatObject> Objects = Inputs.Found.FatObjects;
+  if (P.Line.Emits != Product::LinkedFatBinary &&
+      Inputs.BitcodeTargets.empty() &&
+      all_of(Objects, std::mem_fn(&FatObject::RegistersItself)))
+    for (LinkedImage &Each : All)
+      if (P.Line.Codes.isVirtual(Each.Target.Arch))
+        Each.Is = LinkedImage::OnlyChecked;
+  for (const FatObject &Object : Objects)
+    if (P.Line.Nvcc->KeepsRelocatablePtx && !Object.Lazy &&
+        !Object.NvccModules.empty())
+      All.push_back({.Path = Object.Path, .Is = LinkedImage::RelocatablePtx});
+  return All;
 }
 
 std::string LinkPlanner::planWrap(ArrayRef<LinkedImage> Images,
@@ -253,7 +295,7 @@ std::string LinkPlanner::planWrap(ArrayRef<LinkedImage> Images,
     if (Fat.Conditions.size() < Ours.size())
       Fat.Conditions.clear();
     if (Each.Kind == object::OFK_Cuda)
-      append_range(Ours, Ptx);
+      Ours = forFatBinary(Ours, Ptx);
     planFatBinary(P, Output, Ours, Fat.Path);
     Wrapped.push_back(Fat);
   }
@@ -266,10 +308,16 @@ std::string LinkPlanner::planWrap(ArrayRef<LinkedImage> Images,
   if (Inputs.Line.Relocatable)
     Wrap.Args.emplace_back("--relocatable");
   Wrap.AlwaysRuns = true;
-  for (const auto &[Target, Path, Conditions] : Wrapped)
+  for (const auto &[Target, Path, Conditions, Role] : Wrapped)
     addImage(Wrap, Target, Path, Conditions);
   P.add(std::move(Wrap));
   return Object;
+}
+
+void LinkPlanner::addLinkerOptions(ArrayRef<std::string> Words) {
+  Host.Command.insert(Driver.empty() ? Host.Command.end()
+                                     : endOfInputs(Host.Command),
+                      Words.begin(), Words.end());
 }
 
 /// Nothing refers to an entry but the table's bounds. Under --gc-sections that
@@ -279,14 +327,16 @@ void LinkPlanner::keepEntries() {
       (linkerIs("lld") || any_of(Host.Command, [](StringRef Arg) {
          return Arg == "start-stop-gc" || Arg == "-zstart-stop-gc";
        })))
-    append_values(Host.Command, "-z", "nostart-stop-gc");
+    addLinkerOptions({"-z", "nostart-stop-gc"});
 }
 
 Job LinkPlanner::tableCheck(StringRef Linked) const {
   Job Check = checkingStep("verify-table");
   append_values(Check.Args, Argument::output("--linked=", Linked),
                 "--name=" + Output);
-  if (Inputs.hasNvccCode() || Inputs.Found.hasLinkedLibrary()) {
+  // CMake takes the last command that nvcc prints with its -L for the link.
+  if ((Inputs.hasNvccCode() && Driver.empty()) ||
+      Inputs.Found.hasLinkedLibrary()) {
     Check.Args.emplace_back("--");
     append_range(Check.Args, Host.Command);
   }
@@ -309,9 +359,11 @@ void LinkPlanner::planStubNames() {
 }
 
 void LinkPlanner::addHostCommand(Strings Explainer) {
-  Job Work = toJob(Host);
+  Job Work = toJob(Driver.empty() ? Host : throughDriver(Host, Driver));
   if (!StubNames.empty()) {
-    Work.Args.insert(Work.Args.begin() + 1, Argument::input("@", StubNames));
+    Work.Args.insert(
+        Work.Args.begin() + 1,
+        Argument::input(Driver.empty() ? "@" : "--for-linker=@", StubNames));
     Work.Inputs.push_back(StubNames);
   }
   Work.Explainer = std::move(Explainer);
@@ -330,7 +382,7 @@ void LinkPlanner::planHostLink() {
     // Nothing says yet which functions are needed. The final link collects.
     if (any_of(Host.Command,
                [](StringRef Arg) { return Arg.ltrim('-') == "gc-sections"; }))
-      Host.Command.emplace_back("--no-gc-sections");
+      addLinkerOptions({"--no-gc-sections"});
   }
   addHostCommand(explainer({}));
   P.add(tableCheck(Linked));
@@ -359,7 +411,10 @@ Error LinkPlanner::planOffloadLink() {
     if (Request.MayMakePtx)
       Ptx.push_back(ptxImage(Request));
   }
-  std::string Wrapper = planWrap(Images, Ptx, planVerify(Images));
+  std::string Verified = planVerify(Images);
+  if (P.Line.Emits > Product::DeviceLink)
+    return planBareImage(Images, Verified);
+  std::string Wrapper = planWrap(Images, Ptx, Verified);
 
   // It goes ahead of the libraries that it calls. With the device runtime, the
   // image is registered by that one's constructor, which is to be the first.
@@ -371,7 +426,9 @@ Error LinkPlanner::planOffloadLink() {
     return planDeviceObject(Added);
   }
   auto Named = find(*Args, "-o");
-  Args->insert(Args->end() - Named >= 2 ? Named + 2 : Args->begin(),
+  Args->insert(!Driver.empty()            ? startOfInputs(*Args)
+               : Args->end() - Named >= 2 ? Named + 2
+                                          : Args->begin(),
                Added.begin(), Added.end());
   Link.Inputs.push_back(Wrapper);
   Host.Command.resize(1);
@@ -386,12 +443,56 @@ Error LinkPlanner::planDeviceObject(ArrayRef<std::string> Parts) {
     if (Object.NvccModules.empty())
       return createStringError(
           "'" + Object.name() +
-          "' was compiled with -dlto or -fgpu-rdc, so its device link cannot "
-          "be a step of its own; link the program with offload-nvcc, or use "
-          "'offload-nvcc -r' and link its output in place of the objects");
+          "' is not in nvcc's format, so its device link cannot be a step of "
+          "its own; recompile it with offload-nvcc -dc, or have " +
+          P.Line.Program + " link the program");
+  // What follows is a linker's command.
+  Driver.clear();
   Host.Command = {Host.Command.front(), "-r", "-o", Output};
   append_range(Host.Command, Parts);
   addHostCommand();
+  return Error::success();
+}
+
+/// What nvlink makes of inputs that have no relocatable device code.
+std::vector<LinkedImage> LinkPlanner::planEmptyImages() {
+  std::vector<LinkedImage> Images;
+  for (const std::string &Arch : P.Line.Archs) {
+    std::string Cubin = file(Arch + ".cubin");
+    Job Nvlink{{.Kind = JobKind::DeviceLink,
+                .Unit = Output,
+                .Arch = Arch,
+                .Inputs = Link.Inputs,
+                .Outputs = {Cubin}},
+               {.Args = {cudaTool(P.Installed.cuda(), "nvlink"), "-arch", Arch,
+                         "-o", Argument::output("", Cubin)}}};
+    for (const std::string &Input : Link.Inputs)
+      Nvlink.Args.push_back(Argument::input("", Input));
+    P.add(std::move(Nvlink));
+    Images.push_back({{object::OFK_Cuda, NvidiaTriple, Arch}, Cubin});
+  }
+  return Images;
+}
+
+/// The output is the linked device code, for a program to load by itself.
+Error LinkPlanner::planBareImage(std::vector<LinkedImage> Images,
+                                 const std::string &Verified) {
+  if (Images.empty())
+    Images = planEmptyImages();
+  LinkedImage Made = Images.back();
+  if (P.Line.Emits == Product::LinkedFatBinary) {
+    Made = {.Path = file("cuda.fatbin")};
+    planFatBinary(P, Output, forFatBinary(Images, {}), Made.Path);
+  } else if (P.Line.Emits == Product::LinkedPtx) {
+    Made.Path = (StringRef(Made.Path).rsplit('.').first + ".lto.s").str();
+    if (!P.Jobs.producer(Made.Path))
+      return createStringError("no input was compiled with -dlto, so the link "
+                               "makes no PTX");
+  }
+  Job Copy = stepJob(JobKind::Package, "concatenate", Output, Output);
+  Copy.Args.push_back(Argument::input("--input=", Made.Path));
+  Copy.Inputs = {Made.Path, Verified};
+  P.add(std::move(Copy));
   return Error::success();
 }
 
@@ -425,6 +526,23 @@ Error LinkPlanner::planArchive() {
   return Error::success();
 }
 
+/// nvlink takes all of an archive's device code, and what registers that makes
+/// the host linker take those members too.
+Error LinkPlanner::takeWholeArchives() {
+  Strings Words;
+  for (const FatObject &Object : Inputs.Found.FatObjects)
+    if (Object.isOptional() && !is_contained(Words, Object.Path) &&
+        (!Object.NvccModules.empty() || P.Line.stopsAtDeviceLink()))
+      Words.push_back(Object.Path);
+  if (Words.empty())
+    return Error::success();
+  Words.insert(Words.begin(), "--whole-archive");
+  Words.emplace_back("--no-whole-archive");
+  Host.Command.insert(std::prev(startOfInputs(Host.Command)), Words.begin(),
+                      Words.end());
+  return LinkInputs::survey(P, Host).moveInto(Inputs);
+}
+
 /// The inputs decide which SDKs are used, whose folders may hold more inputs.
 Error LinkPlanner::surveyInputs() {
   if (Error E = Severs ? dropSharedLibraries(Host) : Error::success())
@@ -433,6 +551,12 @@ Error LinkPlanner::surveyInputs() {
     return E;
   if (Inputs.Line.Relocatable && !Severs)
     return Error::success();
+  // The request has named the toolkit's libraries.
+  if (!Driver.empty()) {
+    if (Error E = takeWholeArchives())
+      return E;
+    return checkRecordedSdks(P, Inputs);
+  }
   preferRecordedSdks(P, Inputs);
   if (addSdkFolders(P, Host, Inputs.Line))
     if (Error E = LinkInputs::survey(P, Host).moveInto(Inputs))
@@ -455,23 +579,38 @@ Error LinkPlanner::run() {
   planStubNames();
   bool Gathers = Inputs.Line.Relocatable && !Severs;
   if ((!Inputs.Found.FatObjects.empty() && !Gathers) ||
-      P.Line.Emits == Product::DeviceLink)
+      P.Line.stopsAtDeviceLink())
     return Link.Kind == JobKind::Archive ? planArchive() : planOffloadLink();
 
-  Strings Explainer;
-  if (Link.Kind == JobKind::HostLink && !Gathers) {
-    if (Inputs.Found.HasLooseTable)
-      keepEntries();
-    Explainer = explainer({});
-    // The linker may find objects that we did not.
-    P.FinalCheck = tableCheck(Inputs.Line.Output).command();
+  if (Link.Kind != JobKind::HostLink || Gathers) {
+    addHostCommand();
+    return Error::success();
   }
-  addHostCommand(std::move(Explainer));
+  if (Inputs.Found.HasLooseTable)
+    keepEntries();
+  addHostCommand(explainer({}));
+  // The linker may find objects that we did not.
+  if (Driver.empty())
+    P.FinalCheck = tableCheck(Inputs.Line.Output).command();
+  else
+    P.add(tableCheck(Output));
   return Error::success();
 }
 
 Error planLink(Planner &P, ClangCommand Link) {
   return LinkPlanner(P, std::move(Link)).run();
+}
+
+Error planLink(Planner &P, const RequestedLink &Link,
+               ArrayRef<std::string> Objects) {
+  Expected<ClangCommand> Linker = linkerCommandFor(P, Link, Objects);
+  if (!Linker)
+    return Linker.takeError();
+  if (Link.LinksDeviceCode)
+    return LinkPlanner(P, std::move(*Linker), Link.Driver).run();
+  Linker->Work.Unit = Link.Output;
+  P.add(toJob(throughDriver(std::move(*Linker), Link.Driver)));
+  return Error::success();
 }
 
 } // namespace offload

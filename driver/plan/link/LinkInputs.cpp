@@ -1,5 +1,7 @@
 #include "driver/plan/link/LinkInputs.h"
 #include "bundler/OffloadPackage.h"
+#include "wrapper/inputs/NvccObjects.h"
+#include "wrapper/select/TargetChoice.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -16,7 +18,11 @@ static Error addPlannedInput(Planner &P, LinkInputs &Inputs, size_t Index,
                     .File = Index,
                     .Lazy = File.Lazy,
                     .Source = Source.str()});
-    Object.HasReadOnlyTable = Object.HasEntries = Code.MayHaveEntries;
+    Object.HasEntries = Code.MayHaveEntries;
+    Object.HasReadOnlyTable = Object.HasEntries && !Code.IsInNvccFormat;
+    Object.RegistersItself = Code.IsInNvccFormat;
+    if (Code.IsInNvccFormat)
+      Object.NvccModules = {Source.str()};
     for (const DeviceImage &Image : Object.Images = Code.Images) {
       P.Runtimes.insert(Image.Target.Kind);
       if (Code.HasBitcode)
@@ -45,6 +51,21 @@ static void addRequestedRuntimes(Planner &P) {
       P.Runtimes.insert(Rules->Traits.NativeKind);
 }
 
+Strings requestedArchitectures(const CommandLine &Line) {
+  if (!Line.Nvcc)
+    return Line.Archs;
+  Strings Archs;
+  if (!Line.Nvcc->DictatesArchitectures)
+    return Archs;
+  for (const std::string &Arch : Line.Archs)
+    if (!Line.Codes.isVirtual(Arch))
+      Archs.push_back(DictatedPrefix.str() + Arch);
+  // The GPU's driver will link the PTX. One link of ours shows that it can.
+  if (Archs.empty())
+    Archs.push_back(DictatedPrefix.str() + Line.Archs.front());
+  return Archs;
+}
+
 Expected<LinkInputs> LinkInputs::survey(Planner &P, const ClangCommand &Link) {
   LinkInputs Inputs;
   if (Error E = LinkLine::parse(ArrayRef(Link.Command).drop_front())
@@ -57,6 +78,8 @@ Expected<LinkInputs> LinkInputs::survey(Planner &P, const ClangCommand &Link) {
       File.Path = Unit->ends_with(".bc") ? *Unit : "";
   if (Error E = scanInputs(Existing).moveInto(Inputs.Found))
     return E;
+  offerImagesFor(Inputs.Found,
+                 dictatedCudaArchitectures(requestedArchitectures(P.Line)));
   P.Runtimes.insert(Inputs.Found.Runtimes.begin(), Inputs.Found.Runtimes.end());
   addRequestedRuntimes(P);
 

@@ -8,6 +8,9 @@
 
 namespace offload {
 
+/// What the select step is to be told of the command's architectures.
+Strings requestedArchitectures(const CommandLine &Line);
+
 struct LinkInputs {
   LinkLine Line;
   /// The images of an input that is not there yet have no bytes.

@@ -6,6 +6,7 @@
 #include "driver/toolchain/ToolOptions.h"
 #include "driver/toolchain/VendorTools.h"
 #include "wrapper/select/DeviceInputs.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -44,7 +45,8 @@ codeOptions(const DeviceLinkPlanner &Link, ArrayRef<std::string> Libraries,
   const CudaSdk &Cuda = Link.P.Installed.cuda();
   Strings Query = cudaArguments(Cuda);
   append_range(Query, Link.Options.render({opt::OPT_cuda_feature_EQ}));
-  append_values(Query, "-march=" + Link.Target.Arch, "-flto", "-nogpulib");
+  append_values(Query, "-march=" + withoutFamily(Link.Target.Arch), "-flto",
+                "-nogpulib");
   Expected<ClangCommand> Clangs = Link.askForLinkLine(Query);
   if (!Clangs)
     return Clangs.takeError();
@@ -58,8 +60,11 @@ codeOptions(const DeviceLinkPlanner &Link, ArrayRef<std::string> Libraries,
   for (const std::string &Features :
        Clangs->valuesJoinedTo("--plugin-opt=-mattr="))
     Settings.emplace_back("--feature=" + Features);
+  // Each of nvcc's sources has its own arithmetic, which its bitcode spells
+  // out.
   for (const std::string &Tuning : Link.Options.values({opt::OPT_mllvm}))
-    Settings.emplace_back("--mllvm=" + Tuning);
+    if (!Link.P.Line.Nvcc || !Tuning.starts_with("-nvptx-prec-"))
+      Settings.emplace_back("--mllvm=" + Tuning);
   for (const std::string &Library : Libraries)
     Settings.push_back(Argument::input("--library=", Library));
   return Settings;
@@ -105,7 +110,7 @@ static Error planBitcode(const DeviceLinkPlanner &Link,
               Inputs = optimizerListFile(Stem);
   Job Optimize = optimizeJob(Link, *Settings, Ptx);
   if (Link.Request.MayMakePtx) {
-    auto [Virtual, Path, When] = ptxImage(Link.Request);
+    auto [Virtual, Path, When, Role] = ptxImage(Link.Request);
     Job Embedded = optimizeJob(Link, *Settings, Path);
     Embedded.Inputs = When;
     Link.add(std::move(Embedded),
@@ -181,7 +186,15 @@ Job NvidiaPlanner::container(Planner &P, ArrayRef<LinkedImage> Images,
     Work.Args.emplace_back(CompressFlag);
   append_range(Work.Args,
                P.Line.Args.getAllArgValues(opt::OPT_Xcuda_fatbinary));
-  for (const auto &[Target, Path, Conditions] : Images) {
+  if (Strings Options = P.Line.Args.getAllArgValues(opt::OPT_Xcuda_ptxas);
+      !Options.empty())
+    Work.Args.emplace_back("--cmdline=" + join(Options, " "));
+  for (const auto &[Target, Path, Conditions, Role] : Images) {
+    if (Role == LinkedImage::RelocatablePtx)
+      Work.Args.push_back(
+          quoted(Argument::input("--image2=kind=reloc,file=", Path)));
+    if (Role != LinkedImage::Embedded)
+      continue;
     auto [Form, Number] = StringRef(Target.Arch).split('_');
     Work.Args.push_back(quoted(Argument::input((Twine("--image3=kind=") +
                                                 (Form == "sm" ? "elf" : "ptx") +

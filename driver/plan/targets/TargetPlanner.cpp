@@ -21,7 +21,7 @@ Job TargetPlanner::container(Planner &P, ArrayRef<LinkedImage> Images,
   addCompression(Work, P, /*IsLoaded=*/true);
   append_values(Work.Args, "--align=" + utostr(CodeObjectAlignment),
                 ("--entry=" + FatBinaryHostID + ",/dev/null").str());
-  for (const auto &[Target, Path, Conditions] : Images) {
+  for (const auto &[Target, Path, Conditions, Role] : Images) {
     Work.Args.push_back(
         Argument::input("--entry=" + codeObjectID(Target) + ",", Path));
     Work.Args.back().Conditions = Conditions;

@@ -81,6 +81,11 @@ static RocmSdk rocmAt(const Search &With, const SdkPlace &Place,
     Sdk.FullVersion = Full.getAsString();
     Sdk.Release = VersionTuple(Full.getMajor(), Full.getMinor().value_or(0));
   }
+  Sdk.RuntimeRelease = Sdk.Release;
+  if (VersionTuple Loaded =
+          versionOfLibrary(Sdk.LibraryDir + "/" + RuntimeFile);
+      !Loaded.empty() && Loaded < Sdk.Release)
+    Sdk.RuntimeRelease = Loaded;
   if (Sdk.Found)
     Sdk.IncludeDir = Place.Folder + "/include";
   else
@@ -88,6 +93,20 @@ static RocmSdk rocmAt(const Search &With, const SdkPlace &Place,
                           "has include/hip with --rocm-path or --hip-path",
                           Place.Folder, Place.Reason);
   return Sdk;
+}
+
+/// In version 5, a kernel with dynamic shared memory has an argument that makes
+/// a runtime before 6.1 drop all of its arguments, and 5.2 adds no stack for
+/// recursion. Version 6 came with 6.3.
+static unsigned codeObjectVersionFor(const RocmSdk &Sdk) {
+  bool IsKnown = !Sdk.RuntimeRelease.empty();
+  if (IsKnown && Sdk.RuntimeRelease < VersionTuple(6, 1))
+    return 4;
+  if ((IsKnown && Sdk.RuntimeRelease < VersionTuple(6, 3)) ||
+      (!Sdk.DeviceLibraryDir.empty() &&
+       !sys::fs::exists(Sdk.DeviceLibraryDir + "/oclc_abi_version_600.bc")))
+    return 5;
+  return 6;
 }
 
 std::vector<RocmSdk> findRocms(const Search &With) {
@@ -130,6 +149,7 @@ std::vector<RocmSdk> findRocms(const Search &With) {
     for (const SdkPlace &Prefix : Prefixes)
       if (Sdk.DeviceLibraryDir.empty() && !Prefix.Folder.empty())
         Sdk.DeviceLibraryDir = deviceLibrariesIn(With, Prefix.Folder);
+    Sdk.CodeObjectVersion = codeObjectVersionFor(Sdk);
   }
   return Found;
 }

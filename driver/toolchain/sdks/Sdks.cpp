@@ -85,6 +85,7 @@ void Sdks::printJson(raw_ostream &Out) {
   json::Object ForCuda = toJson(cuda()), ForHip = toJson(rocm());
   ForCuda["bin_dir"] = toUTF8(cuda().BinDir);
   ForHip["device_library_dir"] = toUTF8(rocm().DeviceLibraryDir);
+  ForHip["code_object_version"] = rocm().CodeObjectVersion;
   Out << formatv("{0:2}\n",
                  json::Value(json::Object{{"version", 1},
                                           {"cuda", std::move(ForCuda)},

@@ -49,6 +49,10 @@ struct RocmSdk : Sdk {
   std::string FullVersion;
   /// The folder of bitcode libraries, or empty.
   std::string DeviceLibraryDir;
+  /// The older of the headers' release and the runtime library's.
+  llvm::VersionTuple RuntimeRelease;
+  /// The newest that suits both that runtime and the device libraries.
+  unsigned CodeObjectVersion = 6;
 };
 
 class Sdks {
