@@ -91,7 +91,9 @@ static bool hasInput(const CommandLine &Line,
 }
 
 static Strings compileDefaults(const CommandLine &Line, const RocmSdk &Rocm) {
-  Strings Words;
+  // Clang made this an error in release 19, and rocPRIM's older headers have
+  // it.
+  Strings Words = {"-Wno-missing-template-arg-list-after-template-kw"};
   // Clang gives HIP's headers to HIP sources alone.
   if ((!Line.HasHipSource || hasInput(Line, {".c"})) &&
       !Rocm.IncludeDir.empty() && Rocm.IncludeDir != "/usr/include")

@@ -1,6 +1,8 @@
 #include "driver/dialects/NvccFlags.h"
 #include "driver/dialects/Dialect.h"
+#include "driver/toolchain/NvccWarnings.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
@@ -9,19 +11,12 @@ using namespace llvm;
 
 namespace offload {
 
-/// nvcc and GCC say nothing of these, or only warn.
+/// nvcc and GCC say nothing of these. The front end's own warnings are sorted
+/// out in frontend/nvcc/Warnings.cpp.
 static constexpr StringLiteral Leniency[] = {
-    "-Wno-unknown-warning-option",
-    "-Wno-ignored-optimization-argument",
-    "-Wno-unused-command-line-argument",
-    "-Wno-unknown-cuda-version",
-    "-Wno-pass-failed",
-    "-Wno-c++11-narrowing",
-    "-Wno-error=register",
-    "-Wno-missing-template-arg-list-after-template-kw",
-    "-Wno-deprecated-attributes",
-    "-Wno-deprecated-literal-operator",
-    "-Wno-cuda-compat"};
+    "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+    "-Wno-unused-command-line-argument", "-Wno-unknown-cuda-version",
+    "-Wno-pass-failed"};
 
 static void addEach(Strings &Flags, StringRef Before,
                     ArrayRef<std::string> Words) {
@@ -287,6 +282,39 @@ static void addOptimization(Strings &Flags, const NvccLine &Line) {
   addEach(Flags, "-Xarch_device", Device);
 }
 
+static void addDiagnostics(Strings &Flags, const NvccLine &Line) {
+  for (const std::string &Kind : Line.all("Werror"))
+    if (StringRef Group =
+            StringSwitch<StringRef>(Kind)
+                .Case("reorder", "reorder-ctor")
+                .Case("deprecated-declarations", Kind)
+                .Case("cross-execution-space-call", "gpu-maybe-wrong-side")
+                .Default("");
+        !Group.empty())
+      Flags.push_back(("-Werror=" + Group).str());
+  auto Set = [&](StringRef Severity, StringRef Name) {
+    for (StringRef Group : warningGroupsFor(Name))
+      if (Severity.ends_with("suppress"))
+        Flags.push_back(("-Wno-" + Group).str());
+      else if (Severity.ends_with("error"))
+        Flags.push_back(("-Werror=" + Group).str());
+      else if (Severity.contains("warn"))
+        Flags.push_back(("-W" + Group).str());
+  };
+  // As in --diag_suppress=177,550 or "--diag_warning 177".
+  std::string Severity;
+  for (StringRef Word : Line.words("Xcudafe")) {
+    if (Word.starts_with("-")) {
+      Severity = Word.starts_with("--diag_") ? Word.split('=').first : "";
+      Word = Word.split('=').second;
+    }
+    Set(Severity, Word);
+  }
+  for (const auto &[Option, Value] : Line.Arguments)
+    if (Option->Short.starts_with("diag-"))
+      Set(Option->Short, Value);
+}
+
 static void addToolOptions(Strings &Flags, const NvccLine &Line) {
   Strings Ptxas, Nvlink;
   for (Strings *Tool : {&Ptxas, &Nvlink}) {
@@ -313,12 +341,6 @@ Strings NvccFlags::forClang(const HostTraits &Host, Strings &Warnings) const {
   append_range(Flags, Archs.flags());
   addHostTraits(Flags, Host);
   addHostOptions(Flags, forSource(InputKind::Cuda), Warnings);
-  // For C++, GCC leaves these out of -Wall and -Wconversion.
-  for (StringRef Name : {"missing-braces", "sign-conversion"})
-    if (Host.IsGcc && none_of(passedOn(), [&](StringRef Word) {
-          return Word.ends_with(Name);
-        }))
-      Flags.push_back(("-Wno-" + Name).str());
   // GCC's sanitizer libraries lack the functions that these checks call.
   if (Host.IsGcc && any_of(passedOn(), [](StringRef Word) {
         return Word.starts_with("-fsanitize=");
@@ -330,9 +352,7 @@ Strings NvccFlags::forClang(const HostTraits &Host, Strings &Warnings) const {
       for (StringRef Word : split(Option->Text, ' '))
         Flags.push_back(Word.consume_back("%") ? Word.str() + Value
                                                : Word.str());
-  for (const std::string &Kind : Line.all("Werror"))
-    if (is_contained({"reorder", "deprecated-declarations"}, Kind))
-      Flags.push_back("-Werror=" + Kind);
+  addDiagnostics(Flags, Line);
   append_range(Flags, Leniency);
   addOptimization(Flags, Line);
   addArithmetic(Flags, Line);
