@@ -31,13 +31,23 @@ if(OFFLOAD_CLANG_FUZZ)
   target_compile_options(offload-base INTERFACE -fsanitize=fuzzer-no-link)
 endif()
 
-# Parsing these would take half of the build's time.
-add_library(offload-headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+# Parsing these would take most of the build's time. Each set of precompiled
+# headers includes the one before it.
 file(CONFIGURE OUTPUT headers.cpp CONTENT "")
-target_link_libraries(offload-headers PRIVATE offload-base)
-target_precompile_headers(offload-headers PRIVATE
+set(support_headers
   <algorithm> <chrono> <functional> <map> <set>
-  <llvm/ADT/StringExtras.h> <llvm/ADT/StringMap.h> <llvm/Object/OffloadBinary.h>
-  <llvm/Support/Error.h> <llvm/Support/FileSystem.h>
+  <llvm/ADT/SetVector.h> <llvm/ADT/StringExtras.h> <llvm/ADT/StringSet.h>
+  <llvm/Object/OffloadBinary.h> <llvm/Support/Error.h> <llvm/Support/FileSystem.h>
   <llvm/Support/FormatVariadic.h> <llvm/Support/MemoryBuffer.h>
-  <llvm/Support/Path.h> <llvm/TargetParser/Triple.h>)
+  <llvm/Support/Path.h> <llvm/Support/Process.h> <llvm/TargetParser/Triple.h>)
+set(ir_headers ${support_headers}
+  <llvm/Bitcode/BitcodeReader.h> <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
+  <llvm/IR/IntrinsicInst.h> <llvm/IR/Module.h> <llvm/Object/ELFObjectFile.h>)
+set(clang_headers ${ir_headers}
+  <clang/CodeGen/ModuleBuilder.h> <clang/Frontend/CompilerInstance.h>
+  <clang/Sema/Sema.h> <llvm/Passes/PassBuilder.h>)
+foreach(set support ir clang)
+  add_library(offload-${set}-headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+  target_link_libraries(offload-${set}-headers PRIVATE offload-base)
+  target_precompile_headers(offload-${set}-headers PRIVATE ${${set}_headers})
+endforeach()

@@ -1,15 +1,19 @@
-# offload_layer(FOLDER [USES LAYER...] SOURCES FILE...) makes a library of one
-# folder, which is given from the top of the project. Its build fails if a file
-# in that folder includes one from a layer that it does not use, directly or
-# through another. The target is offload-FOLDER-lib, with dashes for slashes.
+# offload_layer(FOLDER [HEADERS ir|clang] [USES LAYER...] SOURCES FILE...) makes
+# a library of one folder, which is given from the top of the project. Its build
+# fails if a file in that folder includes one from a layer that it does not use,
+# directly or through another. The target is offload-FOLDER-lib, with dashes for
+# slashes. HEADERS names a larger set of precompiled headers.
 
 function(offload_layer folder)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" HEADERS "USES;SOURCES")
   string(REPLACE / - target offload-${folder}-lib)
   list(TRANSFORM layer_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/${folder}/)
   add_library(${target} STATIC ${layer_SOURCES})
   target_link_libraries(${target} PUBLIC offload-base)
-  target_precompile_headers(${target} REUSE_FROM offload-headers)
+  if(NOT layer_HEADERS)
+    set(layer_HEADERS support)
+  endif()
+  target_precompile_headers(${target} REUSE_FROM offload-${layer_HEADERS}-headers)
 
   set(visible ${folder})
   foreach(used IN LISTS layer_USES)

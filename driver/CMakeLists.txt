@@ -81,7 +81,8 @@ offload_layer(driver/exec USES driver/graph
     slots/MachineLoad.cpp
     slots/SlotLender.cpp)
 
-offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
+offload_layer(driver/frontend HEADERS clang
+  USES driver/cache driver/toolchain wrapper
   SOURCES
     BackendWarnings.cpp
     BackendWatch.cpp
@@ -106,12 +107,15 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     internals/TokenTrace.cpp
     internals/VariableOrder.cpp
     nvcc/Approximations.cpp
+    nvcc/ByteCopies.cpp
     nvcc/CrossCalls.cpp
     nvcc/DeviceBodies.cpp
     nvcc/EnumRanges.cpp
     nvcc/ExecutionSpaces.cpp
+    nvcc/GccNames.cpp
     nvcc/GompCalls.cpp
     nvcc/IndexVariables.cpp
+    nvcc/MemoryOrder.cpp
     nvcc/NvccCode.cpp
     nvcc/Pragmas.cpp
     nvcc/Spaces.cpp
@@ -133,6 +137,7 @@ offload_layer(driver/frontend USES driver/cache driver/toolchain wrapper
     repairs/LongDouble.cpp
     repairs/ManagedVariables.cpp
     repairs/RepairedAction.cpp
+    repairs/RestrictedPointers.cpp
     repairs/SharedProducts.cpp
     repairs/StableFileIDs.cpp
     repairs/UniqueNames.cpp
@@ -155,7 +160,7 @@ set_source_files_properties(
   frontend/internals/PrivateAccess.cpp
   frontend/internals/SearchPathSwap.cpp
   frontend/internals/TokenTrace.cpp
-  PROPERTIES COMPILE_OPTIONS -fno-access-control SKIP_PRECOMPILE_HEADERS ON)
+  PROPERTIES COMPILE_OPTIONS -fno-access-control)
 
 offload_layer(driver/action USES driver/exec driver/frontend
   SOURCES

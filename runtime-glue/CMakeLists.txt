@@ -1,4 +1,4 @@
-offload_layer(runtime-glue USES bundler
+offload_layer(runtime-glue HEADERS ir USES bundler
   SOURCES
     AddressSet.cpp
     DeviceNames.cpp

@@ -18,6 +18,8 @@ add_executable(offload-unit-tests
   unit/TargetChoiceTest.cpp)
 target_link_libraries(offload-unit-tests
   PRIVATE offload-driver-reuse-lib GTest::gmock_main)
+target_precompile_headers(offload-unit-tests PRIVATE
+  <gmock/gmock.h> <llvm/ADT/StringExtras.h> <llvm/Support/Error.h>)
 
 # Every build compiles it, so that it keeps up with the parsers.
 add_library(offload-fuzzer OBJECT fuzz/Fuzzer.cpp)

@@ -1,4 +1,4 @@
-offload_layer(wrapper USES runtime-glue
+offload_layer(wrapper HEADERS ir USES runtime-glue
   SOURCES
     compile/CodeOptions.cpp
     compile/NvptxLto.cpp

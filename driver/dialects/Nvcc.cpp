@@ -68,6 +68,7 @@ private:
   const CudaSdk &Cuda;
   Phase Stop = Phase::Link;
   Product Emits = Product::Usual;
+  StringRef NvccSuffix;
   BuildRequest Asked;
   Strings Warnings;
 };
@@ -125,6 +126,15 @@ Error Reader::choosePhase() {
   for (auto [Name, Named] : Names)
     if (Line.has(Name))
       Stop = std::min(Stop, Named);
+  // Only a source that is left to nvcc gets past checkSupported() with these.
+  for (auto [Name, Suffix] : {std::pair("cuda", ".cu.cpp.ii"),
+                              {"optix-ir", ".optixir"},
+                              {"ltoir", ".ltoir"}})
+    if (Line.has(Name) && Stop > Phase::Ptx) {
+      Stop = Phase::Ptx;
+      Asked.NvccPhase = std::string("-") + Name;
+      NvccSuffix = Suffix;
+    }
   if (Line.has("dlink") && ((Stop == Phase::Ptx && usesLto()) ||
                             Stop == Phase::Cubin || Stop == Phase::FatBinary)) {
     Emits = Stop == Phase::Ptx     ? Product::LinkedPtx
@@ -153,9 +163,11 @@ Expected<InputKind> Reader::kindOf(StringRef Path) const {
   std::string Suffix =
       Line.has("x") ? "." + Line.last("x") : sys::path::extension(Path).str();
   static constexpr std::pair<StringLiteral, InputKind> Suffixes[] = {
-      {".cu", Cuda}, {".c", C},     {".i", C},         {".cc", Cxx},
-      {".cpp", Cxx}, {".cxx", Cxx}, {".c++", Cxx},     {".C", Cxx},
-      {".ii", Cxx},  {".ptx", Ptx}, {".cubin", Cubin}, {".fatbin", FatBinary}};
+      {".cu", Cuda},    {".c", C},         {".i", C},
+      {".cc", Cxx},     {".cpp", Cxx},     {".cxx", Cxx},
+      {".c++", Cxx},    {".C", Cxx},       {".ii", Cxx},
+      {".ptx", Ptx},    {".cubin", Cubin}, {".fatbin", FatBinary},
+      {".s", Assembly}, {".S", Assembly}};
   for (auto [Known, Kind] : Suffixes)
     if (Suffix == Known)
       return Kind;
@@ -215,7 +227,10 @@ void Reader::nameOutputs(RequestedInput &Input) const {
     Input.Output = Line.last("o", "-");
   else if (Stop != Phase::Dependencies && Stop <= Phase::Compile)
     Input.Output = Line.last(
-        "o", inOutputFolder(Stem + Suffixes[static_cast<size_t>(Stop)]));
+        "o", inOutputFolder(
+                 Stem + (NvccSuffix.empty()
+                             ? StringRef(Suffixes[static_cast<size_t>(Stop)])
+                             : NvccSuffix)));
 
   if (Asked.DependencyOptions.empty() || Input.Kind > InputKind::Cuda)
     return;
@@ -305,7 +320,7 @@ void Reader::readCompilers(const NvccFlags &Flags) {
   append_range(Asked.Nvcc, Line.typedWithout([](const NvccOption &Option) {
     return Option.Is == NvccOption::Phase ||
            is_contained({"o", "odir", "x", "MD", "MMD", "MF", "MT", "MP", "v",
-                         "dryrun", "run-args"},
+                         "dryrun", "run-args", "cuda", "optix-ir", "ltoir"},
                         Option.Short);
   }));
   if (Line.has("dc"))

@@ -127,8 +127,9 @@ Strings NvccFlags::forSource(InputKind Kind) const {
     else
       Words.push_back(Word.str());
   addEach(Words, "-isystem", Line.all("isystem"));
-  addJoined(Words, "-D", Line.all("D"));
-  addJoined(Words, "-U", Line.all("U"));
+  for (const auto &[Option, Value] : Line.Arguments)
+    if (Option->Short == "D" || Option->Short == "U")
+      Words.push_back(("-" + Option->Short + Value).str());
   for (StringRef Start : {"-D__CUDACC_VER_", "-D__CUDA_API_VER_"})
     append_values(Words,
                   (Start + "MAJOR__=" + Twine(Cuda.Version / 1000)).str(),
@@ -210,11 +211,19 @@ static bool tunesHostCode(unsigned ID) {
                       opt::OPT_finstrument_functions});
 }
 
+/// Clang has options of these names, but not these values or GCC's files. None
+/// changes what a program computes.
+static bool isOnlyGccs(StringRef Option) {
+  return Option.starts_with("-fprofile-use") || Option.starts_with("-Wa,-a") ||
+         is_contained({"-mtune=intel", "-fsanitize=bounds-strict"}, Option);
+}
+
 static void addHostOptions(Strings &Flags, ArrayRef<std::string> Rest,
-                           Strings &Warnings) {
+                           bool IsGcc, Strings &Warnings) {
   while (!Rest.empty()) {
     auto [ID, Option] = takeClangOption(Rest);
-    if (ID == opt::OPT_UNKNOWN || ID == opt::OPT_INVALID)
+    if (ID == opt::OPT_UNKNOWN || ID == opt::OPT_INVALID ||
+        (IsGcc && isOnlyGccs(Option.front())))
       Warnings.push_back("Clang has no option '" + Option.front() +
                          "', so only C and C++ sources and the link get it");
     // The host compiler's linker could not read LLVM's bitcode, and the rest
@@ -340,7 +349,7 @@ Strings NvccFlags::forClang(const HostTraits &Host, Strings &Warnings) const {
     Flags.emplace_back("-fgpu-rdc");
   append_range(Flags, Archs.flags());
   addHostTraits(Flags, Host);
-  addHostOptions(Flags, forSource(InputKind::Cuda), Warnings);
+  addHostOptions(Flags, forSource(InputKind::Cuda), Host.IsGcc, Warnings);
   // GCC's sanitizer libraries lack the functions that these checks call.
   if (Host.IsGcc && any_of(passedOn(), [](StringRef Word) {
         return Word.starts_with("-fsanitize=");

@@ -79,6 +79,20 @@ static std::string asTheToolGets(const NvccOption &Option, StringRef Item) {
   return Text;
 }
 
+/// In nvcc's options files, an apostrophe is a character like any other.
+static void splitOptionsFile(StringRef Text, StringSaver &Saver,
+                             SmallVectorImpl<const char *> &Words,
+                             bool MarksLines) {
+  std::string Escaped;
+  for (bool IsEscaped = false; char Each : Text) {
+    if (Each == '\'' && !IsEscaped)
+      Escaped += '\\';
+    IsEscaped = !IsEscaped && Each == '\\';
+    Escaped += Each;
+  }
+  cl::TokenizeGNUCommandLine(Escaped, Saver, Words, MarksLines);
+}
+
 static bool allows(const NvccOption &Option, StringRef Value) {
   return Option.Is != NvccOption::Setting || Option.Text.empty() ||
          is_contained(split(Option.Text, ' '), Value);
@@ -103,7 +117,7 @@ Error NvccLine::add(const NvccOption &Option, StringRef Spelling,
     if (Depth > Deepest)
       return createStringError("the options file '" + Item +
                                "' includes itself");
-    Expected<Strings> More = expandResponseFiles("@" + Item);
+    Expected<Strings> More = expandResponseFiles("@" + Item, splitOptionsFile);
     if (!More)
       return More.takeError();
     if (*More == Strings{"@" + Item})

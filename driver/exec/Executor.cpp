@@ -419,9 +419,12 @@ Expected<int> Executor::run() {
       At = Result ? Children.erase(At) : std::next(At);
     }
   }
-  for (const std::optional<JobResult> &Result : Results)
+  for (auto [Result, Work] : zip(Results, Plan.nodes()))
     if (Result && !Result->succeeded())
-      return std::max(Result->Status, 1);
+      // The user's program ends as a shell would report it.
+      return Work.Kind == JobKind::Run && Result->Signal
+                 ? 128 + Result->Signal
+                 : std::max(Result->Status, 1);
   return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <set>
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -17,8 +18,23 @@ static bool canBeReplaced(const std::string &Path) {
   return sys::fs::is_regular_file(File) && sys::fs::can_write(Path);
 }
 
+/// Whether \p Path leads to a pipe or to our own standard output, as
+/// /dev/stdout does. A job has another one, and would replace such a link.
+static bool isStream(const std::string &Path) {
+  sys::fs::file_status File, Own;
+  return !sys::fs::status(Path, File) &&
+         (File.type() == sys::fs::file_type::fifo_file ||
+          (sys::fs::is_symlink_file(Path) &&
+           any_of(std::array{STDOUT_FILENO, STDERR_FILENO}, [&](int Ours) {
+             return !sys::fs::status(Ours, Own) &&
+                    sys::fs::equivalent(File, Own);
+           })));
+}
+
 std::string Staging::stagedPath(StringRef Output) const {
   StringRef Name = sys::path::filename(Output);
+  if (Streams.contains(Output))
+    return (Plan.Workspace + "/streams/" + Name).str();
   return (Output.drop_back(Name.size()) + stagingFolder(Plan.Workspace) + Name)
       .str();
 }
@@ -61,7 +77,9 @@ Staging::Staging(const Graph &Plan) : Plan(Plan) {
         if (std::vector<JobID> &IDs = Users[Path]; !is_contained(IDs, ID))
           IDs.push_back(ID);
   for (const auto &[Path, IDs] : Users)
-    if (Plan.producer(Path) && canBeReplaced(Path.str()))
+    if (Plan.producer(Path) &&
+        (canBeReplaced(Path.str()) ||
+         (isStream(Path.str()) && Streams.insert(Path).second)))
       stage(Path.str(), IDs);
 }
 
@@ -89,7 +107,9 @@ Error Staging::publish(ArrayRef<JobID> Finished) const {
     for (const std::string &To : Staged.at(ID))
       if (std::string From = stagedPath(To);
           Plan.producer(To) == ID && sys::fs::exists(From))
-        if (std::error_code Code = sys::fs::rename(From, To))
+        if (std::error_code Code = Streams.contains(To)
+                                       ? sys::fs::copy_file(From, To)
+                                       : sys::fs::rename(From, To))
           return createFileError(To, Code);
   }
   return Error::success();

@@ -32,6 +32,8 @@ private:
   /// The outputs that each job writes elsewhere.
   std::map<JobID, Strings> Staged;
   llvm::StringSet<> Folders;
+  /// The outputs that get a copy of their file.
+  llvm::StringSet<> Streams;
 };
 
 /// Removes what is in the places of those jobs' outputs, however old.

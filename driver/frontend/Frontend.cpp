@@ -9,6 +9,7 @@
 #include "driver/frontend/repairs/LibraryCalls.h"
 #include "driver/frontend/repairs/LongDouble.h"
 #include "driver/frontend/repairs/RepairedAction.h"
+#include "driver/frontend/repairs/RestrictedPointers.h"
 #include "driver/frontend/repairs/StableFileIDs.h"
 #include "driver/frontend/repairs/UniqueNames.h"
 #include "driver/frontend/repairs/UnsetValues.h"
@@ -243,6 +244,11 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
     beforePasses(*Compiler, adaptToGomp);
   if (llvm::Triple(Compiler->getTargetOpts().Triple).isGPU())
     beforePasses(*Compiler, repairDeviceCode);
+  if (Language.CUDAIsDevice && !Language.HIP) {
+    beforePasses(*Compiler, suspendRestrict);
+    Compiler->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+        restoreRestrict);
+  }
   if ((Language.CUDA || offloadsOpenMP(Language)) &&
       Compiler->getFrontendOpts().ProgramAction == frontend::EmitBC)
     beforePasses(*Compiler, dropSourceOffsets);

@@ -1,4 +1,5 @@
 #include "driver/frontend/PartBackend.h"
+#include "driver/frontend/repairs/RestrictedPointers.h"
 #include "driver/frontend/repairs/UnsetValues.h"
 #include "support/process/Fork.h"
 #include "wrapper/compile/OtherCallers.h"
@@ -87,6 +88,7 @@ std::optional<CompiledModule> PartBackend::compile(StringRef Bitcode) {
   clang::CodeGenOptions &Options = Compiler->getCodeGenOpts();
   Options.PassBuilderCallbacks = {[&](PassBuilder &Builder) {
     settleUnsetConditions(Builder);
+    restoreRestrict(Builder);
     simulateOtherCallers(*Builder.getPassInstrumentationCallbacks(), *M);
     Builder.registerOptimizerEarlyEPCallback(
         [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {

@@ -9,6 +9,7 @@
 namespace offload {
 
 enum class InputKind : uint8_t {
+  Assembly,
   C,
   Cxx,
   Cuda,
@@ -71,6 +72,9 @@ struct BuildRequest {
   Strings DependencyOptions;
   /// Programs and their options, which lack only the goal and the files.
   Strings CCompiler, CxxCompiler, Nvcc;
+  /// An option that takes the place of the goal, for a product that only nvcc
+  /// can make.
+  std::string NvccPhase;
   std::optional<RequestedLink> Link;
   std::optional<RequestedArchive> Archive;
   /// A program and its arguments, to run once all else has succeeded.

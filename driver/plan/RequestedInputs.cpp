@@ -77,7 +77,9 @@ void InputPlanner::planForeign(ArrayRef<std::string> Compiler,
   };
   static constexpr StringLiteral Goals[] = {"",       "-E",      "-ptx",
                                             "-cubin", "-fatbin", "-c"};
-  if (Asked.Goal != SourceGoal::Dependencies)
+  if (Input.GoesToNvcc && !Asked.NvccPhase.empty())
+    Work.Args.emplace_back(Asked.NvccPhase);
+  else if (Asked.Goal != SourceGoal::Dependencies)
     Work.Args.emplace_back(Goals[static_cast<size_t>(Asked.Goal)]);
   append_values(Work.Args, "-x", Language,
                 Argument::input("", Input.Path, FileType::Source));
@@ -177,9 +179,13 @@ Error InputPlanner::run() {
           P.Code[Input.Path].addInNvccFormat(Code);
     return Error::success();
   }
-  if (Input.Kind == InputKind::C || Input.Kind == InputKind::Cxx) {
-    bool IsC = Input.Kind == InputKind::C;
-    planForeign(IsC ? Asked.CCompiler : Asked.CxxCompiler, IsC ? "c" : "c++");
+  if (Input.Kind == InputKind::Cxx) {
+    planForeign(Asked.CxxCompiler, "c++");
+    return Error::success();
+  }
+  if (Input.Kind < InputKind::Cuda) {
+    // The compiler knows by the suffix whether to preprocess assembly.
+    planForeign(Asked.CCompiler, Input.Kind == InputKind::C ? "c" : "none");
     return Error::success();
   }
   if (Asked.Goal == SourceGoal::Cubin)

@@ -72,6 +72,8 @@ bool isForHostAlone(const llvm::opt::Arg &Option, const CommandLine &Line) {
            none_of(Line.Archs, [](StringRef Arch) {
              return Arch.contains("xnack+") || Arch.starts_with("gfx125");
            });
+  if (IsAny(opt::OPT_fopenmp_simd))
+    return HasKernels;
   if (IsAny(opt::OPT_gz_EQ))
     return Line.HasCudaSource;
   return IsAny(Hardening) || IsAny(Instrumentation) || IsAny(HostCode) ||

@@ -23,6 +23,8 @@ static Strings macrosOf(const ClangCommand &Pass, const NvccDialect &Dialect) {
     append_values(Words, "-D", StaticStubsSetting.str());
   if (Dialect.HidesEntities)
     append_values(Words, "-D", HiddenEntitiesSetting.str());
+  if (Dialect.Host.IsGcc)
+    append_values(Words, "-D", GccSetting.str());
   for (const char *Name : {"__CUDA__", "__NVPTX__", "__PTX__", "__CLANG_RDC__"})
     append_values(Words, "-U", Name);
   if (Pass.onDevice())
@@ -63,8 +65,7 @@ static Strings hostsOpenMP(const ClangCommand &Pass, const HostTraits &Host) {
 
 /// Where nvcc's code gives a meaning to what C++ leaves undefined.
 static constexpr StringLiteral DeviceLeniency[] = {
-    "-relaxed-aliasing", "-fno-finite-loops", "-fno-strict-float-cast-overflow",
-    "-disable-lifetime-markers"};
+    "-relaxed-aliasing", "-fno-finite-loops", "-disable-lifetime-markers"};
 
 void adaptNvccPass(ClangCommand &Pass, const NvccDialect &Dialect,
                    const CudaSdk &Cuda) {
@@ -80,7 +81,7 @@ void adaptNvccPass(ClangCommand &Pass, const NvccDialect &Dialect,
           ownHeader("nvcc.h"));
   // They go before the user's -D and -U.
   Strings Added = macrosOf(Pass, Dialect);
-  Added.emplace_back("-fno-strict-return");
+  append_values(Added, "-fno-strict-return", "-fno-strict-float-cast-overflow");
   append_range(Added, hostsOpenMP(Pass, Dialect.Host));
   // GCC makes much less of an overflow than LLVM does.
   if (!Pass.onDevice())

@@ -17,6 +17,8 @@ inline constexpr llvm::StringLiteral StaticStubsSetting =
 /// nvcc's -device-entity-has-hidden-visibility.
 inline constexpr llvm::StringLiteral HiddenEntitiesSetting =
     "__OFFLOAD_HIDDEN_ENTITIES";
+/// The host compiler is GCC.
+inline constexpr llvm::StringLiteral GccSetting = "__OFFLOAD_GCC";
 /// The host's OpenMP code is to run on GCC's runtime.
 inline constexpr llvm::StringLiteral GompSetting = "__OFFLOAD_GOMP";
 /// --offload-verify=warn.

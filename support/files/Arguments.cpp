@@ -1,6 +1,5 @@
 #include "support/files/Arguments.h"
 #include "support/files/FileBytes.h"
-#include "llvm/Support/CommandLine.h"
 
 using namespace llvm;
 
@@ -27,11 +26,11 @@ Error writeResponseFile(StringRef Path, ArrayRef<std::string> Args) {
   return writeFile(Path, Text);
 }
 
-Expected<Strings> expandResponseFiles(ArrayRef<std::string> Args) {
+Expected<Strings> expandResponseFiles(ArrayRef<std::string> Args,
+                                      cl::TokenizerCallback Split) {
   SmallVector<const char *, 0> Argv = pointersTo(Args);
   BumpPtrAllocator Memory;
-  if (Error E = cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
-                    .expandResponseFiles(Argv))
+  if (Error E = cl::ExpansionContext(Memory, Split).expandResponseFiles(Argv))
     return E;
   return Strings(Argv.begin(), Argv.end());
 }

@@ -4,6 +4,7 @@
 #define OFFLOAD_SUPPORT_FILES_ARGUMENTS_H
 
 #include "support/LLVM.h"
+#include "llvm/Support/CommandLine.h"
 
 namespace offload {
 
@@ -14,7 +15,9 @@ llvm::SmallVector<const char *, 0> pointersTo(ArrayRef<std::string> Args);
 Error writeResponseFile(StringRef Path, ArrayRef<std::string> Args);
 
 /// \p Args with each @file replaced by what the file holds.
-Expected<Strings> expandResponseFiles(ArrayRef<std::string> Args);
+Expected<Strings> expandResponseFiles(
+    ArrayRef<std::string> Args,
+    llvm::cl::TokenizerCallback Split = llvm::cl::TokenizeGNUCommandLine);
 
 } // namespace offload
 

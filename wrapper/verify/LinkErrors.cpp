@@ -195,6 +195,30 @@ static Error findSuspects(const ListedLink &Link, Suspects &Undefined,
   return Error::success();
 }
 
+/// nvlink names our temporary copies, in "Prototype doesn't match for 'f' in
+/// 'a.cubin', first defined in 'b.cubin'".
+static Error explainPrototypes(const ListedLink &Link, StringRef Messages,
+                               Strings &Problems) {
+  Expected<Strings> Paths = expandResponseFiles("@" + Link.InputList);
+  if (!Paths)
+    return Paths.takeError();
+  for (StringRef Rest :
+       drop_begin(split(Messages, "Prototype doesn't match for '"))) {
+    Strings Objects;
+    for (auto [Path, Object] : zip(*Paths, Link.Objects))
+      if (Rest.split('\n').first.contains("'" + Path + "'"))
+        Objects.push_back(Object);
+    std::string Problem =
+        quoteSome(Objects) + " pass the arguments of " +
+        quotedName(Rest.split('\'').first) +
+        " in different ways; if they declare it alike, recompile the one that "
+        "stock Clang or an earlier release of offload-clang made";
+    if (!Objects.empty() && !is_contained(Problems, Problem))
+      Problems.push_back(Problem);
+  }
+  return Error::success();
+}
+
 Expected<Strings> explainDeviceLink(LinkContext &Link,
                                     const LinkManifest &Manifest,
                                     StringRef Messages) {
@@ -203,6 +227,9 @@ Expected<Strings> explainDeviceLink(LinkContext &Link,
     if (Error E = findSuspects(Each, Undefined, Repeated))
       return E;
   Strings Problems;
+  for (const ListedLink &Each : Manifest.Links)
+    if (Error E = explainPrototypes(Each, Messages, Problems))
+      return E;
   Complaints OfAbsence(Messages, {"undefined "}),
       OfRepeats(Messages, {"duplicate ", "multiple definition "});
   for (const auto &[Name, Missing] : Undefined)

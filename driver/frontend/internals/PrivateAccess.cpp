@@ -1,5 +1,6 @@
 #include "driver/frontend/internals/PrivateAccess.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm-c/Core.h"
@@ -42,6 +43,13 @@ bool hasUsedCompilationID(const ASTContext &Context) {
 
 PragmaNamespace &pragmasOf(Preprocessor &PP, StringRef Space) {
   return *PP.PragmaHandlers->FindHandler(Space)->getIfNamespace();
+}
+
+NestedNameSpecifierLoc *qualifierOf(Expr &Name) {
+  if (auto *Member = dyn_cast<DependentScopeDeclRefExpr>(&Name))
+    return &Member->QualifierLoc;
+  auto *Overloads = dyn_cast<UnresolvedLookupExpr>(&Name);
+  return Overloads ? &Overloads->QualifierLoc : nullptr;
 }
 
 void suppressDiagnostics(DiagnosticsEngine &Engine, DiagnosticFilter Filter) {

@@ -11,6 +11,8 @@ namespace clang {
 class ASTContext;
 class CompilerInstance;
 class DiagnosticsEngine;
+class Expr;
+class NestedNameSpecifierLoc;
 class PragmaNamespace;
 class Preprocessor;
 class SourceLocation;
@@ -39,6 +41,9 @@ bool hasUsedCompilationID(const clang::ASTContext &Context);
 /// The handlers of "#pragma \p Space". The public interface can add to them,
 /// but not replace one of Clang's.
 clang::PragmaNamespace &pragmasOf(clang::Preprocessor &PP, StringRef Space);
+
+/// The qualifier of a name that a template has yet to resolve, or else null.
+clang::NestedNameSpecifierLoc *qualifierOf(clang::Expr &Name);
 
 using DiagnosticFilter = std::function<bool(unsigned ID, clang::SourceLocation,
                                             const clang::SourceManager &)>;

@@ -85,6 +85,14 @@ static void report(const FunctionDecl &Caller, const FunctionDecl &Callee,
       << IsError;
 }
 
+/// Clang calls these for printf and for builtins such as __builtin_strlen. The
+/// host's functions of the same names are not meant.
+static bool isSupplied(StringRef Name) {
+  return llvm::is_contained({"vprintf", "abort", "bcmp", "memchr", "memcmp",
+                             "strchr", "strcmp", "strlen", "strncmp"},
+                            Name);
+}
+
 void checkCrossCalls(CodeGenerator &Generator, llvm::Module &M, bool IsRelaxed,
                      ArrayRef<SourceLocation> Unchecked) {
   auto SourceOf = [&](const llvm::Function &F) {
@@ -94,7 +102,8 @@ void checkCrossCalls(CodeGenerator &Generator, llvm::Module &M, bool IsRelaxed,
   bool OnDevice = M.getTargetTriple().isNVPTX(), Any = false;
   for (llvm::Function &F : M)
     if (const FunctionDecl *Source = F.isDeclaration() ? SourceOf(F) : nullptr;
-        Source && !spacesOf(*Source, IsRelaxed).has(OnDevice)) {
+        Source && !spacesOf(*Source, IsRelaxed).has(OnDevice) &&
+        !(OnDevice && isSupplied(F.getName()))) {
       F.addFnAttr(OtherSideAttribute);
       Any = true;
     }

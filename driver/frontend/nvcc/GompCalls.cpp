@@ -87,7 +87,41 @@ static void dropDirectCall(CallBase &Begin) {
   Begin.getContext().emitError("cannot find the body of an OpenMP task");
 }
 
+/// For an atomic update of a long double, Clang calls libatomic, which g++ does
+/// not link. GCC takes libgomp's lock. Only OpenMP makes these calls for 16
+/// bytes.
+static void lockWideAtomics(Module &M) {
+  for (StringRef Name : {"load", "store", "exchange", "compare_exchange"})
+    for (CallBase *Call : callsOf(M, ("__atomic_" + Name).str())) {
+      auto *Size = dyn_cast<ConstantInt>(Call->getArgOperand(0));
+      if (!Size || !Size->equalsInt(16) || !isa<CallInst>(Call))
+        continue;
+      IRBuilder<> B(Call);
+      auto Load = [&](unsigned From) {
+        return B.CreateAlignedLoad(B.getInt128Ty(), Call->getArgOperand(From),
+                                   Align(1));
+      };
+      auto Store = [&](Value *Bits, unsigned To) {
+        B.CreateAlignedStore(Bits, Call->getArgOperand(To), Align(1));
+      };
+      B.CreateCall(M.getOrInsertFunction("GOMP_atomic_start", B.getVoidTy()));
+      Value *Old = Load(1);
+      if (Name == "compare_exchange") {
+        Value *IsSame = B.CreateICmpEQ(Old, Load(2));
+        Store(B.CreateSelect(IsSame, Load(3), Old), 1);
+        Call->replaceAllUsesWith(IsSame);
+      } else if (Name != "load") {
+        Store(Load(2), 1);
+      }
+      if (Name != "store")
+        Store(Old, Name == "exchange" ? 3 : 2);
+      B.CreateCall(M.getOrInsertFunction("GOMP_atomic_end", B.getVoidTy()));
+      Call->eraseFromParent();
+    }
+}
+
 void adaptToGomp(Module &M) {
+  lockWideAtomics(M);
   for (StringRef Name : {"__kmpc_fork_call", "__kmpc_fork_teams"})
     for (CallBase *Fork : callsOf(M, Name))
       packVariables(*Fork);

@@ -4,6 +4,7 @@
 #include "driver/frontend/nvcc/NvccCode.h"
 #include "driver/frontend/repairs/BackendRepairs.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/IRBuilder.h"
@@ -52,6 +53,27 @@ static Value *saturate(IRBuilder<> &B, IntrinsicInst &Cast) {
                      [Cast.getIntrinsicID() == Intrinsic::fptosi_sat],
           {Number}),
       To);
+}
+
+/// GCC saturates a constant that is out of range, as in int(INFINITY), and
+/// leaves any other number to the processor.
+static void saturateOnlyConstants(Module &M) {
+  for (Function &F : M) {
+    bool IsSigned = F.getIntrinsicID() == Intrinsic::fptosi_sat;
+    if (!IsSigned && F.getIntrinsicID() != Intrinsic::fptoui_sat)
+      continue;
+    for (User *Each : make_early_inc_range(F.users())) {
+      auto *Call = cast<CallInst>(Each);
+      IRBuilder<> B(Call);
+      Value *New = ConstantFoldInstruction(Call, M.getDataLayout());
+      if (!New)
+        New = B.CreateFreeze(
+            B.CreateCast(IsSigned ? Instruction::FPToSI : Instruction::FPToUI,
+                         Call->getArgOperand(0), Call->getType()));
+      Call->replaceAllUsesWith(New);
+      Call->eraseFromParent();
+    }
+  }
 }
 
 /// Pastes the text of each operand that had the constraint "C" in the source.
@@ -127,7 +149,7 @@ void applyNvccDialect(Module &M) {
     if (F.hasFnAttribute(OtherSideAttribute))
       defineOtherSide(F);
   if (!M.getTargetTriple().isNVPTX())
-    return;
+    return saturateOnlyConstants(M);
   lowerIndexVariables(M);
   for (Function &F : M) {
     if (!F.isIntrinsic())
@@ -149,6 +171,7 @@ void applyNvccDialect(Module &M) {
         Each.eraseFromParent();
       }
     }
+    keepMemoryOrder(F);
   }
 }
 

@@ -6,8 +6,14 @@
 #include "llvm/ADT/StringRef.h"
 
 namespace llvm {
+class Function;
 class Module;
 } // namespace llvm
+
+namespace clang {
+class FunctionDecl;
+class NamedDecl;
+} // namespace clang
 
 namespace offload {
 
@@ -23,6 +29,16 @@ void applyNvccDialect(llvm::Module &M);
 /// Has threadIdx and its like read from the GPU's registers. The toolkit
 /// declares them as variables. (IndexVariables.cpp)
 void lowerIndexVariables(llvm::Module &M);
+
+/// For device code. (MemoryOrder.cpp)
+void keepMemoryOrder(llvm::Function &F);
+
+/// For a function of either side, before it is compiled. (ByteCopies.cpp)
+void forgetAlignmentOfCopies(clang::FunctionDecl &Function);
+
+/// GCC's name for the function or variable whose name is \p Clangs.
+/// (GccNames.cpp)
+std::string gccNameOf(const clang::NamedDecl &Named, llvm::StringRef Clangs);
 
 } // namespace offload
 

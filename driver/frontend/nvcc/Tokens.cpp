@@ -97,8 +97,49 @@ static void repairLoopHint(Preprocessor &PP, Token &Hint) {
     Hint = Next;
 }
 
+/// How many of a launch's three brackets \p Part is.
+static unsigned closingBrackets(const Token &Part) {
+  return Part.is(tok::greater)                 ? 1
+         : Part.is(tok::greatergreater)        ? 2
+         : Part.is(tok::greatergreatergreater) ? 3
+                                               : 0;
+}
+
+/// Editors put spaces into a launch's brackets, as in k << <1, 1 >> > ().
+static void repairLaunch(Preprocessor &PP, Token &Open) {
+  Token Next;
+  PP.Lex(Next);
+  if (Open.is(tok::lessless)) {
+    if (Next.isNot(tok::less))
+      return putBack(PP, {Next});
+    Open.setKind(tok::lesslessless);
+    PP.Lex(Next);
+  }
+  Tokens Rest;
+  for (;
+       !Next.isOneOf(tok::semi, tok::l_brace, tok::eof) && !Next.isAnnotation();
+       PP.Lex(Next)) {
+    size_t First = Rest.size();
+    unsigned Count = 0;
+    while (Next.is(tok::l_paren) && First && Count < 3 &&
+           closingBrackets(Rest[First - 1]))
+      Count += closingBrackets(Rest[--First]);
+    if (Count == 3) {
+      Rest.truncate(First + 1);
+      Rest.back().setKind(tok::greatergreatergreater);
+      break;
+    }
+    Rest.push_back(Next);
+  }
+  Rest.push_back(Next);
+  putBack(PP, Rest);
+}
+
 void repairNvccTokens(Preprocessor &PP) {
-  PP.setTokenWatcher([&PP, IsReading = false](const Token &Given) mutable {
+  PP.setTokenWatcher([&PP, IsReading = false,
+                      Last = tok::unknown](const Token &Given) mutable {
+    bool NamesOperator =
+        std::exchange(Last, Given.getKind()) == tok::kw_operator;
     // A parser that may go back has already kept a copy of the token.
     if (IsReading || PP.isBacktrackEnabled())
       return;
@@ -107,6 +148,8 @@ void repairNvccTokens(Preprocessor &PP) {
       repairLoopHint(PP, const_cast<Token &>(Given));
     if (Given.is(tok::kw_asm))
       repairAssembly(PP);
+    if (Given.isOneOf(tok::lessless, tok::lesslessless) && !NamesOperator)
+      repairLaunch(PP, const_cast<Token &>(Given));
     IsReading = false;
   });
 }

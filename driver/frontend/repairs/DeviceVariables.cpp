@@ -113,7 +113,14 @@ static bool isSelfContained(const llvm::Constant &Value) {
   });
 }
 
-void DeviceVariables::afterModule(CodeGenerator &, llvm::Module &M) {
+void DeviceVariables::afterModule(CodeGenerator &Generator, llvm::Module &M) {
+  // With default visibility, AMD's code would load the address from a table.
+  if (M.getTargetTriple().isAMDGCN())
+    for (const VarDecl *Each : Context.CUDADeviceVarODRUsedByHost)
+      if (Context.mayExternalize(Each))
+        if (auto *Kept = M.getNamedGlobal(Generator.GetMangledName(Each));
+            Kept && !Kept->hasLocalLinkage())
+          Kept->setVisibility(llvm::GlobalValue::ProtectedVisibility);
   for (llvm::GlobalVariable &Value : llvm::make_early_inc_range(M.globals())) {
     StringRef Name = Value.getName();
     if (!Name.consume_back(ValueSuffix))

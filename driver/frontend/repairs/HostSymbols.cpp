@@ -2,6 +2,7 @@
 // and device variables.
 
 #include "driver/frontend/Frontend.h"
+#include "driver/frontend/nvcc/NvccCode.h"
 #include "driver/frontend/repairs/SourceRepair.h"
 #include "driver/toolchain/PassSettings.h"
 #include "clang/AST/ASTContext.h"
@@ -90,9 +91,13 @@ void HostSymbols::afterModule(CodeGenerator &Generator, llvm::Module &M) {
                !Source->getLinkageAndVisibility().isVisibilityExplicit()) {
       Symbol.setVisibility(llvm::GlobalValue::HiddenVisibility);
     }
-    if (Kernel && IsNvcc)
-      nameAsNvcc(Symbol, Generator.GetMangledName(
-                             GlobalDecl(Kernel, KernelReferenceKind::Kernel)));
+    if (!Kernel || !IsNvcc)
+      continue;
+    StringRef Name = Generator.GetMangledName(
+        GlobalDecl(Kernel, KernelReferenceKind::Kernel));
+    nameAsNvcc(Symbol, hasSetting(Compiler, GccSetting)
+                           ? gccNameOf(*Kernel, Name)
+                           : Name.str());
   }
 }
 

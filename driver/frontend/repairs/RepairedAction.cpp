@@ -74,6 +74,8 @@ RepairedAction::CreateASTConsumer(CompilerInstance &, StringRef Name) {
   } else if (Language.CUDA) {
     Add(hostInterface(Compiler, Interface));
     Add(hostSymbols(Compiler));
+    if (hasSetting(Compiler, GccSetting))
+      Add(gccNames());
   }
   if (MakesCode && !Repairs.empty()) {
     // Clang would free the tree just before its passes, and so too early.

@@ -47,6 +47,7 @@ OwnedRepair classParameters();
 OwnedRepair deviceBodies(clang::CompilerInstance &Compiler);
 OwnedRepair enumRanges();
 OwnedRepair executionSpaces(clang::CompilerInstance &Compiler);
+OwnedRepair gccNames();
 
 } // namespace offload
 

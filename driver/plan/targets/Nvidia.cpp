@@ -70,6 +70,11 @@ codeOptions(const DeviceLinkPlanner &Link, ArrayRef<std::string> Libraries,
   return Settings;
 }
 
+/// ptxas warns if it gets two levels of optimization.
+static bool setsLevel(StringRef Option) {
+  return Option.starts_with("-O") || Option.starts_with("--opt-level");
+}
+
 /// The command, but for its files.
 static Strings ptxas(const DeviceLinkPlanner &Link, const std::string &Level) {
   StringRef Chosen = Link.P.Line.Args.getLastArgValue(opt::OPT_ptxas_path_EQ);
@@ -80,7 +85,10 @@ static Strings ptxas(const DeviceLinkPlanner &Link, const std::string &Level) {
                      "-O" + Level,
                      "-arch",
                      Link.Target.Arch};
-  append_range(Command, Link.Options.values({opt::OPT_Xcuda_ptxas}));
+  Strings Users = Link.Options.values({opt::OPT_Xcuda_ptxas});
+  if (any_of(Users, setsLevel))
+    erase_if(Command, setsLevel);
+  append_range(Command, Users);
   return Command;
 }
 
@@ -219,6 +227,10 @@ Error NvidiaPlanner::adaptTool(Planner &P, const ClangCommand &Clangs,
   } else if (Error E = checkCudaArch(Work.Target.Arch, P.Installed.cuda())) {
     return E;
   }
+  // Clang's own level comes first.
+  auto IsLevel = [](const Argument &Each) { return setsLevel(Each.str()); };
+  if (Clangs.runs("ptxas") && count_if(Work.Args, IsLevel) > 1)
+    Work.Args.erase(find_if(Work.Args, IsLevel));
   // Where the tools are not beside the headers, Clang takes any from PATH.
   const CudaSdk &Cuda = P.Installed.cuda();
   if (Cuda.Found && Cuda.BinDir != Cuda.Path + "/bin" &&
