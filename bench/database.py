@@ -80,14 +80,14 @@ def expanded(words: Iterable[str], folder: Path) -> Iterator[str]:
             yield word
 
 
-def read_database(path: Path) -> list[Compile]:
+def read_database(path: Path, allows_nvcc: bool = False) -> list[Compile]:
     """Those of its compiles that offload."""
     compiles = []
     for entry in json.loads(path.read_bytes()):
         folder = path.parent / entry["directory"]
         words = expanded(entry.get("arguments") or shlex.split(entry["command"]), folder)
         compiler = next((word for word in words if not LAUNCHER.fullmatch(word)), "")
-        if Path(compiler).name in ("nvcc", "offload-nvcc"):
+        if Path(compiler).name in ("nvcc", "offload-nvcc") and not allows_nvcc:
             raise ValueError("its commands are nvcc's; configure the project for Clang")
         source = entry["file"]
         options: list[str] = []

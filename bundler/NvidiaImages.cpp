@@ -136,10 +136,8 @@ static Symbol readDeclaration(StringRef Text) {
     uint64_t Number = 0;
     if (Word == ".extern")
       Declared.Defined = false;
-    else if (Word.starts_with(".v") && to_integer(Word.substr(2), Number))
-      Declared.Size *= Number;
     else if (Word.starts_with(".") && to_integer(Word.substr(2), Number))
-      Declared.Size *= Number / 8;
+      Declared.Size *= Word[1] == 'v' ? Number : Number / 8;
     else if (!Declared.Name.empty() && to_integer(Word, Number))
       Declared.Size *= Number;
     else if (!Word.starts_with(".") && !isDigit(Word.front()))

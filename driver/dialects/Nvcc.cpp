@@ -197,7 +197,8 @@ Expected<bool> Reader::goesToNvcc(StringRef Path) const {
   sys::path::remove_dots(Whole, /*remove_dot_dot=*/true);
   for (StringRef List : Lists) {
     for (StringRef Text : split(List, ',')) {
-      if ((Text = Text.trim()).empty())
+      Text = Text.trim();
+      if (Text.empty())
         continue;
       Text.consume_front("./");
       // It may match any last part of the path.

@@ -250,7 +250,7 @@ CommandLine::parse(ArrayRef<const char *> Argv) {
   Line->Program = sys::path::filename(Argv.front());
   SmallVector<const char *, 0> Expanded;
   for (StringRef Word : Argv.drop_front())
-    Expanded.push_back(StringSaver(Line->Memory).save(Word).data());
+    Expanded.push_back(StringSaver(Line->Memory).save(Word).begin());
   if (Error E = cl::ExpansionContext(Line->Memory, cl::TokenizeGNUCommandLine)
                     .expandResponseFiles(Expanded))
     return E;

@@ -21,7 +21,8 @@ NUMBERS = ["bool", "short", "int", "unsigned", "long", "unsigned long", "long lo
            "unsigned long long", "float", "double"]
 FEW = ["int", "unsigned", "long", "float", "double"]
 RESULTS = NUMBERS + ["void", "char", "unsigned short", "long double"]
-SCALAR = re.compile(r"((?:(?:unsigned|signed|int|long|short|char|float|double|const) ?)+)(\*?) ?\w*")
+SCALAR = re.compile(
+    r"((?:(?:unsigned|signed|int|long|short|char|float|double|const) ?)+)(\*?) ?\w*")
 
 PROLOGUE = "template <class T> struct Letter { enum { value = '?' }; };\n" + "".join(
     f"template <> struct Letter<{name}> {{ enum {{ value = '{chr(97 + at)}' }}; }};\n"
@@ -69,12 +70,14 @@ def write(folder):
     print(PROLOGUE)
     rows = []
     for number, (name, signatures) in enumerate(sorted(shapes.items())):
-        if re.search("_impl$|Atomic|^__nv|^__cuda|^cyl_bessel|^__(pm|brkpt|prof|assert|any|all|ballot)",
+        if re.search("_impl$|Atomic|^__nv|^__cuda|^cyl_bessel"
+                     "|^__(pm|brkpt|prof|assert|any|all|ballot)",
                      name) or name in ("__signbitl", "__finitel", "__isinfl", "__isnanl"):
             continue
         is_math = name + "f" in shapes or name in ("abs", "isnan", "isinf", "signbit", "isfinite")
         in_std = is_math and not re.match(
-            "__|r(sqrt|cbrt|hypot|norm)|norm|\\w+pi$|sincos|erf(c?inv|cx)|cyl|[jy][01n]$|exp10|powi|fdivide", name)
+            "__|r(sqrt|cbrt|hypot|norm)|norm|\\w+pi$|sincos|erf(c?inv|cx)"
+            "|cyl|[jy][01n]$|exp10|powi|fdivide", name)
         for suffix, call in [("", name)] + [("s", "std::" + name)] * in_std:
             print(f"PROBE(probe{number}{suffix}, {call})")
             for types in sorted(calls(signatures, is_math)):
@@ -95,7 +98,8 @@ def compare(source, theirs, ours, all_calls):
     names = re.findall(r"::value, // (.*)", Path(source).read_text())
     rows = list(zip(names, table_in(theirs), table_in(ours), strict=True))
     spelt = {chr(97 + at): name for at, name in enumerate(RESULTS)} | {"-": "nothing", "?": "?"}
-    wrong = [f"{name} gives {spelt[mine]}, and {spelt[right]} with nvcc" for name, right, mine in rows
+    wrong = [f"{name} gives {spelt[mine]}, and {spelt[right]} with nvcc"
+             for name, right, mine in rows
              if right not in (mine, "-") and (all_calls or mine != "-")]
     print(sum("-" not in each[1:] for each in rows), "calls compile on both sides")
     sys.exit("\n".join(wrong) or None)

@@ -18,11 +18,13 @@ from sdk_functions import declarations, function_in, tokens_below
 
 PER_KERNEL = 25
 # Their results depend on time or on addresses, or they are no part of CUDA's interface.
-SKIPPED = re.compile(r"""\w+_impl|\w*Atomic\w*|__internal\w+|__nv_(?!bswap).*|_*cuda\w+|cg\w+|clock(64)?|__pm\d
+SKIPPED = re.compile(r"""\w+_impl|\w*Atomic\w*|__internal\w+|__nv_(?!bswap).*
+    |_*cuda\w+|cg\w+|clock(64)?|__pm\d
     |__(trap|brkpt|nanosleep|prof_trigger|assert_fail)|(__)?(any|all|ballot)|__barrier_sync\w*|__cluster\w*
     |__threadfence_cluster|__(finite|isinf|isnan|signbit)l|nanf?|make_\w+|syncthreads_\w+""", re.X)
 TYPE = re.compile(r"(?:(?:unsigned|signed|int|long|short|char|float|double|const|bool|volatile"
-                  r"|(?:__|__nv_|u)?(?:half|bfloat16|float|double|int|char|short|long|longlong)[24]?)\b ?)+")
+                  r"|(?:__|__nv_|u)?"
+                  r"(?:half|bfloat16|float|double|int|char|short|long|longlong)[24]?)\b ?)+")
 
 PROLOGUE = r"""
 #include <cstdio>
@@ -34,7 +36,9 @@ struct Row { Cell cells[Threads][Slots]; };
 template <class T> __device__ T &as(Cell &cell) { return *(T *)&cell; }
 #define ARG(n, ...) as<std::remove_cv_t<__VA_ARGS__>>(rows[at].cells[threadIdx.x][n + 1])
 struct Sink { Cell &cell; };
-template <class T> __device__ void operator,(const T &value, Sink sink) { as<T>(sink.cell) = value; }
+template <class T> __device__ void operator,(const T &value, Sink sink) {
+  as<T>(sink.cell) = value;
+}
 #define RESULT Sink{rows[at++].cells[threadIdx.x][0]}
 
 static unsigned long long next() {
@@ -43,15 +47,17 @@ static unsigned long long next() {
 }
 // Each kind of number has edge values, then values of a usual size, then any bits.
 static void fill(Cell &cell, char kind, int thread, int place) {
-  static const double edges[] = {0, -0.0, 1, -1, 0.5, 2.5, -1.5, 1e-40, 1e-310, 3e9, -3e9, 1e19, 1e38,
+  static const double edges[] = {
+    0, -0.0, 1, -1, 0.5, 2.5, -1.5, 1e-40, 1e-310, 3e9, -3e9, 1e19, 1e38,
                                  INFINITY, -INFINITY, NAN};
   static const long long whole[] = {0, 1, -1, 2, 31, 32, 33, 0x7f807f80, 0x7fff8000, 0x7fffffff,
-                                    -0x80000000ll, 0x80808080, 1ll << 40, LLONG_MAX, LLONG_MIN, -300};
+    -0x80000000ll, 0x80808080, 1ll << 40, LLONG_MAX, LLONG_MIN, -300};
   int size = kind == 'd' || kind == 'i' ? 8 : kind == 'f' ? 4 : 2;
   for (int at = 0; at < Slot; at += size) {
     unsigned long long bits = next();
     int edge = thread < 16 ? thread : bits >> 40 & 15;
-    double real = thread < 40 ? edges[edge] : ((long long)bits >> 11) / 9e15 * (thread % 2 ? 2 : 40);
+    double real = thread < 40 ? edges[edge]
+                              : ((long long)bits >> 11) / 9e15 * (thread % 2 ? 2 : 40);
     float single = real;
     __half half = real;
     __nv_bfloat16 brain = real;
@@ -118,7 +124,8 @@ def write(folder):
     for words in declarations(tokens_below(sys.stdin.read(), [Path(folder).resolve()])):
         if (found := function_in(words)) and not SKIPPED.fullmatch(found[0]):
             if len(found[1]) < 6 and (call := call_of(*found)):
-                result = " ".join(each for each in words[:words.index(found[0])] if isinstance(each, str))
+                result = " ".join(each for each in words[:words.index(found[0])]
+                                  if isinstance(each, str))
                 rows[f"::{found[0]}({call[0]})"] = (f"{found[0]}({', '.join(found[1])})",
                                                     kind_of(result) + call[1])
     print("#include <climits>\n#include <cuda_bf16.h>\n#include <cuda_fp16.h>", PROLOGUE)
@@ -129,13 +136,15 @@ def write(folder):
               *(f"  {call}, RESULT;" for call, _ in some), "}", sep="\n")
         print(f"static const Function functions{start}[] = {{",
               *(f'  {{"{name}", "{kinds}"}},' for _, (name, kinds) in some), "};", sep="\n")
-    print("int main() {", *(f"  run(calls{at}, functions{at}, sizeof functions{at} / sizeof(Function));"
-                            for at in starts), "}", sep="\n")
+    print("int main() {",
+          *(f"  run(calls{at}, functions{at}, sizeof functions{at} / sizeof(Function));"
+            for at in starts), "}", sep="\n")
 
 
 def numbers(cell, kind):
     """A NaN's sign and payload are the compiler's choice."""
-    size, infinity = {"d": (8, 0x7ff << 52), "f": (4, 0xff << 23), "h": (2, 0x7c00), "b": (2, 0x7f80),
+    size, infinity = {"d": (8, 0x7ff << 52), "f": (4, 0xff << 23), "h": (2, 0x7c00),
+                      "b": (2, 0x7f80),
                       "i": (8, 1 << 64)}[kind]
     words = (int.from_bytes(cell[at:at + size], "little") for at in range(0, len(cell), size))
     return ["nan" if each & ~(1 << 8 * size - 1) > infinity else hex(each) for each in words]
@@ -151,7 +160,8 @@ def is_close(name, right, mine):
 
 def compare(theirs, ours):
     wrong = []
-    lines = list(zip(*(Path(each).read_text().splitlines() for each in (theirs, ours)), strict=True))
+    lines = list(zip(*(Path(each).read_text().splitlines() for each in (theirs, ours)),
+                     strict=True))
     for right, mine in (pair for pair in lines if pair[0] != pair[1]):
         name, kinds, _ = right.split("|")
         cells = [[numbers(bytes.fromhex(cell), kinds[at % len(kinds)])
@@ -161,7 +171,8 @@ def compare(theirs, ours):
                      if a != b and not is_close(name, a, b)]
         for at in differing[:1]:
             shown = [" ".join(cell[0] for cell in side[at:at + len(kinds)]) for side in cells]
-            wrong.append(f"{name}: {len(differing)} differ, such as {shown[1]}; nvcc has {shown[0]}")
+            wrong.append(f"{name}: {len(differing)} differ, such as {shown[1]}; "
+                         f"nvcc has {shown[0]}")
     print(len(lines), "functions")
     sys.exit("\n".join(wrong) or None)
 

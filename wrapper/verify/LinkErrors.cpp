@@ -131,8 +131,10 @@ static std::string cureForUndefined(LinkContext &Link, StringRef Name,
   // A finished image seldom keeps the names of its functions.
   std::vector<const OtherInput *> Closed;
   for (const OtherInput &Input : Link.Inputs.Others)
-    if (hasFinishedCode(Input) || Input.Role == OtherInput::Nvcc ||
-        isFromGpuSource(Input.Bytes))
+    if ((hasFinishedCode(Input) || Input.Role == OtherInput::Nvcc ||
+         isFromGpuSource(Input.Bytes)) &&
+        // nvcc's links always name this library, and few use it.
+        !StringRef(Input.Path).ends_with("/libcudadevrt.a"))
       Closed.push_back(&Input);
   for (const OtherInput *Input : Closed)
     if (hasWord(Input->Bytes, Name))

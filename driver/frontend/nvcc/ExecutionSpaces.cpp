@@ -23,7 +23,7 @@ using namespace clang;
 namespace offload {
 
 /// Is applied to every function, after its own attributes.
-static constexpr llvm::StringLiteral EveryFunction = "offload_function";
+static constexpr const char *EveryFunction = "offload_function";
 
 /// Clang goes by explicit attributes when it matches a template's
 /// specializations, so none is left.
@@ -72,10 +72,9 @@ namespace {
 /// nvcc.h defines __host__ and __device__ as the first two.
 struct SpaceAttribute : ParsedAttrInfo {
   SpaceAttribute() {
-    static constexpr Spelling Names[] = {
-        {ParsedAttr::AS_GNU, "offload_host"},
-        {ParsedAttr::AS_GNU, "offload_device"},
-        {ParsedAttr::AS_GNU, EveryFunction.data()}};
+    static constexpr Spelling Names[] = {{ParsedAttr::AS_GNU, "offload_host"},
+                                         {ParsedAttr::AS_GNU, "offload_device"},
+                                         {ParsedAttr::AS_GNU, EveryFunction}};
     Spellings = Names;
   }
 

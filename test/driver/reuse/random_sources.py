@@ -152,6 +152,8 @@ def run_seed(seed, common, seen):
         (root / name).write_text(text, encoding="utf-8", newline=rng.choice(["\n", "\n", "\r\n"]))
         command = ["offload-clang++", *common, "-x", kind, "-I.", "-MD", *flags, "-c", name,
                    "--offload-arch=" + ",".join(archs), "--offload-jobs=1", "-o", "k.o"]
+        # A piece may hide a variable from one architecture.
+        command.append("--offload-verify=warn")
         may_fail = shared_may_fail or "-Werror" in flags or any(fails for _, _, fails in own)
         if problem := compare(command, root, may_fail, seen):
             problems.append(f"seed {seed}: {shlex.join(command)}: {problem}")
