@@ -289,7 +289,10 @@ static std::string asCommand(StringRef Program) {
 }
 
 void Reader::readLastStep(const NvccFlags &Flags) {
-  if (Stop == Phase::Archive) {
+  if (Emits == Product::LinkedCubin && Flags.Archs.isVirtual()) {
+    Warnings.emplace_back(
+        "no cubin is made, since no real architecture is named");
+  } else if (Stop == Phase::Archive) {
     Asked.Archive = {Line.last("o", inOutputFolder("a.a")),
                      {Line.last("arbin", "ar"), "cr"}};
     append_range(Asked.Archive->Command, Line.words("Xarchive"));

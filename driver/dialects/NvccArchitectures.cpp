@@ -189,6 +189,13 @@ Expected<NvccArchitectures> NvccArchitectures::read(const NvccLine &Line,
   return Archs;
 }
 
+bool NvccArchitectures::isVirtual() const {
+  return all_of(make_second_range(Table), [](const Strings &Codes) {
+    return all_of(Codes,
+                  [](StringRef Code) { return Code.starts_with("compute_"); });
+  });
+}
+
 Strings NvccArchitectures::flags() const {
   Strings Flags;
   for (const auto &[Virtual, Codes] : Table)

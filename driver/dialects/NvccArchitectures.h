@@ -18,6 +18,8 @@ public:
                                           Strings &Warnings);
 
   bool hasLto() const { return HasLto; }
+  /// Whether every code is PTX.
+  bool isVirtual() const;
   /// Whether the user named none.
   bool isDefault() const { return IsDefault; }
   /// Our --offload-gencode options.
