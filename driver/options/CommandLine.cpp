@@ -81,6 +81,10 @@ Strings CommandLine::optionsLike(std::initializer_list<opt::ID> IDs) const {
 
 Error CommandLine::readSetting(unsigned ID, StringRef Text) {
   auto [Name, Value] = Text.split('=');
+  auto Lacks = [&](StringRef Noun, StringRef Example) {
+    return createStringError("'" + Text + "' names no " + Noun + "; write " +
+                             Name + "=" + Example);
+  };
   auto Invalid = [&](StringRef Advice) {
     return createStringError("invalid value in '" + Text + "'; " + Advice);
   };
@@ -92,8 +96,7 @@ Error CommandLine::readSetting(unsigned ID, StringRef Text) {
     break;
   case own::OPT_Trace:
     if (Value.empty())
-      return createStringError("'" + Text + "' names no file; write " + Name +
-                               "=FILE");
+      return Lacks("file", "FILE");
     TraceFile = Value;
     break;
   case own::OPT_Verify:
@@ -113,14 +116,12 @@ Error CommandLine::readSetting(unsigned ID, StringRef Text) {
   }
   case own::OPT_BuildRuntime:
     if (Value.empty() || Text == Name)
-      return createStringError("'" + Text + "' names no source; write " + Name +
-                               "=PATH");
+      return Lacks("source", "PATH");
     LlvmSource = Value;
     break;
   case own::OPT_InstallToolkit:
     if (Value.empty())
-      return createStringError("'" + Text + "' names no folder; write " + Name +
-                               "=FOLDER");
+      return Lacks("folder", "FOLDER");
     StandInFolder = Value;
     break;
   case own::OPT_UseNvcc:

@@ -4,6 +4,7 @@
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/OpenMPRuntime.h"
 #include "driver/toolchain/VendorTools.h"
+#include "driver/toolchain/sdks/Search.h"
 
 using namespace llvm;
 
@@ -14,13 +15,8 @@ Strings sdkHeadersNotice() { return {"-include", ownHeader("sdk_identity.h")}; }
 /// What a compile for NVIDIA or for AMD reads beside headers.
 static Strings filesOf(Sdks &Installed, bool IsNvidia) {
   if (!IsNvidia) {
-    Strings Files = {llvmTool("lld")};
-    std::error_code Code;
-    for (sys::fs::directory_iterator
-             Entry(Installed.rocm().DeviceLibraryDir, Code),
-         End;
-         !Code && Entry != End; Entry.increment(Code))
-      Files.push_back(Entry->path());
+    Strings Files = filesIn(Installed.rocm().DeviceLibraryDir);
+    Files.push_back(llvmTool("lld"));
     sort(Files);
     return Files;
   }

@@ -163,17 +163,14 @@ static std::string cureForUndefined(LinkContext &Link, StringRef Name,
   return Cure;
 }
 
-static Error findSuspects(const ListedLink &Link, Suspects &Undefined,
-                          Suspects &Repeated) {
-  Expected<Strings> Paths = expandResponseFiles("@" + Link.InputList);
-  if (!Paths)
-    return Paths.takeError();
+static Error findSuspects(const ListedLink &Link, ArrayRef<std::string> Paths,
+                          Suspects &Undefined, Suspects &Repeated) {
   FileBytes Files;
   SymbolCache Symbols;
   DenseSet<StringRef> Defined;
   DenseMap<StringRef, const std::string *> Strong;
   std::vector<std::pair<StringRef, const std::string *>> Needed;
-  for (auto [Path, Object] : zip(*Paths, Link.Objects)) {
+  for (auto [Path, Object] : zip(Paths, Link.Objects)) {
     Expected<StringRef> Bytes = Files.read(Path);
     if (!Bytes)
       return Bytes.takeError();
@@ -199,15 +196,13 @@ static Error findSuspects(const ListedLink &Link, Suspects &Undefined,
 
 /// nvlink names our temporary copies, in "Prototype doesn't match for 'f' in
 /// 'a.cubin', first defined in 'b.cubin'".
-static Error explainPrototypes(const ListedLink &Link, StringRef Messages,
-                               Strings &Problems) {
-  Expected<Strings> Paths = expandResponseFiles("@" + Link.InputList);
-  if (!Paths)
-    return Paths.takeError();
+static void explainPrototypes(const ListedLink &Link,
+                              ArrayRef<std::string> Paths, StringRef Messages,
+                              Strings &Problems) {
   for (StringRef Rest :
        drop_begin(split(Messages, "Prototype doesn't match for '"))) {
     Strings Objects;
-    for (auto [Path, Object] : zip(*Paths, Link.Objects))
+    for (auto [Path, Object] : zip(Paths, Link.Objects))
       if (Rest.split('\n').first.contains("'" + Path + "'"))
         Objects.push_back(Object);
     std::string Problem =
@@ -218,20 +213,21 @@ static Error explainPrototypes(const ListedLink &Link, StringRef Messages,
     if (!Objects.empty() && !is_contained(Problems, Problem))
       Problems.push_back(Problem);
   }
-  return Error::success();
 }
 
 Expected<Strings> explainDeviceLink(LinkContext &Link,
                                     const LinkManifest &Manifest,
                                     StringRef Messages) {
   Suspects Undefined, Repeated;
-  for (const ListedLink &Each : Manifest.Links)
-    if (Error E = findSuspects(Each, Undefined, Repeated))
-      return E;
   Strings Problems;
-  for (const ListedLink &Each : Manifest.Links)
-    if (Error E = explainPrototypes(Each, Messages, Problems))
+  for (const ListedLink &Each : Manifest.Links) {
+    Expected<Strings> Paths = expandResponseFiles("@" + Each.InputList);
+    if (!Paths)
+      return Paths.takeError();
+    if (Error E = findSuspects(Each, *Paths, Undefined, Repeated))
       return E;
+    explainPrototypes(Each, *Paths, Messages, Problems);
+  }
   Complaints OfAbsence(Messages, {"undefined "}),
       OfRepeats(Messages, {"duplicate ", "multiple definition "});
   for (const auto &[Name, Missing] : Undefined)

@@ -3,6 +3,7 @@
 // inline PTX that lacks its volatile.
 
 #include "driver/frontend/nvcc/NvccCode.h"
+#include "driver/frontend/repairs/DeviceRepairs.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -54,12 +55,8 @@ static void admitEffects(CallInst &Call, const InlineAsm &Code) {
     Most = std::max(Most, effectOfStatement(Statement));
   if (Most == Effect::Reads && Call.doesNotAccessMemory())
     Call.setMemoryEffects(MemoryEffects::readOnly());
-  if (Most != Effect::Any)
-    return;
-  Call.setCalledOperand(
-      InlineAsm::get(Code.getFunctionType(), Code.getAsmString(),
-                     Code.getConstraintString(), /*hasSideEffects=*/true));
-  Call.removeFnAttr(Attribute::Memory);
+  if (Most == Effect::Any)
+    makeVolatile(Call);
 }
 
 static bool joinsWarp(const Instruction &Each) {

@@ -92,6 +92,14 @@ static void defineBuiltins(Module &M) {
         Test->getArg(0)));
 }
 
+void makeVolatile(CallInst &Call) {
+  const auto *Text = cast<InlineAsm>(Call.getCalledOperand());
+  Call.setCalledOperand(
+      InlineAsm::get(Text->getFunctionType(), Text->getAsmString(),
+                     Text->getConstraintString(), /*hasSideEffects=*/true));
+  Call.removeFnAttr(Attribute::Memory);
+}
+
 /// Clang's headers have these, and the reads of surfaces, as assembly without
 /// effects. The optimizer would drop an addition whose result is unused, and
 /// take a load out of a loop.
@@ -106,12 +114,8 @@ static void keepMemoryAccesses(Module &M) {
       auto *Call = dyn_cast<CallInst>(&Each);
       auto *Text =
           Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
-      if (!Text || !(HasEffects || Text->getAsmString().starts_with("suld.")))
-        continue;
-      Call->setCalledOperand(
-          InlineAsm::get(Text->getFunctionType(), Text->getAsmString(),
-                         Text->getConstraintString(), /*hasSideEffects=*/true));
-      Call->removeFnAttr(Attribute::Memory);
+      if (Text && (HasEffects || Text->getAsmString().starts_with("suld.")))
+        makeVolatile(*Call);
     }
   }
 }

@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringRef.h"
 
 namespace llvm {
+class CallInst;
 class Module;
 } // namespace llvm
 
@@ -15,6 +16,9 @@ namespace offload {
 /// Starts an annotation that stands for the function attribute which it goes on
 /// to name. Its arguments are that attribute's numbers.
 inline constexpr llvm::StringLiteral AnnotationPrefix = "offload-attribute:";
+
+/// Gives \p Call, which is inline assembly, the effects of asm volatile.
+void makeVolatile(llvm::CallInst &Call);
 
 /// \p M has been through no pass.
 void repairDeviceCode(llvm::Module &M);

@@ -62,14 +62,21 @@ std::string firstHolding(ArrayRef<std::string> Folders, StringRef File) {
   return "";
 }
 
-Strings versionedIn(const Twine &Folder, StringRef Stem) {
+Strings filesIn(const Twine &Folder) {
   Strings Paths;
   std::error_code Code;
   for (sys::fs::directory_iterator Entry(Folder, Code), End;
        !Code && Entry != End; Entry.increment(Code))
-    if (StringRef Name = sys::path::filename(Entry->path());
+    Paths.push_back(Entry->path());
+  return Paths;
+}
+
+Strings versionedIn(const Twine &Folder, StringRef Stem) {
+  Strings Paths;
+  for (const std::string &Path : filesIn(Folder))
+    if (StringRef Name = sys::path::filename(Path);
         Name.consume_front(Stem) && !Name.empty() && isDigit(Name.front()))
-      Paths.push_back(Entry->path());
+      Paths.push_back(Path);
   sort(Paths,
        [](StringRef A, StringRef B) { return A.compare_numeric(B) > 0; });
   return Paths;

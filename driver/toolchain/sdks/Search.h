@@ -32,6 +32,9 @@ struct Search {
 /// Empty if none has it.
 std::string firstHolding(ArrayRef<std::string> Folders, StringRef File);
 
+/// The paths of what \p Folder holds, in no order. Empty if it cannot be read.
+Strings filesIn(const Twine &Folder);
+
 /// The paths in \p Folder that are \p Stem and a version, from the newest down.
 Strings versionedIn(const Twine &Folder, StringRef Stem);
 

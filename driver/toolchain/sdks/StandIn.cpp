@@ -1,5 +1,6 @@
 #include "driver/toolchain/sdks/StandIn.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/sdks/Search.h"
 #include "support/files/FileBytes.h"
 #include "llvm/Support/Program.h"
 #include <map>
@@ -16,15 +17,6 @@ static std::string realPathOf(const Twine &Path) {
   SmallString<128> Real;
   std::ignore = sys::fs::real_path(Path, Real);
   return Real.str().str();
-}
-
-static Strings filesIn(const Twine &Folder) {
-  Strings Paths;
-  std::error_code Code;
-  for (sys::fs::directory_iterator Entry(Folder, Code), End;
-       !Code && Entry != End; Entry.increment(Code))
-    Paths.push_back(Entry->path());
-  return Paths;
 }
 
 /// By their names in the new folder. It has the layout of NVIDIA's installer,
