@@ -5,6 +5,7 @@ import shlex
 import shutil
 import site
 import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -21,7 +22,14 @@ config.test_format = import_module("strict_shell").StrictShellTest()
 site.addsitedir(os.path.join(config.source_dir, "bench"))
 sdks = import_module("sdks")
 
+# The python3 on PATH may be a version manager's script, which is slow to start.
+python = Path(config.test_exec_root, "python", "python3")
+python.parent.mkdir(exist_ok=True)
+python.unlink(missing_ok=True)
+python.symlink_to(sys.executable)
+
 path = os.pathsep.join([
+    str(python.parent),
     os.path.join(config.build_dir, "bin"),
     config.llvm_bin_dir,
     os.path.join(config.test_source_root, "tools"),
@@ -59,8 +67,8 @@ features = {
 for name, present in features.items():
     if present:
         config.available_features.add(name)
-    # scripts/install-packages cannot supply these two.
-    elif lit_config.params.get("require-all") and name not in ("nvcc", "mounts"):
+    # That is a privilege, which nothing can install.
+    elif lit_config.params.get("require-all") and name != "mounts":
         lit_config.fatal(f"{name} is missing, and every test is required")
     else:
         lit_config.warning(f"{name} is missing: its tests will not run")

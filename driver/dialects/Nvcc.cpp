@@ -23,7 +23,7 @@ namespace offload {
 namespace {
 
 /// Of several, nvcc stops at the first.
-enum class Phase : uint8_t {
+enum class LastPhase : uint8_t {
   Dependencies,
   Preprocess,
   Ptx,
@@ -66,7 +66,7 @@ private:
   const NvccLine &Line;
   const CommandLine &Own;
   const CudaSdk &Cuda;
-  Phase Stop = Phase::Link;
+  LastPhase Stop = LastPhase::Link;
   Product Emits = Product::Usual;
   StringRef NvccSuffix;
   BuildRequest Asked;
@@ -110,19 +110,19 @@ Error Reader::checkCombinations() const {
         {Writes && Line.has("E"), "'-MD' and '-E'"}})
     if (Clashes)
       return createStringError(Twine(Names) + " cannot be given together");
-  if (Line.has("MF") && !Writes && Stop != Phase::Dependencies)
+  if (Line.has("MF") && !Writes && Stop != LastPhase::Dependencies)
     return createStringError("'-MF' needs one of -M, -MM, -MD and -MMD");
   return Error::success();
 }
 
 Error Reader::choosePhase() {
-  static constexpr std::pair<StringLiteral, Phase> Names[] = {
-      {"M", Phase::Dependencies}, {"MM", Phase::Dependencies},
-      {"E", Phase::Preprocess},   {"ptx", Phase::Ptx},
-      {"cubin", Phase::Cubin},    {"fatbin", Phase::FatBinary},
-      {"c", Phase::Compile},      {"dc", Phase::Compile},
-      {"dw", Phase::Compile},     {"dlink", Phase::DeviceLink},
-      {"lib", Phase::Archive}};
+  static constexpr std::pair<StringLiteral, LastPhase> Names[] = {
+      {"M", LastPhase::Dependencies}, {"MM", LastPhase::Dependencies},
+      {"E", LastPhase::Preprocess},   {"ptx", LastPhase::Ptx},
+      {"cubin", LastPhase::Cubin},    {"fatbin", LastPhase::FatBinary},
+      {"c", LastPhase::Compile},      {"dc", LastPhase::Compile},
+      {"dw", LastPhase::Compile},     {"dlink", LastPhase::DeviceLink},
+      {"lib", LastPhase::Archive}};
   for (auto [Name, Named] : Names)
     if (Line.has(Name))
       Stop = std::min(Stop, Named);
@@ -130,28 +130,29 @@ Error Reader::choosePhase() {
   for (auto [Name, Suffix] : {std::pair("cuda", ".cu.cpp.ii"),
                               {"optix-ir", ".optixir"},
                               {"ltoir", ".ltoir"}})
-    if (Line.has(Name) && Stop > Phase::Ptx) {
-      Stop = Phase::Ptx;
+    if (Line.has(Name) && Stop > LastPhase::Ptx) {
+      Stop = LastPhase::Ptx;
       Asked.NvccPhase = std::string("-") + Name;
       NvccSuffix = Suffix;
     }
-  if (Line.has("dlink") && ((Stop == Phase::Ptx && usesLto()) ||
-                            Stop == Phase::Cubin || Stop == Phase::FatBinary)) {
-    Emits = Stop == Phase::Ptx     ? Product::LinkedPtx
-            : Stop == Phase::Cubin ? Product::LinkedCubin
-                                   : Product::LinkedFatBinary;
-    Stop = Phase::DeviceLink;
-  } else if (Stop == Phase::DeviceLink) {
+  if (Line.has("dlink") &&
+      ((Stop == LastPhase::Ptx && usesLto()) || Stop == LastPhase::Cubin ||
+       Stop == LastPhase::FatBinary)) {
+    Emits = Stop == LastPhase::Ptx     ? Product::LinkedPtx
+            : Stop == LastPhase::Cubin ? Product::LinkedCubin
+                                       : Product::LinkedFatBinary;
+    Stop = LastPhase::DeviceLink;
+  } else if (Stop == LastPhase::DeviceLink) {
     Emits = Product::DeviceLink;
-  } else if (Stop == Phase::FatBinary) {
+  } else if (Stop == LastPhase::FatBinary) {
     Emits = Product::FatBinary;
-  } else if (Stop == Phase::Ptx || Stop == Phase::Cubin) {
+  } else if (Stop == LastPhase::Ptx || Stop == LastPhase::Cubin) {
     Emits = Product::Image;
   }
   static constexpr SourceGoal Goals[] = {
       SourceGoal::Dependencies, SourceGoal::Preprocessed, SourceGoal::Ptx,
       SourceGoal::Cubin,        SourceGoal::FatBinary,    SourceGoal::Object};
-  Asked.Goal = Goals[static_cast<size_t>(std::min(Stop, Phase::Compile))];
+  Asked.Goal = Goals[static_cast<size_t>(std::min(Stop, LastPhase::Compile))];
   return checkCombinations();
 }
 
@@ -180,9 +181,9 @@ Error Reader::checkDeviceCode(const RequestedInput &Input,
   bool IsPtx = Input.Kind == InputKind::Ptx,
        IsImage = IsPtx || Input.Kind == InputKind::Cubin;
   if ((!IsImage && Input.Kind != InputKind::FatBinary) ||
-      Stop == Phase::DeviceLink || (IsPtx && Stop == Phase::Cubin) ||
-      (IsImage &&
-       (Stop == Phase::FatBinary || (Stop == Phase::Compile && IsRelocatable))))
+      Stop == LastPhase::DeviceLink || (IsPtx && Stop == LastPhase::Cubin) ||
+      (IsImage && (Stop == LastPhase::FatBinary ||
+                   (Stop == LastPhase::Compile && IsRelocatable))))
     return Error::success();
   return createStringError("'" + Input.Path + "' is device code, which needs " +
                            (IsPtx ? "-cubin, " : "") +
@@ -224,9 +225,9 @@ void Reader::nameOutputs(RequestedInput &Input) const {
   StringRef Stem = Input.Path == "-" ? "stdin" : sys::path::stem(Input.Path);
   static constexpr StringLiteral Suffixes[] = {"",       "",        ".ptx",
                                                ".cubin", ".fatbin", ".o"};
-  if (Stop == Phase::Preprocess)
+  if (Stop == LastPhase::Preprocess)
     Input.Output = Line.last("o", "-");
-  else if (Stop != Phase::Dependencies && Stop <= Phase::Compile)
+  else if (Stop != LastPhase::Dependencies && Stop <= LastPhase::Compile)
     Input.Output = Line.last(
         "o", inOutputFolder(
                  Stem + (NvccSuffix.empty()
@@ -236,7 +237,7 @@ void Reader::nameOutputs(RequestedInput &Input) const {
   if (Asked.DependencyOptions.empty() || Input.Kind > InputKind::Cuda)
     return;
   std::string Object = inOutputFolder(Stem + ".o");
-  if (Stop == Phase::Dependencies) {
+  if (Stop == LastPhase::Dependencies) {
     Input.DependencyFile = Line.last("o", Line.last("MF", "-"));
   } else {
     SmallString<128> Beside(Object = Line.last("o", Object));
@@ -254,7 +255,7 @@ Error Reader::readInputs(bool IsRelocatable) {
     Asked.DependencyOptions.emplace_back("-MP");
   if (Line.Inputs.empty())
     return createStringError("no input files");
-  if (Line.Inputs.size() > 1 && Line.has("o") && Stop <= Phase::Compile)
+  if (Line.Inputs.size() > 1 && Line.has("o") && Stop <= LastPhase::Compile)
     return createStringError("'-o' cannot name the outputs of several inputs");
   for (const std::string &Path : Line.Inputs) {
     RequestedInput Input{Path};
@@ -270,9 +271,10 @@ Error Reader::readInputs(bool IsRelocatable) {
       if (Error E = goesToNvcc(Path).moveInto(Input.GoesToNvcc))
         return E;
     nameOutputs(Input);
-    bool WantsDeviceCode = Stop >= Phase::Ptx && Stop <= Phase::FatBinary;
+    bool WantsDeviceCode =
+        Stop >= LastPhase::Ptx && Stop <= LastPhase::FatBinary;
     if (Input.Kind == InputKind::Linkable
-            ? Stop <= Phase::Compile
+            ? Stop <= LastPhase::Compile
             : WantsDeviceCode && Input.Kind < InputKind::Cuda)
       Warnings.push_back("nothing is made of '" + Path + "'" +
                          (Input.Kind == InputKind::Linkable
@@ -292,11 +294,11 @@ void Reader::readLastStep(const NvccFlags &Flags) {
   if (Emits == Product::LinkedCubin && Flags.Archs.isVirtual()) {
     Warnings.emplace_back(
         "no cubin is made, since no real architecture is named");
-  } else if (Stop == Phase::Archive) {
+  } else if (Stop == LastPhase::Archive) {
     Asked.Archive = {Line.last("o", inOutputFolder("a.a")),
                      {Line.last("arbin", "ar"), "cr"}};
     append_range(Asked.Archive->Command, Line.words("Xarchive"));
-  } else if (Stop == Phase::DeviceLink) {
+  } else if (Stop == LastPhase::DeviceLink) {
     std::string Name = Emits == Product::LinkedPtx     ? "a_dlink.lto.ptx"
                        : Emits == Product::LinkedCubin ? "a_dlink.cubin"
                        : Emits == Product::LinkedFatBinary
@@ -304,7 +306,7 @@ void Reader::readLastStep(const NvccFlags &Flags) {
                            : inOutputFolder("a_dlink.o");
     // Nothing runs this link. It only says where the device code is.
     Asked.Link = {Line.last("o", Name), {"-shared"}, Flags.libraries()};
-  } else if (Stop == Phase::Link) {
+  } else if (Stop == LastPhase::Link) {
     Asked.Link = {Line.last("o", inOutputFolder("a.out")), Flags.forLink(),
                   Flags.libraries(), linksDeviceCode()};
     Asked.Link->Driver.insert(Asked.Link->Driver.begin(), hostLinker(Line));
@@ -329,7 +331,7 @@ void Reader::readCompilers(const NvccFlags &Flags) {
   }));
   if (Line.has("dc"))
     Asked.Nvcc.emplace_back("-rdc=true");
-  if (Stop == Phase::Preprocess)
+  if (Stop == LastPhase::Preprocess)
     for (Strings *Each : {&Asked.CCompiler, &Asked.CxxCompiler, &Asked.Nvcc})
       append_range(*Each, sdkHeadersNotice());
 }
@@ -348,11 +350,11 @@ Error Reader::readOptions(const NvccFlags &Flags) {
   append_range(Words, Line.Own);
   // Clang's older driver makes objects in nvcc's format, which -dlink and the
   // host compiler can link. Only the new one makes one text of several passes.
-  Words.emplace_back(Stop <= Phase::Preprocess ? "--offload-new-driver"
-                                               : "--no-offload-new-driver");
+  Words.emplace_back(Stop <= LastPhase::Preprocess ? "--offload-new-driver"
+                                                   : "--no-offload-new-driver");
   // The link's -L is this toolkit's, so its tools must be too.
   append_values(Words, "--cuda-path=" + Cuda.Path,
-                Stop == Phase::Preprocess ? "-E" : "-c");
+                Stop == LastPhase::Preprocess ? "-E" : "-c");
   // The folder of intermediate files is named after this.
   std::string Output = Asked.Link             ? Asked.Link->Output
                        : Asked.Archive        ? Asked.Archive->Output

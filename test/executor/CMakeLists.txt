@@ -51,6 +51,7 @@ add_library(offload-executor SHARED
   runtime/SystemCalls.cpp
   ${PROJECT_SOURCE_DIR}/bundler/CudaFatBinary.cpp
   ${PROJECT_SOURCE_DIR}/support/files/Compression.cpp)
+offload_unity_groups(offload-executor)
 target_link_libraries(offload-executor
   PRIVATE offload-base ${LZ4_LIBRARY} ${CMAKE_DL_LIBS})
 # Tests would time out on a build that is not optimized. Each floating-point

@@ -90,7 +90,7 @@ Error Pruner::keepChosen(std::vector<Entry> &Entries, TargetOf Target) const {
   return Error::success();
 }
 
-static std::optional<DeviceTarget> targetOf(const BundleEntry &Entry) {
+static std::optional<DeviceTarget> targetOfEntry(const BundleEntry &Entry) {
   return Entry.isHost() ? std::nullopt : std::optional(bundleTarget(Entry.ID));
 }
 
@@ -147,7 +147,8 @@ Expected<std::string> Pruner::takeContainer(StringRef &Rest) const {
                   : Pruned.takeError();
   }
   auto Entries = consumeBundle(Rest);
-  if (Error E = Entries ? keepChosen(*Entries, targetOf) : Entries.takeError())
+  if (Error E =
+          Entries ? keepChosen(*Entries, targetOfEntry) : Entries.takeError())
     return E;
   return writeBundle(*Entries, CodeObjectAlignment);
 }
@@ -236,7 +237,7 @@ Expected<std::string> Pruner::pruneObject(StringRef Bytes) const {
           "its OpenMP code is severed; prune the objects before severing");
   }
   std::vector<BundleEntry> Kept = Bundled;
-  if (Error E = keepChosen(Kept, targetOf))
+  if (Error E = keepChosen(Kept, targetOfEntry))
     return E;
   for (const BundleEntry &Entry : Bundled)
     if (none_of(Kept,

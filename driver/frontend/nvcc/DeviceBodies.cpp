@@ -80,7 +80,7 @@ private:
 } // namespace
 
 static const ParsedAttrInfoRegistry::Add<SharedAttribute>
-    Registered("offload-shared", "");
+    SharedSpelling("offload-shared", "");
 
 /// Clang does not ask about a constexpr function, or one whose type is deduced.
 bool DeviceBodies::shouldSkipFunctionBody(Decl *Declared) {

@@ -181,7 +181,7 @@ private:
 } // namespace
 
 static const ParsedAttrInfoRegistry::Add<SpaceAttribute>
-    Registered("offload-spaces", "");
+    SpaceSpellings("offload-spaces", "");
 
 void ExecutionSpaces::InitializeSema(Sema &S) {
   auto Source = llvm::makeIntrusiveRefCnt<OtherSide>(S, IsRelaxed);

@@ -37,7 +37,7 @@ static constexpr llvm::StringLiteral Accepted =
     "parentheses register reserved-user-defined-literal";
 
 namespace {
-enum class Shown : uint8_t { Always, InHostCode, Never };
+enum class Shown : uint8_t { Always, InHostCode, AsUnusedVariable, Never };
 } // namespace
 
 static Shown classify(unsigned ID, const DiagnosticsEngine &Engine) {
@@ -59,6 +59,8 @@ static Shown classify(unsigned ID, const DiagnosticsEngine &Engine) {
                           return Name == Option;
                         });
   };
+  if (IsIn("unused-variable unused-but-set-variable"))
+    return Shown::AsUnusedVariable;
   // nvcc's own -Wreorder becomes this option.
   if (IsIn(ForAllCode) || (Group == "reorder-ctor" && IsGiven(Group)) ||
       llvm::any_of(nvccWarnings(),
@@ -92,6 +94,25 @@ static bool isInHostCode(const CompilerInstance &Compiler,
   return true;
 }
 
+/// Whether nvcc's front end is sure to warn of the unused variable at \p Where.
+/// It spares one whose initializer has a call or another effect, and does not
+/// look at a template until it is instantiated. It also counts += as a use, and
+/// a variable that is named again after its initializer may have had one.
+static bool isPlainlyUnused(const CompilerInstance &Compiler,
+                            SourceLocation Where) {
+  if (!Compiler.hasSema())
+    return true;
+  const DeclContext &Scope = *Compiler.getSema().CurContext;
+  return !Scope.isDependentContext() &&
+         llvm::none_of(Scope.noload_decls(), [&](const Decl *Each) {
+           const auto *Variable = dyn_cast<VarDecl>(Each);
+           return Variable && Variable->getLocation() == Where &&
+                  Variable->hasInit() &&
+                  (Variable->isReferenced() ||
+                   Variable->getInit()->HasSideEffects(Each->getASTContext()));
+         });
+}
+
 void warnAsNvccDoes(CompilerInstance &Compiler) {
   suppressDiagnostics(
       Compiler.getDiagnostics(),
@@ -100,6 +121,8 @@ void warnAsNvccDoes(CompilerInstance &Compiler) {
         auto [Entry, IsNew] = Known.try_emplace(ID);
         if (IsNew)
           Entry->second = classify(ID, Compiler.getDiagnostics());
+        if (Entry->second == Shown::AsUnusedVariable)
+          return !isPlainlyUnused(Compiler, Where);
         return Entry->second == Shown::Never ||
                (Entry->second == Shown::InHostCode &&
                 !isInHostCode(Compiler, Where));

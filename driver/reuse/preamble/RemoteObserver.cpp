@@ -5,8 +5,6 @@ using namespace llvm;
 
 namespace offload {
 
-using protocol::Answer;
-
 RemoteObserver::RemoteObserver()
     : Await([this](StringRef Path) {
         if (is_contained(Made, Path))
@@ -38,12 +36,13 @@ void RemoteObserver::tell(protocol::Call What) const {
     leave(1);
 }
 
-Answer RemoteObserver::ask(protocol::Call What,
-                           function_ref<std::string()> Module) const {
+protocol::Answer RemoteObserver::ask(protocol::Call What,
+                                     function_ref<std::string()> Module) const {
   tell(std::move(What));
-  std::optional<Answer> Reply = receiveMessage<Answer>(Link);
+  std::optional<protocol::Answer> Reply =
+      receiveMessage<protocol::Answer>(Link);
   if (Reply && Reply->NeedsModule)
-    Reply = sendMessage(Link, Module()) ? receiveMessage<Answer>(Link)
+    Reply = sendMessage(Link, Module()) ? receiveMessage<protocol::Answer>(Link)
                                         : std::nullopt;
   if (!Reply)
     leave(1);
@@ -112,14 +111,14 @@ private:
   }
   void handleNext();
   std::string fetchModule() {
-    sendMessage(Link, Answer{.NeedsModule = true});
+    sendMessage(Link, protocol::Answer{.NeedsModule = true});
     return receive<std::string>();
   }
 
   void handle(protocol::Started &) {}
   void handle(protocol::Await &Call) {
     Await(Call.Path);
-    sendMessage(Link, Answer());
+    sendMessage(Link, protocol::Answer());
   }
   void handle(protocol::GiveUp &Call) {
     if (Call.Rejects)
@@ -128,7 +127,8 @@ private:
   }
   void handle(protocol::Fail &) { Observer.fail(); }
   void handle(protocol::WantsParse &Call) {
-    sendMessage(Link, Answer{.Yes = Observer.wantsParse(Call.Follower)});
+    sendMessage(Link,
+                protocol::Answer{.Yes = Observer.wantsParse(Call.Follower)});
   }
   void handle(protocol::Share &Call) {
     Attempt<SharedModule> Code = decline(Call.WhyNone);
@@ -141,12 +141,12 @@ private:
   void handle(protocol::NamesFolder &Call) {
     bool Names = Observer.namesFolder(Call.HasDebugInfo,
                                       [this] { return fetchModule(); });
-    sendMessage(Link, Answer{.Yes = Names});
+    sendMessage(Link, protocol::Answer{.Yes = Names});
   }
   void handle(protocol::RestoreBackend &Call) {
     auto Kept =
         Observer.restoreBackend([this] { return fetchModule(); }, Call.IsHeavy);
-    sendMessage(Link, Answer{.Warnings = std::move(Kept)});
+    sendMessage(Link, protocol::Answer{.Warnings = std::move(Kept)});
   }
   void handle(protocol::Finish &Call) {
     Observer.Found = std::move(Call.Found);

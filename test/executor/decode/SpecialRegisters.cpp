@@ -6,11 +6,11 @@ using namespace llvm;
 
 namespace offload::executor {
 
-using Shape = Dim3 (*)(const Block &);
+using ShapeReader = Dim3 (*)(const Block &);
 using Scalar = uint64_t (*)(const Warp &, unsigned Lane);
 
-static Shape findShape(StringRef Name) {
-  return StringSwitch<Shape>(Name)
+static ShapeReader findShape(StringRef Name) {
+  return StringSwitch<ShapeReader>(Name)
       .Case("%ntid", [](auto &B) { return B.Launched.Config.BlockShape; })
       .Case("%ctaid", [](auto &B) { return B.Index; })
       .Case("%nctaid", [](auto &B) { return B.Launched.Config.GridShape; })
@@ -98,7 +98,7 @@ Value readSpecialRegister(Decoder &D, const Operand &Named) {
   D.require(!Named.Negated && !Named.Number);
   if (Name == "%tid" && Axis < 3) {
     readThreadIndex(D, Result, Axis);
-  } else if (Shape Read = findShape(Name); Read && Axis < 3) {
+  } else if (ShapeReader Read = findShape(Name); Read && Axis < 3) {
     D.emit(Result, {}, [=](Warp &Running, const Step &Own, LaneMask) {
       Running.write(Own.Out[0]).fill(Read(Running.Owner)[Axis]);
     });

@@ -64,7 +64,7 @@ static bool usesCarry(const Decoder &D) {
          is_contained(D.statement().Modifiers, "cc");
 }
 
-static void decodeSum(Decoder &D) {
+static void decodeIntegerSum(Decoder &D) {
   Type Of = integerType(D, /*MayBePacked=*/true);
   Value Out = D.result(0, Of), A = D.source(1, Of), B = D.source(2, Of);
   bool Subtracts = D.opcode() == "sub";
@@ -152,7 +152,7 @@ static void decodeQuotient(Decoder &D) {
       D.source(1, Of), D.source(2, Of));
 }
 
-static void decodeSign(Decoder &D) {
+static void decodeIntegerSign(Decoder &D) {
   Type Of = integerType(D);
   bool Negates = D.opcode() == "neg";
   D.compute(
@@ -161,7 +161,7 @@ static void decodeSign(Decoder &D) {
       D.source(1, Of));
 }
 
-static void decodeExtreme(Decoder &D) {
+static void decodeIntegerExtreme(Decoder &D) {
   Type Of = integerType(D, /*MayBePacked=*/true);
   bool Relu = Of.isSigned() && D.take("relu");
   auto Choose = [&](Value Out, Value A, Value B, bool Larger) {
@@ -208,15 +208,15 @@ static void decodeDot(Decoder &D) {
 
 ArrayRef<Opcode> integerOpcodes() {
   static constexpr Opcode All[] = {
-      {"add", decodeSum},       {"addc", decodeSum},
-      {"sub", decodeSum},       {"subc", decodeSum},
-      {"mul", decodeProduct},   {"mad", decodeProduct},
-      {"madc", decodeProduct},  {"mul24", decodeProduct},
-      {"mad24", decodeProduct}, {"div", decodeQuotient},
-      {"rem", decodeQuotient},  {"abs", decodeSign},
-      {"neg", decodeSign},      {"min", decodeExtreme},
-      {"max", decodeExtreme},   {"sad", decodeSad},
-      {"dp4a", decodeDot},      {"dp2a", decodeDot}};
+      {"add", decodeIntegerSum},     {"addc", decodeIntegerSum},
+      {"sub", decodeIntegerSum},     {"subc", decodeIntegerSum},
+      {"mul", decodeProduct},        {"mad", decodeProduct},
+      {"madc", decodeProduct},       {"mul24", decodeProduct},
+      {"mad24", decodeProduct},      {"div", decodeQuotient},
+      {"rem", decodeQuotient},       {"abs", decodeIntegerSign},
+      {"neg", decodeIntegerSign},    {"min", decodeIntegerExtreme},
+      {"max", decodeIntegerExtreme}, {"sad", decodeSad},
+      {"dp4a", decodeDot},           {"dp2a", decodeDot}};
   return All;
 }
 
