@@ -47,6 +47,7 @@ offload_layer(driver/toolchain
     HostCompiler.cpp
     HostMacros.cpp
     HostOptions.cpp
+    NvccHints.cpp
     NvccPass.cpp
     NvccWarnings.cpp
     PrecompiledHeader.cpp

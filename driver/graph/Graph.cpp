@@ -12,7 +12,7 @@ static bool isStream(StringRef Path) {
 
 static auto fieldsOf(Graph::Node &N) {
   return std::tie(N.Kind, N.Unit, N.Arch, N.Target, N.Family, N.Inputs,
-                  N.LateInputs, N.Outputs, N.SideOutputs, N.BatchList, N.Hint,
+                  N.LateInputs, N.Outputs, N.SideOutputs, N.BatchList, N.Hints,
                   N.ParsingJob, N.Followers, N.After, N.LateAfter);
 }
 

@@ -138,6 +138,13 @@ struct ToolDetails {
 
 using JobID = size_t;
 
+/// What to tell the user if a job fails, and its messages hold the symptom.
+struct Hint {
+  std::string Symptom, Advice;
+
+  friend auto fieldsOf(Hint &H) { return std::tie(H.Symptom, H.Advice); }
+};
+
 /// As much of a job as it takes to schedule it.
 struct JobOutline {
   JobKind Kind = JobKind::Other;
@@ -162,8 +169,7 @@ struct JobOutline {
   /// One of its inputs, or empty. Each line of that file is an argument with
   /// which the command does a share of its work ahead of time.
   std::string BatchList;
-  /// What to tell the user if it fails.
-  std::string Hint;
+  std::vector<Hint> Hints;
 
   // The graph sets these.
   /// The first job of its family, unless that is itself.

@@ -1,5 +1,6 @@
 #include "driver/toolchain/NvccPass.h"
 #include "driver/toolchain/Installation.h"
+#include "driver/toolchain/NvccHints.h"
 #include "driver/toolchain/PassSettings.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -101,6 +102,7 @@ void adaptNvccPass(ClangCommand &Pass, const NvccDialect &Dialect,
       replace(Command, std::string("+ptx88"), std::string("+ptx90"));
   }
   Command.insert(std::next(find(Command, "-cc1")), Added.begin(), Added.end());
+  Pass.Work.Hints = nvccHints();
 }
 
 } // namespace offload

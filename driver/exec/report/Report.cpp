@@ -38,8 +38,9 @@ static void explainFailure(const FinishedJob &Failed, StringRef Program) {
         << (Result.Signal ? Result.advice() : "") << '\n';
   if (!Result.FullDisk.empty())
     WithColor::note(errs(), Program) << Result.FullDisk << '\n';
-  if (!Work.Hint.empty())
-    WithColor::note(errs(), Program) << Work.Hint << '\n';
+  for (const Hint &Each : Work.Hints)
+    if (StringRef(Result.Err).contains(Each.Symptom))
+      WithColor::note(errs(), Program) << Each.Advice << '\n';
 }
 
 static void explain(ArrayRef<FinishedJob> Unit) {

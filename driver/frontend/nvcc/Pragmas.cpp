@@ -94,9 +94,11 @@ struct DiagnosticPragma : PragmaHandler {
 struct CallingConvention : PragmaHandler {
   CallingConvention() : PragmaHandler("nv_abi") {}
   void HandlePragma(Preprocessor &PP, PragmaIntroducer, Token &Name) override {
-    PP.Diag(Name, PP.getDiagnostics().getCustomDiagID(
-                      DiagnosticsEngine::Error,
-                      "this calling convention of nvcc's is not supported"));
+    PP.Diag(Name,
+            PP.getDiagnostics().getCustomDiagID(
+                DiagnosticsEngine::Error,
+                "nvcc accepts this calling convention, and LLVM does not have "
+                "it; leave this source to nvcc with --offload-use-nvcc"));
   }
 };
 

@@ -82,7 +82,15 @@ static bool isUnroll(const Token &Hint) {
              ->isStr("unroll");
 }
 
-/// nvcc ignores an unroll pragma that no loop follows.
+static bool hasNegativeCount(const Token &Hint) {
+  ArrayRef<Token> Count =
+      static_cast<const PragmaLoopHintInfo *>(Hint.getAnnotationValue())->Toks;
+  return Count.size() > 1 && Count[0].is(tok::minus) &&
+         Count[1].is(tok::numeric_constant);
+}
+
+/// nvcc ignores an unroll pragma that no loop follows, or whose count is
+/// negative.
 static void repairLoopHint(Preprocessor &PP, Token &Hint) {
   Token Next;
   PP.Lex(Next);
@@ -90,7 +98,8 @@ static void repairLoopHint(Preprocessor &PP, Token &Hint) {
     Hint = Next;
     PP.Lex(Next);
   }
-  if (Next.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do,
+  if (!hasNegativeCount(Hint) &&
+      Next.isOneOf(tok::kw_for, tok::kw_while, tok::kw_do,
                    tok::annot_pragma_loop_hint))
     putBack(PP, {Next});
   else

@@ -93,8 +93,9 @@ struct FunctionAttribute : CudaAttribute {
       complain(S.getDiagnostics(), Given.getLoc(),
                "tile functions are not supported");
     else if (Name.contains("register_params"))
-      complain(S.getDiagnostics(), Given.getLoc(),
-               "this calling convention of nvcc's is not supported");
+      complain(
+          S.getDiagnostics(), Given.getLoc(),
+          "nvcc accepts this calling convention, and LLVM does not have it");
     else if (Name.contains("pure") && !Function->getReturnType()->isVoidType())
       Declared->addAttr(PureAttr::CreateImplicit(S.Context));
     else if ((Name.contains("weak") || Name.contains("linkonce")) &&

@@ -137,7 +137,7 @@ void addRuntimeLibraries(Planner &P, ClangCommand &Link,
     std::string Folder = libraryDir(P, Kind);
     bool Named = Inputs.names(Library);
     if (Folder.empty() && !Named)
-      Link.Work.Hint = howToInstall(P, Kind);
+      Link.Work.Hints.push_back({.Advice = howToInstall(P, Kind)});
     if (!suppliesRuntime(P, Inputs, Kind))
       continue;
 

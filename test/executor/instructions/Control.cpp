@@ -69,8 +69,10 @@ static void copyLocal(Warp &Running, LaneMask Which, uint64_t To, uint64_t From,
 
 static bool haveSameSizes(ArrayRef<PlacedVariable> Passed,
                           ArrayRef<Declaration> Declared) {
+  if (Passed.size() < Declared.size() && Declared.back().IsVariadic)
+    Declared = Declared.drop_back();
   return equal(Passed, Declared, [](const auto &Left, const auto &Right) {
-    return Left.Size == Right.Size;
+    return Right.IsVariadic ? Left.Size <= Right.Size : Left.Size == Right.Size;
   });
 }
 

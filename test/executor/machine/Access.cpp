@@ -128,7 +128,9 @@ void Access::locate(uint64_t Address, unsigned Lane) {
          Twine("is in the wrong state space: that is a ") +
              (IsGeneric ? "generic address of " : "") + spaceName(Found) +
              (IsGeneric ? " memory" : " address"));
-  if (Address & (Align - 1))
+  // nvcc passes the members of a packed struct in this way, and ptxas takes it.
+  bool IsArgument = Stated == Space::Param && Found == Space::Local;
+  if ((Address & (Align - 1)) && !IsArgument)
     fail(Address, Lane, "is misaligned");
 
   Region Near = Found == Space::Shared  ? inShared(Inner, Lane)

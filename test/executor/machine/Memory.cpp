@@ -1,6 +1,7 @@
 #include "test/executor/machine/Memory.h"
 #include <cstdlib>
 #include <cstring>
+#include <sys/mman.h>
 
 using namespace llvm;
 
@@ -10,6 +11,7 @@ uint64_t Memory::reserve(Allocation::KindType Kind, uint64_t Size,
                          uint64_t Align) {
   uint64_t &Next = Kind == Allocation::Constant   ? NextConstant
                    : Kind == Allocation::Variable ? NextVariable
+                   : Kind >= Allocation::Managed  ? NextMapped
                                                   : NextDevice;
   uint64_t Address = alignTo(Next, Align);
   Next = Address + Size + (Kind == Allocation::Constant ? 1 << 12 : 1 << 20);
@@ -22,21 +24,30 @@ Allocation &Memory::add(const Allocation &New) {
   return Live.insert_or_assign(New.Address, New).first->second;
 }
 
+/// Returns null if the host has no memory there.
+static void *mapAt(uint64_t Address, uint64_t Size) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  void *Bytes =
+      mmap(reinterpret_cast<void *>(Address), Size, PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+  return Bytes == MAP_FAILED ? nullptr : Bytes;
+}
+
 Allocation *Memory::allocate(Allocation::KindType Kind, uint64_t Size,
                              uint64_t Align) {
-  // cudaMalloc promises this alignment.
-  Align = std::max<uint64_t>(Align, 256);
+  bool IsMapped = Kind >= Allocation::Managed;
+  // cudaMalloc promises 256, and no host has pages above 64 KiB.
+  Align = std::max<uint64_t>(Align, IsMapped ? 1 << 16 : 256);
   if (Size > Capacity - Used)
     return nullptr;
-  // The spare byte keeps two allocations at host addresses apart.
+  uint64_t Address = reserve(Kind, Size, Align);
+  // Neither call takes a size of zero.
   auto *Bytes = static_cast<uint8_t *>(
-      std::aligned_alloc(Align, alignTo(Size + 1, Align)));
+      IsMapped ? mapAt(Address, Size + 1)
+               : std::aligned_alloc(Align, alignTo(Size + 1, Align)));
   if (!Bytes)
     return nullptr;
   std::memset(Bytes, GarbageByte, Size);
-  uint64_t Address = Kind >= Allocation::Managed
-                         ? reinterpret_cast<uint64_t>(Bytes)
-                         : reserve(Kind, Size, Align);
   return &add({Kind, Address, Size, Bytes});
 }
 
@@ -57,7 +68,10 @@ void Memory::registerHost(void *Bytes, uint64_t Size) {
 void Memory::release(const Allocation &Gone) {
   if (Gone.OwnsBytes) {
     Used -= Gone.Size;
-    std::free(Gone.Bytes);
+    if (Gone.Kind >= Allocation::Managed)
+      munmap(Gone.Bytes, Gone.Size + 1);
+    else
+      std::free(Gone.Bytes);
   }
   Live.erase(Live.find(Gone.Address));
 }

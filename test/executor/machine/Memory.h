@@ -22,6 +22,8 @@ inline constexpr uint64_t Local = 0x20000000, Param = 0x30000000,
 /// The host's code crashes if it uses one of these, as it would with a GPU.
 inline constexpr uint64_t Variables = 0x2100'0000'0000,
                           Device = 0x2200'0000'0000;
+/// Managed and pinned memory is mapped from here on.
+inline constexpr uint64_t Mapped = 0x3000'0000'0000;
 
 inline bool isDeviceOnly(uint64_t Address) { return Address >> 44 == 2; }
 
@@ -101,7 +103,8 @@ private:
 
   std::map<uint64_t, Allocation> Live;
   uint64_t Used = 0;
-  uint64_t NextDevice = layout::Device, NextVariable = layout::Variables,
+  uint64_t NextDevice = layout::Device, NextMapped = layout::Mapped,
+           NextVariable = layout::Variables,
            NextConstant = layout::window(Space::Const) + layout::Const;
 };
 

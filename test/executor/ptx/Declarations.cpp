@@ -107,6 +107,10 @@ static Declaration parseDeclarator(Lexer &In, Declaration Declared) {
     Strides.insert(Strides.begin(), Declared.Size);
     Declared.Size *= Extent;
   }
+  if (Declared.Home == Space::Param && !Declared.Size) {
+    Declared.IsVariadic = true;
+    Declared.Size = 4096;
+  }
   if (In.take("=")) {
     parseInitializer(In, Declared, 0, Strides);
     if (!Declared.Size && !Strides.empty())

@@ -31,6 +31,8 @@ struct Declaration {
   uint64_t Size = 0, Align = 1;
   bool Managed = false;
   bool IsVector = false;
+  /// The last parameter of a variadic function. Its size is a limit.
+  bool IsVariadic = false;
   /// N, if this declares the registers Name<N>.
   unsigned Range = 0;
   /// The bytes after these are zero.

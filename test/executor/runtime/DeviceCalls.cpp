@@ -90,7 +90,7 @@ static ErrorText textOf(Status Code) {
   for (const ErrorText &Each : All)
     if (Each.Code == Code)
       return Each;
-  return {Code, "unrecognized error code", "unrecognized error code"};
+  refuse("it lacks the text of error " + llvm::Twine(static_cast<int>(Code)));
 }
 
 // NOLINTBEGIN(readability-identifier-naming,misc-use-internal-linkage)
