@@ -115,8 +115,10 @@ offload_layer(driver/frontend HEADERS clang
     nvcc/ExecutionSpaces.cpp
     nvcc/GccNames.cpp
     nvcc/GompCalls.cpp
+    nvcc/HostFeatures.cpp
     nvcc/IndexVariables.cpp
     nvcc/MemoryOrder.cpp
+    nvcc/MissingKeywords.cpp
     nvcc/NvccCode.cpp
     nvcc/Pragmas.cpp
     nvcc/Spaces.cpp

@@ -151,6 +151,7 @@ void prepareNvccPreprocessor(Preprocessor &PP,
   PP.AddPragmaHandler(new EmptyPragmaHandler("nv_diag_once"));
   PP.AddPragmaHandler(new CallingConvention);
   PP.addPPCallbacks(std::make_unique<PragmaMacros>(PP));
+  offerHostFeatures(PP);
   repairNvccTokens(PP);
 }
 

@@ -9,6 +9,7 @@ namespace clang {
 class CompilerInstance;
 class Preprocessor;
 class SourceLocation;
+class SourceManager;
 } // namespace clang
 
 namespace offload {
@@ -20,6 +21,14 @@ void prepareNvccPreprocessor(clang::Preprocessor &PP,
 
 /// The part of that which watches the tokens. (Tokens.cpp)
 void repairNvccTokens(clang::Preprocessor &PP);
+
+/// The part of that which answers __has_feature. (HostFeatures.cpp)
+void offerHostFeatures(clang::Preprocessor &PP);
+
+/// Whether Clang goes on after this error just as nvcc does without one.
+/// (MissingKeywords.cpp)
+bool suppliesMissingKeyword(unsigned ID, clang::SourceLocation Where,
+                            const clang::SourceManager &Sources);
 
 /// Leaves out the warnings that nvcc would not give. (Warnings.cpp)
 void warnAsNvccDoes(clang::CompilerInstance &Compiler);

@@ -144,11 +144,20 @@ static void repairLaunch(Preprocessor &PP, Token &Open) {
   putBack(PP, Rest);
 }
 
+/// nvcc takes x.template ~X<T>().
+static void repairDestructorName(Preprocessor &PP, Token &Keyword) {
+  Token Next;
+  PP.Lex(Next);
+  if (Next.is(tok::tilde))
+    Keyword = Next;
+  else
+    putBack(PP, {Next});
+}
+
 void repairNvccTokens(Preprocessor &PP) {
   PP.setTokenWatcher([&PP, IsReading = false,
                       Last = tok::unknown](const Token &Given) mutable {
-    bool NamesOperator =
-        std::exchange(Last, Given.getKind()) == tok::kw_operator;
+    tok::TokenKind Before = std::exchange(Last, Given.getKind());
     // A parser that may go back has already kept a copy of the token.
     if (IsReading || PP.isBacktrackEnabled())
       return;
@@ -157,8 +166,12 @@ void repairNvccTokens(Preprocessor &PP) {
       repairLoopHint(PP, const_cast<Token &>(Given));
     if (Given.is(tok::kw_asm))
       repairAssembly(PP);
-    if (Given.isOneOf(tok::lessless, tok::lesslessless) && !NamesOperator)
+    if (Given.isOneOf(tok::lessless, tok::lesslessless) &&
+        Before != tok::kw_operator)
       repairLaunch(PP, const_cast<Token &>(Given));
+    if (Given.is(tok::kw_template) &&
+        (Before == tok::period || Before == tok::arrow))
+      repairDestructorName(PP, const_cast<Token &>(Given));
     IsReading = false;
   });
 }

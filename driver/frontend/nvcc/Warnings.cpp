@@ -114,19 +114,22 @@ static bool isPlainlyUnused(const CompilerInstance &Compiler,
 }
 
 void warnAsNvccDoes(CompilerInstance &Compiler) {
-  suppressDiagnostics(
-      Compiler.getDiagnostics(),
-      [&Compiler, Known = llvm::DenseMap<unsigned, Shown>()](
-          unsigned ID, SourceLocation Where, const SourceManager &) mutable {
-        auto [Entry, IsNew] = Known.try_emplace(ID);
-        if (IsNew)
-          Entry->second = classify(ID, Compiler.getDiagnostics());
-        if (Entry->second == Shown::AsUnusedVariable)
-          return !isPlainlyUnused(Compiler, Where);
-        return Entry->second == Shown::Never ||
-               (Entry->second == Shown::InHostCode &&
-                !isInHostCode(Compiler, Where));
-      });
+  suppressDiagnostics(Compiler.getDiagnostics(),
+                      [&Compiler, Known = llvm::DenseMap<unsigned, Shown>()](
+                          unsigned ID, SourceLocation Where,
+                          const SourceManager &Sources) mutable {
+                        if (suppliesMissingKeyword(ID, Where, Sources))
+                          return true;
+                        auto [Entry, IsNew] = Known.try_emplace(ID);
+                        if (IsNew)
+                          Entry->second =
+                              classify(ID, Compiler.getDiagnostics());
+                        if (Entry->second == Shown::AsUnusedVariable)
+                          return !isPlainlyUnused(Compiler, Where);
+                        return Entry->second == Shown::Never ||
+                               (Entry->second == Shown::InHostCode &&
+                                !isInHostCode(Compiler, Where));
+                      });
 }
 
 } // namespace offload
