@@ -15,7 +15,8 @@ struct NvccWarning {
   llvm::StringLiteral Names;
 };
 
-/// nvcc warns of all code that Clang does in these groups.
+/// Outside templates, nvcc warns of nearly all code that Clang does in these
+/// groups.
 ArrayRef<NvccWarning> nvccWarnings();
 
 /// Clang's groups for a number or a name that --diag-suppress takes.

@@ -37,7 +37,13 @@ static constexpr llvm::StringLiteral Accepted =
     "parentheses register reserved-user-defined-literal";
 
 namespace {
-enum class Shown : uint8_t { Always, InHostCode, AsUnusedVariable, Never };
+enum class Shown : uint8_t {
+  Always,
+  InHostCode,
+  OutsideTemplates,
+  AsUnusedVariable,
+  Never
+};
 } // namespace
 
 static Shown classify(unsigned ID, const DiagnosticsEngine &Engine) {
@@ -62,10 +68,11 @@ static Shown classify(unsigned ID, const DiagnosticsEngine &Engine) {
   if (IsIn("unused-variable unused-but-set-variable"))
     return Shown::AsUnusedVariable;
   // nvcc's own -Wreorder becomes this option.
-  if (IsIn(ForAllCode) || (Group == "reorder-ctor" && IsGiven(Group)) ||
-      llvm::any_of(nvccWarnings(),
-                   [&](const auto &Each) { return Each.Group == Group; }))
+  if (IsIn(ForAllCode) || (Group == "reorder-ctor" && IsGiven(Group)))
     return Shown::Always;
+  if (llvm::any_of(nvccWarnings(),
+                   [&](const auto &Each) { return Each.Group == Group; }))
+    return Shown::OutsideTemplates;
   return IsIn(ForHostCode) ||
                  (IsIn(ForWall) && (IsGiven("all") || IsGiven(Group)))
              ? Shown::InHostCode
@@ -94,42 +101,51 @@ static bool isInHostCode(const CompilerInstance &Compiler,
   return true;
 }
 
-/// Whether nvcc's front end is sure to warn of the unused variable at \p Where.
-/// It spares one whose initializer has a call or another effect, and does not
-/// look at a template until it is instantiated. It also counts += as a use, and
-/// a variable that is named again after its initializer may have had one.
-static bool isPlainlyUnused(const CompilerInstance &Compiler,
-                            SourceLocation Where) {
-  if (!Compiler.hasSema())
-    return true;
-  const DeclContext &Scope = *Compiler.getSema().CurContext;
-  return !Scope.isDependentContext() &&
-         llvm::none_of(Scope.noload_decls(), [&](const Decl *Each) {
-           const auto *Variable = dyn_cast<VarDecl>(Each);
-           return Variable && Variable->getLocation() == Where &&
-                  Variable->hasInit() &&
-                  (Variable->isReferenced() ||
-                   Variable->getInit()->HasSideEffects(Each->getASTContext()));
-         });
+/// nvcc does not warn of a template's code until it is instantiated. A pragma
+/// asks without a place, and may be read before the end of a template.
+static bool isInTemplate(const CompilerInstance &Compiler,
+                         SourceLocation Where) {
+  return Where.isValid() && Compiler.hasSema() &&
+         Compiler.getSema().CurContext &&
+         Compiler.getSema().CurContext->isDependentContext();
+}
+
+/// Whether nvcc may spare the unused variable at \p Where. It does if the
+/// initializer has a call or another effect. It also counts += as a use, and a
+/// variable that is named again after its initializer may have had one.
+static bool mayBeSpared(const CompilerInstance &Compiler,
+                        SourceLocation Where) {
+  return Where.isValid() && Compiler.hasSema() &&
+         llvm::any_of(Compiler.getSema().CurContext->noload_decls(),
+                      [&](const Decl *Each) {
+                        const auto *Variable = dyn_cast<VarDecl>(Each);
+                        return Variable && Variable->getLocation() == Where &&
+                               Variable->hasInit() &&
+                               (Variable->isReferenced() ||
+                                Variable->getInit()->HasSideEffects(
+                                    Each->getASTContext()));
+                      });
 }
 
 void warnAsNvccDoes(CompilerInstance &Compiler) {
-  suppressDiagnostics(Compiler.getDiagnostics(),
-                      [&Compiler, Known = llvm::DenseMap<unsigned, Shown>()](
-                          unsigned ID, SourceLocation Where,
-                          const SourceManager &Sources) mutable {
-                        if (suppliesMissingKeyword(ID, Where, Sources))
-                          return true;
-                        auto [Entry, IsNew] = Known.try_emplace(ID);
-                        if (IsNew)
-                          Entry->second =
-                              classify(ID, Compiler.getDiagnostics());
-                        if (Entry->second == Shown::AsUnusedVariable)
-                          return !isPlainlyUnused(Compiler, Where);
-                        return Entry->second == Shown::Never ||
-                               (Entry->second == Shown::InHostCode &&
-                                !isInHostCode(Compiler, Where));
-                      });
+  suppressDiagnostics(
+      Compiler.getDiagnostics(),
+      [&Compiler, Known = llvm::DenseMap<unsigned, Shown>()](
+          unsigned ID, SourceLocation Where,
+          const SourceManager &Sources) mutable {
+        if (suppliesMissingKeyword(ID, Where, Sources))
+          return true;
+        auto [Entry, IsNew] = Known.try_emplace(ID);
+        if (IsNew)
+          Entry->second = classify(ID, Compiler.getDiagnostics());
+        if (Entry->second == Shown::AsUnusedVariable)
+          return isInTemplate(Compiler, Where) || mayBeSpared(Compiler, Where);
+        if (Entry->second == Shown::OutsideTemplates)
+          return isInTemplate(Compiler, Where);
+        return Entry->second == Shown::Never ||
+               (Entry->second == Shown::InHostCode &&
+                !isInHostCode(Compiler, Where));
+      });
 }
 
 } // namespace offload

@@ -27,9 +27,9 @@ Allocation &Memory::add(const Allocation &New) {
 /// Returns null if the host has no memory there.
 static void *mapAt(uint64_t Address, uint64_t Size) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  void *Bytes =
-      mmap(reinterpret_cast<void *>(Address), Size, PROT_READ | PROT_WRITE,
-           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+  auto *Wanted = reinterpret_cast<void *>(Address);
+  void *Bytes = mmap(Wanted, Size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
   return Bytes == MAP_FAILED ? nullptr : Bytes;
 }
 
