@@ -56,6 +56,10 @@ void suppressDiagnostics(DiagnosticsEngine &Engine, DiagnosticFilter Filter) {
   Engine.DiagSuppressionMapping = std::move(Filter);
 }
 
+void keepFiltering(DiagnosticsEngine &Engine, unsigned ID) {
+  Engine.GetCurDiagState()->getOrAddMapping(ID).IsPragma = false;
+}
+
 void adoptLibraryFunction(llvm::Function &F, const CompilerInstance &Compiler,
                           bool WillInternalize) {
   CodeGen::mergeDefaultFunctionDefinitionAttributes(

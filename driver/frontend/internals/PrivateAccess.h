@@ -53,6 +53,9 @@ using DiagnosticFilter = std::function<bool(unsigned ID, clang::SourceLocation,
 void suppressDiagnostics(clang::DiagnosticsEngine &Engine,
                          DiagnosticFilter Filter);
 
+/// Lets that filter see \p ID again, after a pragma has just set its severity.
+void keepFiltering(clang::DiagnosticsEngine &Engine, unsigned ID);
+
 /// Gives a function from a device library the attributes that Clang does when
 /// it links that library itself.
 void adoptLibraryFunction(llvm::Function &F,

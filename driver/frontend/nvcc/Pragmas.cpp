@@ -1,3 +1,4 @@
+#include "driver/frontend/internals/PrivateAccess.h"
 #include "driver/frontend/nvcc/Preprocessing.h"
 #include "driver/toolchain/NvccWarnings.h"
 #include "clang/Lex/Preprocessor.h"
@@ -45,6 +46,7 @@ public:
       // Clang would not go from an error straight to a warning.
       Engine.setSeverity(ID, diag::Severity::Ignored, Where);
       Engine.setSeverity(ID, Wanted.value_or(First), Where);
+      keepFiltering(Engine, ID);
     }
     Stack.back()[Group] = Wanted;
   }
