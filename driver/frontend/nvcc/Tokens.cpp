@@ -75,16 +75,17 @@ static void repairAssembly(Preprocessor &PP) {
   putBack(PP, Statement);
 }
 
+static const PragmaLoopHintInfo &infoOf(const Token &Hint) {
+  return *static_cast<const PragmaLoopHintInfo *>(Hint.getAnnotationValue());
+}
+
 static bool isUnroll(const Token &Hint) {
   return Hint.is(tok::annot_pragma_loop_hint) &&
-         static_cast<const PragmaLoopHintInfo *>(Hint.getAnnotationValue())
-             ->PragmaName.getIdentifierInfo()
-             ->isStr("unroll");
+         infoOf(Hint).PragmaName.getIdentifierInfo()->isStr("unroll");
 }
 
 static bool hasNegativeCount(const Token &Hint) {
-  ArrayRef<Token> Count =
-      static_cast<const PragmaLoopHintInfo *>(Hint.getAnnotationValue())->Toks;
+  ArrayRef<Token> Count = infoOf(Hint).Toks;
   return Count.size() > 1 && Count[0].is(tok::minus) &&
          Count[1].is(tok::numeric_constant);
 }

@@ -101,51 +101,49 @@ static bool isInHostCode(const CompilerInstance &Compiler,
   return true;
 }
 
-/// nvcc does not warn of a template's code until it is instantiated. A pragma
-/// asks without a place, and may be read before the end of a template.
-static bool isInTemplate(const CompilerInstance &Compiler,
-                         SourceLocation Where) {
-  return Where.isValid() && Compiler.hasSema() &&
-         Compiler.getSema().CurContext &&
-         Compiler.getSema().CurContext->isDependentContext();
-}
-
 /// Whether nvcc may spare the unused variable at \p Where. It does if the
 /// initializer has a call or another effect. It also counts += as a use, and a
 /// variable that is named again after its initializer may have had one.
-static bool mayBeSpared(const CompilerInstance &Compiler,
-                        SourceLocation Where) {
-  return Where.isValid() && Compiler.hasSema() &&
-         llvm::any_of(Compiler.getSema().CurContext->noload_decls(),
-                      [&](const Decl *Each) {
-                        const auto *Variable = dyn_cast<VarDecl>(Each);
-                        return Variable && Variable->getLocation() == Where &&
-                               Variable->hasInit() &&
-                               (Variable->isReferenced() ||
-                                Variable->getInit()->HasSideEffects(
-                                    Each->getASTContext()));
-                      });
+static bool mayBeSpared(const DeclContext &Scope, SourceLocation Where) {
+  return llvm::any_of(Scope.noload_decls(), [&](const Decl *Each) {
+    const auto *Variable = dyn_cast<VarDecl>(Each);
+    return Variable && Variable->getLocation() == Where &&
+           Variable->hasInit() &&
+           (Variable->isReferenced() ||
+            Variable->getInit()->HasSideEffects(Each->getASTContext()));
+  });
+}
+
+static bool isHidden(Shown When, const CompilerInstance &Compiler,
+                     SourceLocation Where) {
+  if (When == Shown::Always || When == Shown::Never)
+    return When == Shown::Never;
+  if (When == Shown::InHostCode)
+    return !isInHostCode(Compiler, Where);
+  // A pragma asks without a place, and may be read before the end of a
+  // template.
+  if (Where.isInvalid() || !Compiler.hasSema() ||
+      !Compiler.getSema().CurContext)
+    return false;
+  // nvcc does not warn of a template's code until it is instantiated.
+  const DeclContext &Scope = *Compiler.getSema().CurContext;
+  return Scope.isDependentContext() ||
+         (When == Shown::AsUnusedVariable && mayBeSpared(Scope, Where));
 }
 
 void warnAsNvccDoes(CompilerInstance &Compiler) {
-  suppressDiagnostics(
-      Compiler.getDiagnostics(),
-      [&Compiler, Known = llvm::DenseMap<unsigned, Shown>()](
-          unsigned ID, SourceLocation Where,
-          const SourceManager &Sources) mutable {
-        if (suppliesMissingKeyword(ID, Where, Sources))
-          return true;
-        auto [Entry, IsNew] = Known.try_emplace(ID);
-        if (IsNew)
-          Entry->second = classify(ID, Compiler.getDiagnostics());
-        if (Entry->second == Shown::AsUnusedVariable)
-          return isInTemplate(Compiler, Where) || mayBeSpared(Compiler, Where);
-        if (Entry->second == Shown::OutsideTemplates)
-          return isInTemplate(Compiler, Where);
-        return Entry->second == Shown::Never ||
-               (Entry->second == Shown::InHostCode &&
-                !isInHostCode(Compiler, Where));
-      });
+  suppressDiagnostics(Compiler.getDiagnostics(),
+                      [&Compiler, Known = llvm::DenseMap<unsigned, Shown>()](
+                          unsigned ID, SourceLocation Where,
+                          const SourceManager &Sources) mutable {
+                        if (suppliesMissingKeyword(ID, Where, Sources))
+                          return true;
+                        auto [Entry, IsNew] = Known.try_emplace(ID);
+                        if (IsNew)
+                          Entry->second =
+                              classify(ID, Compiler.getDiagnostics());
+                        return isHidden(Entry->second, Compiler, Where);
+                      });
 }
 
 } // namespace offload
