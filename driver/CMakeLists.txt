@@ -118,12 +118,15 @@ offload_layer(driver/frontend HEADERS clang
     nvcc/HostFeatures.cpp
     nvcc/IndexVariables.cpp
     nvcc/MemoryOrder.cpp
-    nvcc/MissingKeywords.cpp
     nvcc/NvccCode.cpp
     nvcc/Pragmas.cpp
+    nvcc/Recoveries.cpp
     nvcc/Spaces.cpp
     nvcc/Tokens.cpp
     nvcc/Warnings.cpp
+    nvcc/corrections/Corrections.cpp
+    nvcc/corrections/Rules.cpp
+    nvcc/corrections/TokenEdits.cpp
     preamble/LeadingIncludes.cpp
     preamble/PausedCompile.cpp
     preamble/Stops.cpp

@@ -17,10 +17,12 @@
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/OpenMPRuntime.h"
+#include "driver/toolchain/PassSettings.h"
 #include "driver/toolchain/sdks/StandIn.h"
 #include "support/Targets.h"
 #include "support/files/Arguments.h"
 #include "support/files/FileBytes.h"
+#include "support/process/Fork.h"
 #include "support/process/SignalWatch.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Process.h"
@@ -261,7 +263,14 @@ static Expected<int> dispatch(ArrayRef<const char *> Argv) {
     if (Command[1] == "-cc1")
       if (Error E = expandResponseFiles(Command).moveInto(Command))
         return E;
-    return runOwnJob(Command, awaitNothing);
+    if (!is_contained(Command, NvccSetting))
+      return runOwnJob(Command, awaitNothing);
+    // Such a pass may take its messages back.
+    Captured Said =
+        captureFork([&] { return runOwnJob(Command, awaitNothing); });
+    outs() << Said.Out;
+    errs() << Said.Err;
+    leaveLike(Said);
   }
   if (Command.size() > 1 && Command[1].starts_with("-cc1")) {
     Command[0] = clangPath();

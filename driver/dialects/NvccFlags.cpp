@@ -231,6 +231,9 @@ static void addHostOptions(Strings &Flags, ArrayRef<std::string> Rest,
     else if (isAnyOf(ID, {opt::OPT_flto_EQ, opt::OPT_INPUT, opt::OPT_Wl_COMMA,
                           opt::OPT_Xlinker, opt::OPT_l, opt::OPT_specs_EQ}))
       continue;
+    // Clang calls it deprecated.
+    else if (ID == opt::OPT_Ofast)
+      addEach(Flags, "-Xarch_host", {"-O3", "-ffast-math"});
     else if (Option.size() == 1 && tunesHostCode(ID))
       addEach(Flags, "-Xarch_host", Option);
     else

@@ -4,6 +4,7 @@
 #include "driver/frontend/nvcc/GompCalls.h"
 #include "driver/frontend/nvcc/NvccCode.h"
 #include "driver/frontend/nvcc/Preprocessing.h"
+#include "driver/frontend/nvcc/corrections/Corrections.h"
 #include "driver/frontend/repairs/DeviceRepairs.h"
 #include "driver/frontend/repairs/HostRepairs.h"
 #include "driver/frontend/repairs/LibraryCalls.h"
@@ -42,6 +43,7 @@
 #include "llvm/Support/TimeProfiler.h"
 #include "llvm/Support/Timer.h"
 #include "llvm/Support/VirtualFileSystem.h"
+#include <mutex>
 #include <sys/resource.h>
 
 using namespace clang;
@@ -277,7 +279,9 @@ static bool withHandlers(CompilerInstance &Compiler,
                          llvm::function_ref<bool()> Work) {
   if (Compiler.getLangOpts().CUDA)
     useHugePages();
-  llvm::sys::PrintStackTraceOnErrorSignal(clangPath());
+  static std::once_flag Once;
+  std::call_once(Once,
+                 [] { llvm::sys::PrintStackTraceOnErrorSignal(clangPath()); });
   llvm::EnablePrettyStackTrace();
   llvm::ScopedFatalErrorHandler OnFatal(reportBackendError,
                                         &Compiler.getDiagnostics());
@@ -303,13 +307,15 @@ static void emptyModule(llvm::Module &M) {
     Units->eraseFromParent();
 }
 
-int runFrontend(ArrayRef<std::string> Args, AwaitFile Await,
-                const std::function<void()> &BeginBackend,
-                const SplitBackend &Split) {
+static int runRound(Corrections &Corrected, AwaitFile Await,
+                    const std::function<void()> &BeginBackend,
+                    const SplitBackend &Split) {
+  Strings Args = Corrected.arguments();
   std::unique_ptr<CompilerInstance> Compiler =
       makeCompiler(Args, waitingFileSystem(Await));
   if (!Compiler)
     return 1;
+  Corrected.watch(*Compiler);
   if (BeginBackend)
     beforePasses(*Compiler, [&](llvm::Module &) { BeginBackend(); });
   std::optional<CompiledModule> FromParts;
@@ -343,6 +349,15 @@ int runFrontend(ArrayRef<std::string> Args, AwaitFile Await,
   if (Options.DisableFree)
     llvm::BuryPointer(std::move(Compiler));
   return Succeeded ? 0 : 1;
+}
+
+int runFrontend(ArrayRef<std::string> Args, AwaitFile Await,
+                const std::function<void()> &BeginBackend,
+                const SplitBackend &Split) {
+  for (Corrections Corrected(Args);;)
+    if (int Status = runRound(Corrected, Await, BeginBackend, Split);
+        Status == 0 || !Corrected.startAgain())
+      return Status;
 }
 
 } // namespace offload

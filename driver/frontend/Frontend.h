@@ -66,8 +66,7 @@ makeCompiler(ArrayRef<std::string> Args, FileSystem Files,
 /// Hands the -mllvm options to LLVM.
 void applyTuning(clang::CompilerInstance &Compiler);
 
-/// Does that, and runs \p Work with crashes and fatal errors reported. It
-/// can be called once in a process.
+/// Does that, and runs \p Work with crashes and fatal errors reported.
 bool runGuarded(clang::CompilerInstance &Compiler,
                 llvm::function_ref<bool()> Work);
 

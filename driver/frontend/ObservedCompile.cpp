@@ -3,6 +3,7 @@
 #include "driver/frontend/DependencyList.h"
 #include "driver/frontend/HeaderWatch.h"
 #include "driver/frontend/SourceWatch.h"
+#include "driver/frontend/nvcc/corrections/Corrections.h"
 #include "support/process/Fork.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 
@@ -83,22 +84,27 @@ void ObservedCompile::ExecuteAction() {
   Backend.end();
 }
 
-void ObservedCompile::run() {
-  if (!runGuarded(Compiler, [&] {
+void ObservedCompile::run(Corrections &Corrected) {
+  Corrected.watch(Compiler);
+  if (runGuarded(Compiler, [&] {
         FileWatch Clangs(&Observer.Found.Files);
         return Compiler.ExecuteAction(*this);
       }))
-    Observer.fail();
-  Backend.finish();
+    Backend.finish();
 }
 
 void compileSource(ArrayRef<std::string> Args, ArrayRef<OtherPass> OtherPasses,
                    CompileObserver &Observer) {
-  std::unique_ptr<CompilerInstance> Compiler =
-      makeCompiler(Args, Observer.Files);
-  if (!Compiler)
-    Observer.fail();
-  ObservedCompile(*Compiler, Args, OtherPasses, Observer).run();
+  Corrections Corrected(Args);
+  do {
+    Strings Now = Corrected.arguments();
+    if (std::unique_ptr<CompilerInstance> Compiler =
+            makeCompiler(Now, Observer.Files))
+      ObservedCompile(*Compiler, Now, OtherPasses, Observer).run(Corrected);
+    // They may need other corrections.
+    OtherPasses = {};
+  } while (Corrected.startAgain());
+  Observer.fail();
 }
 
 } // namespace offload

@@ -10,6 +10,7 @@
 
 namespace offload {
 
+class Corrections;
 class DependencyList;
 
 class ObservedCompile : public RepairedAction {
@@ -19,7 +20,8 @@ public:
                   ArrayRef<OtherPass> OtherPasses, CompileObserver &Observer,
                   OtherPassSetup Prepare = {});
 
-  [[noreturn]] void run();
+  /// Returns only if the source has errors.
+  void run(Corrections &Corrected);
 
 protected:
   std::unique_ptr<clang::ASTConsumer>

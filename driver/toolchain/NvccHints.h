@@ -1,4 +1,5 @@
-// The cures for code that nvcc accepts, and that no hook of Clang's can save.
+// The cures for code that nvcc accepts, and that no repair or correction can
+// save.
 
 #ifndef OFFLOAD_DRIVER_TOOLCHAIN_NVCCHINTS_H
 #define OFFLOAD_DRIVER_TOOLCHAIN_NVCCHINTS_H

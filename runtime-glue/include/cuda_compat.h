@@ -18,10 +18,11 @@
 
 #include "cuda_compat/support.h"
 
-#include "cuda_compat/atomics.h"
 #include "cuda_compat/cache_hints.h"
 #include "cuda_compat/host_math.h"
 #include "cuda_compat/intrinsics.h"
+
+#include "cuda_compat/atomics.h"
 
 #undef __OFFLOAD_DEVICE
 

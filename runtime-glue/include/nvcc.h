@@ -54,6 +54,10 @@
 
 #include <cuda_runtime.h>
 
+#ifdef __OFFLOAD_CORRECTED
+#include "nvcc/corrections.h"
+#endif
+
 #if __cplusplus >= 201103L
 #include "cuda_compat/support.h"
 

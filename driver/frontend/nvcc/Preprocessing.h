@@ -3,13 +3,14 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_NVCC_PREPROCESSING_H
 #define OFFLOAD_DRIVER_FRONTEND_NVCC_PREPROCESSING_H
 
-#include <vector>
+#include "support/LLVM.h"
 
 namespace clang {
 class CompilerInstance;
 class Preprocessor;
 class SourceLocation;
 class SourceManager;
+class Token;
 } // namespace clang
 
 namespace offload {
@@ -22,13 +23,16 @@ void prepareNvccPreprocessor(clang::Preprocessor &PP,
 /// The part of that which watches the tokens. (Tokens.cpp)
 void repairNvccTokens(clang::Preprocessor &PP);
 
+/// The parser gets \p Rest next. (Tokens.cpp)
+void putBack(clang::Preprocessor &PP, ArrayRef<clang::Token> Rest);
+
 /// The part of that which answers __has_feature. (HostFeatures.cpp)
 void offerHostFeatures(clang::Preprocessor &PP);
 
 /// Whether Clang goes on after this error just as nvcc does without one.
-/// (MissingKeywords.cpp)
-bool suppliesMissingKeyword(unsigned ID, clang::SourceLocation Where,
-                            const clang::SourceManager &Sources);
+/// (Recoveries.cpp)
+bool recoversAsNvccDoes(unsigned ID, clang::SourceLocation Where,
+                        const clang::SourceManager &Sources);
 
 /// Leaves out the warnings that nvcc would not give. (Warnings.cpp)
 void warnAsNvccDoes(clang::CompilerInstance &Compiler);

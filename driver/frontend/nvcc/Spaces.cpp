@@ -3,6 +3,8 @@
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Sema/Sema.h"
 
 using namespace clang;
 
@@ -90,6 +92,26 @@ bool replacesHostLibrary(const FunctionDecl &Function) {
           Function.getASTContext().getSourceManager().isInSystemHeader(
               First.getLocation())) &&
          spacesOf(Function, /*IsRelaxed=*/false).Host;
+}
+
+bool isInHostCode(const CompilerInstance &Compiler, SourceLocation Where) {
+  if (Compiler.getLangOpts().CUDAIsDevice || !Compiler.hasSema())
+    return !Compiler.getLangOpts().CUDAIsDevice;
+  const Sema &S = Compiler.getSema();
+  const DeclContext *Scope = S.CurContext;
+  // Some warnings for a lambda come just after its end.
+  if (const auto &Ended = S.DeclsToCheckForDeferredDiags;
+      !Ended.empty() && Where.isValid() && isa<CXXMethodDecl>(Ended.back()) &&
+      isLambdaCallOperator(cast<CXXMethodDecl>(Ended.back())) &&
+      S.SourceMgr.isPointWithin(Where, Ended.back()->getBeginLoc(),
+                                Ended.back()->getEndLoc()))
+    Scope = cast<DeclContext>(Ended.back());
+  for (; Scope; Scope = Scope->getParent())
+    if (const auto *Function = dyn_cast<FunctionDecl>(Scope);
+        Function && (Function->hasAttr<CUDAGlobalAttr>() ||
+                     !spacesOf(*Function, /*IsRelaxed=*/false).Host))
+      return false;
+  return true;
 }
 
 } // namespace offload

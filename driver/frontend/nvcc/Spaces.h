@@ -12,6 +12,7 @@ class Module;
 
 namespace clang {
 class CodeGenerator;
+class CompilerInstance;
 class FunctionDecl;
 } // namespace clang
 
@@ -33,6 +34,10 @@ Spaces spacesOf(const clang::FunctionDecl &Function, bool IsRelaxed);
 /// Whether the definition is the host's alone, although device code may call a
 /// function of that name, as with a program's own malloc or operator new.
 bool replacesHostLibrary(const clang::FunctionDecl &Function);
+
+/// Whether GCC would see the code at \p Where, which is being parsed.
+bool isInHostCode(const clang::CompilerInstance &Compiler,
+                  clang::SourceLocation Where);
 
 /// Marks the functions of the other side that \p M refers to, and reports the
 /// calls that nvcc does. \p Unchecked has the places of the pragmas that allow

@@ -2,6 +2,7 @@
 // preprocessor.
 
 #include "driver/frontend/nvcc/Preprocessing.h"
+#include "driver/frontend/nvcc/corrections/TokenEdits.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -11,8 +12,7 @@ namespace offload {
 
 using Tokens = SmallVector<Token, 32>;
 
-/// The parser gets \p Rest next.
-static void putBack(Preprocessor &PP, const Tokens &Rest) {
+void putBack(Preprocessor &PP, ArrayRef<Token> Rest) {
   auto Copy = std::make_unique<Token[]>(Rest.size());
   llvm::copy(Rest, Copy.get());
   PP.EnterTokenStream(std::move(Copy), Rest.size(),
@@ -156,8 +156,10 @@ static void repairDestructorName(Preprocessor &PP, Token &Keyword) {
 }
 
 void repairNvccTokens(Preprocessor &PP) {
-  PP.setTokenWatcher([&PP, IsReading = false,
+  PP.setTokenWatcher([&PP, Editor = std::make_shared<TokenEditor>(PP),
+                      IsReading = false,
                       Last = tok::unknown](const Token &Given) mutable {
+    Editor->edit(const_cast<Token &>(Given));
     tok::TokenKind Before = std::exchange(Last, Given.getKind());
     // A parser that may go back has already kept a copy of the token.
     if (IsReading || PP.isBacktrackEnabled())

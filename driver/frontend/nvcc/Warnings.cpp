@@ -5,7 +5,6 @@
 #include "driver/frontend/nvcc/Preprocessing.h"
 #include "driver/frontend/nvcc/Spaces.h"
 #include "driver/toolchain/NvccWarnings.h"
-#include "clang/AST/ASTLambda.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Sema/Sema.h"
 #include "llvm/ADT/StringExtras.h"
@@ -30,8 +29,9 @@ static constexpr llvm::StringLiteral ForWall =
     "uninitialized unsequenced unused-value";
 /// Clang makes errors of these, and nvcc compiles the code.
 static constexpr llvm::StringLiteral Accepted =
-    "c++11-narrowing c++11-narrowing-const-reference elaborated-enum-class "
-    "extraneous-template-head gnu-array-member-paren-init "
+    "address-of-temporary c++11-narrowing c++11-narrowing-const-reference "
+    "elaborated-enum-class "
+    "extraneous-template-head gnu-array-member-paren-init increment-bool "
     "init-priority-reserved invalid-constexpr invalid-gnu-asm-cast "
     "invalid-specialization missing-template-arg-list-after-template-kw "
     "parentheses register reserved-user-defined-literal";
@@ -79,28 +79,6 @@ static Shown classify(unsigned ID, const DiagnosticsEngine &Engine) {
              : Shown::Never;
 }
 
-/// Whether GCC would see the code at \p Where.
-static bool isInHostCode(const CompilerInstance &Compiler,
-                         SourceLocation Where) {
-  if (Compiler.getLangOpts().CUDAIsDevice || !Compiler.hasSema())
-    return !Compiler.getLangOpts().CUDAIsDevice;
-  const Sema &S = Compiler.getSema();
-  const DeclContext *Scope = S.CurContext;
-  // Some warnings for a lambda come just after its end.
-  if (const auto &Ended = S.DeclsToCheckForDeferredDiags;
-      !Ended.empty() && Where.isValid() && isa<CXXMethodDecl>(Ended.back()) &&
-      isLambdaCallOperator(cast<CXXMethodDecl>(Ended.back())) &&
-      S.SourceMgr.isPointWithin(Where, Ended.back()->getBeginLoc(),
-                                Ended.back()->getEndLoc()))
-    Scope = cast<DeclContext>(Ended.back());
-  for (; Scope; Scope = Scope->getParent())
-    if (const auto *Function = dyn_cast<FunctionDecl>(Scope);
-        Function && (Function->hasAttr<CUDAGlobalAttr>() ||
-                     !spacesOf(*Function, /*IsRelaxed=*/false).Host))
-      return false;
-  return true;
-}
-
 /// Whether nvcc may spare the unused variable at \p Where. It does if the
 /// initializer has a call or another effect. It also counts += as a use, and a
 /// variable that is named again after its initializer may have had one.
@@ -136,7 +114,7 @@ void warnAsNvccDoes(CompilerInstance &Compiler) {
                       [&Compiler, Known = llvm::DenseMap<unsigned, Shown>()](
                           unsigned ID, SourceLocation Where,
                           const SourceManager &Sources) mutable {
-                        if (suppliesMissingKeyword(ID, Where, Sources))
+                        if (recoversAsNvccDoes(ID, Where, Sources))
                           return true;
                         auto [Entry, IsNew] = Known.try_emplace(ID);
                         if (IsNew)

@@ -8,6 +8,7 @@
 #include "driver/frontend/internals/MainFileSwap.h"
 #include "driver/frontend/internals/PrivateAccess.h"
 #include "driver/frontend/internals/SearchPathSwap.h"
+#include "driver/frontend/nvcc/corrections/Corrections.h"
 #include "driver/frontend/sharing/OtherPreprocessor.h"
 #include "support/process/Fork.h"
 #include "clang/CodeGen/ModuleBuilder.h"
@@ -205,8 +206,13 @@ void compilePaused(ArrayRef<std::string> Args, ArrayRef<OtherPass> OtherPasses,
   if (!Compiler)
     Observer.fail();
   Placeholder Main(*Compiler, Folder);
-  PausedCompile(*Compiler, Args, OtherPasses, Observer, Folder, Main, Wait)
-      .run();
+  PausedCompile Action(*Compiler, Args, OtherPasses, Observer, Folder, Main,
+                       Wait);
+  Corrections Corrected(Args);
+  Action.run(Corrected);
+  if (Corrected.startAgain())
+    Observer.giveUp("the source needs corrections");
+  Observer.fail();
 }
 
 } // namespace offload

@@ -262,14 +262,18 @@ void lowerLongDouble(Module &M, const fltSemantics &Format) {
   if (Lowering Work(M, Long);
       (Long->isX86_FP80Ty() || Long->isFP128Ty()) && Work.isNeeded())
     Work.run();
-  for (const Function &F : M)
+  for (Function &F : M)
     if (any_of(instructions(F), [](const Instruction &Each) {
           return isa<BinaryOperator, FCmpInst, FPExtInst, FPTruncInst>(Each) &&
                  (Each.getType()->isFP128Ty() ||
                   Each.getOperand(0)->getType()->isFP128Ty());
-        }))
+        })) {
       M.getContext().diagnose(DiagnosticInfoUnsupported(
           F, "device code cannot compute with __float128"));
+      // The backend would go on, and crash on it.
+      F.deleteBody();
+      F.setComdat(nullptr);
+    }
 }
 
 } // namespace offload

@@ -37,6 +37,13 @@ static void acceptLongDouble(TargetInfo &Target) {
   Target.*&Opened::HasFloat128 |= Target.getLongDoubleWidth() == 128;
 }
 
+/// With fast math, GCC still computes with an infinity or a NaN that the code
+/// names, as at the start of a maximum. LLVM would make anything of that. The
+/// macros have been defined by now, and stay GCC's.
+static void allowInfinities(LangOptions &Language) {
+  Language.NoHonorInfs = Language.NoHonorNaNs = false;
+}
+
 RepairedAction::RepairedAction(CompilerInstance &Compiler,
                                HostInterface &Interface)
     : WrapperFrontendAction(CreateFrontendAction(Compiler)), Compiler(Compiler),
@@ -74,8 +81,10 @@ RepairedAction::CreateASTConsumer(CompilerInstance &, StringRef Name) {
   } else if (Language.CUDA) {
     Add(hostInterface(Compiler, Interface));
     Add(hostSymbols(Compiler));
-    if (hasSetting(Compiler, GccSetting))
+    if (hasSetting(Compiler, GccSetting)) {
       Add(gccNames());
+      allowInfinities(Compiler.getLangOpts());
+    }
   }
   if (MakesCode && !Repairs.empty()) {
     // Clang would free the tree just before its passes, and so too early.

@@ -60,6 +60,32 @@ template <> struct __integer<4, false> : __only_if<true, unsigned> {};
 template <> struct __integer<4, true> : __only_if<true, int> {};
 template <> struct __integer<8, false> : __only_if<true, unsigned long long> {};
 template <> struct __integer<8, true> : __only_if<true, long long> {};
+template <> struct __integer<16, false> : __only_if<true, __uint128_t> {};
+
+// In PTX, a volatile access is a relaxed one whose scope is the system. LLVM
+// would split one of 16 bytes.
+template <class _Tp> __OFFLOAD_DEVICE _Tp __load(const _Tp *__p) {
+  return *(const volatile _Tp *)__p;
+}
+template <class _Tp> __OFFLOAD_DEVICE void __store(_Tp *__p, _Tp __value) {
+  *(volatile _Tp *)__p = __value;
+}
+template <class = void>
+__OFFLOAD_DEVICE __uint128_t __load(const __uint128_t *__p) {
+  __uint128_t __value;
+  asm volatile("ld.relaxed.sys.b128 %0, [%1];"
+               : "=q"(__value)
+               : "l"(__p)
+               : "memory");
+  return __value;
+}
+template <class = void>
+__OFFLOAD_DEVICE void __store(__uint128_t *__p, __uint128_t __value) {
+  asm volatile("st.relaxed.sys.b128 [%0], %1;"
+               :
+               : "l"(__p), "q"(__value)
+               : "memory");
+}
 
 template <class _Tp> struct __raw : __integer<sizeof(_Tp), false> {};
 template <class _Tp>
@@ -161,13 +187,13 @@ __nv_atomic_compare_exchange(_Tp *__p, _Tp *__expected, const _Tp *__value,
                                         __order, __order_of_failure, __scope);
 }
 
-// In PTX, a volatile access is a relaxed one whose scope is the system.
 template <class _Tp>
 __OFFLOAD_DEVICE __remove_cv(_Tp) __nv_atomic_load_n(_Tp *__p,
                                                      __OFFLOAD_ORDER) {
   typedef typename __offload::__raw<_Tp>::__type _Up;
   __offload::__fences<> __around(__order, __scope);
-  return __offload::__bits<__remove_cv(_Tp)>(_Up(*(const volatile _Up *)__p));
+  return __offload::__bits<__remove_cv(_Tp)>(
+      __offload::__load((const _Up *)__p));
 }
 
 template <class _Tp>
@@ -181,7 +207,7 @@ __OFFLOAD_DEVICE void __nv_atomic_store_n(_Tp *__p, __remove_cv(_Tp) __value,
                                           __OFFLOAD_ORDER) {
   typedef typename __offload::__raw<_Tp>::__type _Up;
   __offload::__fences<> __around(__order, __scope);
-  *(volatile _Up *)__p = __offload::__bits<_Up>(__value);
+  __offload::__store((_Up *)__p, __offload::__bits<_Up>(__value));
 }
 
 template <class _Tp>

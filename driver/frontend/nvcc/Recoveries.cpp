@@ -1,6 +1,6 @@
-// nvcc reads a template's dependent names when it is instantiated, so it often
-// needs no 'typename' or 'template'. Clang reports an error, and in some places
-// then goes on as if the keyword were there. There it need not report it.
+// After some errors Clang goes on just as nvcc does without one, as if a
+// missing 'template' were there. It need not report those, and the pass needs
+// no second round of corrections/.
 
 #include "driver/frontend/nvcc/Preprocessing.h"
 #include "clang/Basic/DiagnosticParse.h"
@@ -26,10 +26,22 @@ static bool isMeasured(SourceLocation Where, const SourceManager &Sources) {
          Name.match(Text.substr(Offset, 1000));
 }
 
-bool suppliesMissingKeyword(unsigned ID, SourceLocation Where,
+/// A class cannot be given less alignment than its members need, whereas a
+/// variable could.
+static bool followsClassKey(SourceLocation Where,
                             const SourceManager &Sources) {
+  auto [File, Offset] = Sources.getDecomposedExpansionLoc(Where);
+  return llvm::Regex("(^|[^[:alnum:]_$])(struct|class|union)$")
+      .match(
+          Sources.getBufferData(File).take_front(Offset).rtrim().take_back(7));
+}
+
+bool recoversAsNvccDoes(unsigned ID, SourceLocation Where,
+                        const SourceManager &Sources) {
   return ID == diag::err_missing_dependent_template_keyword ||
-         (ID == diag::err_typename_missing && isMeasured(Where, Sources));
+         (ID == diag::err_typename_missing && isMeasured(Where, Sources)) ||
+         (ID == diag::err_alignas_underaligned &&
+          followsClassKey(Where, Sources));
 }
 
 } // namespace offload
