@@ -155,6 +155,19 @@ static void repairDestructorName(Preprocessor &PP, Token &Keyword) {
     putBack(PP, {Next});
 }
 
+/// With nvcc, "class U = class T::name" may name a typedef. Clang would drop
+/// such a template from overloading, with no error to correct.
+static void repairDefaultType(Preprocessor &PP, Token &Key) {
+  Token Next[2];
+  for (Token &Each : Next)
+    PP.Lex(Each);
+  if (Next[0].is(tok::identifier) && Next[1].is(tok::coloncolon)) {
+    Key.setKind(tok::kw_typename);
+    Key.setIdentifierInfo(PP.getIdentifierInfo("typename"));
+  }
+  putBack(PP, Next);
+}
+
 void repairNvccTokens(Preprocessor &PP) {
   PP.setTokenWatcher([&PP, Editor = std::make_shared<TokenEditor>(PP),
                       IsReading = false,
@@ -175,6 +188,8 @@ void repairNvccTokens(Preprocessor &PP) {
     if (Given.is(tok::kw_template) &&
         (Before == tok::period || Before == tok::arrow))
       repairDestructorName(PP, const_cast<Token &>(Given));
+    if (Given.isOneOf(tok::kw_class, tok::kw_struct) && Before == tok::equal)
+      repairDefaultType(PP, const_cast<Token &>(Given));
     IsReading = false;
   });
 }

@@ -5,7 +5,7 @@
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
-#include "clang/Sema/Sema.h"
+#include "clang/Sema/Lookup.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
@@ -20,7 +20,8 @@ public:
         Sources(Compiler.getSourceManager()) {}
 
   TokenEdits apply() {
-    correctLanguage();
+    correctName();
+    correctExtension();
     correctConstant();
     if (!isInHostCode(Compiler, Where))
       correctDeviceCode();
@@ -28,12 +29,13 @@ public:
   }
 
 private:
-  void correctLanguage();
+  void correctName();
+  void correctExtension();
   void correctConstant();
   void correctDeviceCode();
   void explainLength();
   void initializeArray();
-  SourceLocation findName() const;
+  std::string findScope() const;
 
   void edit(SourceLocation Token, const Twine &Text) {
     if (Token.isValid())
@@ -67,6 +69,20 @@ private:
         Sources.getSpellingLoc(First), Sources, Compiler.getLangOpts());
     return Next && Next->is(Kind);
   }
+  /// The first token from \p Start on, within its statement, that \p IsWanted.
+  SourceLocation scan(SourceLocation Start, decltype(Lexer::findNextToken) Step,
+                      llvm::function_ref<bool(StringRef)> IsWanted) const {
+    SourceLocation First = Sources.getSpellingLoc(Start), At = First;
+    while (!IsWanted(spelling(At))) {
+      std::optional<Token> Next =
+          Step(At, Sources, Compiler.getLangOpts(), false);
+      if (!Next || Next->isOneOf(tok::semi, tok::l_brace, tok::eof))
+        return {};
+      At = Next->getLocation();
+    }
+    return Start.getLocWithOffset(
+        int(Sources.getFileOffset(At) - Sources.getFileOffset(First)));
+  }
 
   const Diagnostic &Said;
   SourceLocation Where;
@@ -77,20 +93,63 @@ private:
 
 } // namespace
 
-/// What nvcc takes on both sides, or what has only one meaning.
-void Rules::correctLanguage() {
+/// The name of the innermost class or namespace that has the token as a member,
+/// with its colons.
+std::string Rules::findScope() const {
+  Sema &S = Compiler.getSema();
+  LookupResult Found(S, &S.Context.Idents.get(spelling(Where)), Where,
+                     Sema::LookupOrdinaryName);
+  Found.suppressDiagnostics();
+  for (DeclContext *Each = S.CurContext; Each; Each = Each->getParent())
+    if (isa<RecordDecl, NamespaceDecl>(Each) &&
+        S.LookupQualifiedName(Found, Each))
+      return cast<NamedDecl>(Each)->getName().str() + "::";
+  return "::";
+}
+
+/// Names in templates, which nvcc looks up later or more widely than Clang.
+void Rules::correctName() {
   switch (Said.getID()) {
   case diag::err_typename_missing:
     return edit(Where, "typename @");
-  case diag::err_template_kw_missing:
-    return edit(findName(), "template @");
+  case diag::err_template_kw_missing: {
+    // It may point at the name's qualifier.
+    const auto *Name = static_cast<IdentifierInfo *>(
+        argument(DiagnosticsEngine::ak_identifierinfo));
+    return edit(
+        scan(Where, Lexer::findNextToken,
+             [&](StringRef Word) { return !Name || Word == Name->getName(); }),
+        "template @");
+  }
   // x.f<N>(y) has been read as two comparisons.
   case diag::err_bound_member_function:
   case diag::err_ovl_unresolvable:
-    if (SourceLocation Name = range(0).getEnd();
-        Name.isValid() && comesBefore(Name, tok::less))
-      edit(Name, "template @");
+    if (SourceLocation End = range(0).getEnd();
+        End.isValid() && comesBefore(End, tok::less))
+      edit(spelling(Where) == "operator" ? Where : End, "template @");
     return;
+  case diag::err_found_in_dependent_base:
+    if (!Compiler.getSema().getCurrentThisType().isNull())
+      return edit(Where, "this->@");
+    [[fallthrough]];
+  // In "int n = n", nvcc does not yet see the parameter.
+  case diag::err_param_default_argument_references_param:
+    return edit(Where, findScope() + "@");
+  // nvcc takes "class T::name" for a typedef too.
+  case diag::err_tag_reference_non_tag:
+    return edit(scan(Where, Lexer::findPreviousToken,
+                     [](StringRef Word) {
+                       return Word == "class" || Word == "struct";
+                     }),
+                "typename");
+  default:
+    return;
+  }
+}
+
+/// GCC's extensions.
+void Rules::correctExtension() {
+  switch (Said.getID()) {
   case diag::err_typecheck_pointer_arith_void_type:
   case diag::err_typecheck_pointer_arith_function_type:
     return pass(range(0), "bytewise");
@@ -117,22 +176,6 @@ void Rules::correctLanguage() {
   default:
     return;
   }
-}
-
-/// Of the template that the error is about. It may point at a qualifier.
-SourceLocation Rules::findName() const {
-  const auto *Name = static_cast<IdentifierInfo *>(
-      argument(DiagnosticsEngine::ak_identifierinfo));
-  SourceLocation First = Sources.getSpellingLoc(Where), At = First;
-  while (Name && spelling(At) != Name->getName()) {
-    std::optional<Token> Next =
-        Lexer::findNextToken(At, Sources, Compiler.getLangOpts());
-    if (!Next || Next->isOneOf(tok::semi, tok::eof))
-      return {};
-    At = Next->getLocation();
-  }
-  return Where.getLocWithOffset(
-      int(Sources.getFileOffset(At) - Sources.getFileOffset(First)));
 }
 
 /// Makes "T a[n] = {1}" into "T a[n], *unused = Elements(a) = {1}".
