@@ -119,6 +119,7 @@ offload_layer(driver/frontend HEADERS clang
     nvcc/IndexVariables.cpp
     nvcc/MemoryOrder.cpp
     nvcc/NvccCode.cpp
+    nvcc/PairAssignment.cpp
     nvcc/Pragmas.cpp
     nvcc/Recoveries.cpp
     nvcc/Spaces.cpp

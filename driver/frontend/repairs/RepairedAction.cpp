@@ -73,6 +73,7 @@ RepairedAction::CreateASTConsumer(CompilerInstance &, StringRef Name) {
     Add(executionSpaces(Compiler));
     Add(deviceBodies(Compiler));
     Add(enumRanges());
+    Add(pairAssignment());
   }
   if (Language.CUDAIsDevice) {
     Add(classParameters());

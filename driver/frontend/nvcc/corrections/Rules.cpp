@@ -36,6 +36,7 @@ private:
   void explainLength();
   void initializeArray();
   std::string findScope() const;
+  bool repeatsParameters(SourceRange Brackets) const;
 
   void edit(SourceLocation Token, const Twine &Text) {
     if (Token.isValid())
@@ -107,6 +108,14 @@ std::string Rules::findScope() const {
   return "::";
 }
 
+/// Whether there is nothing but names between these angle brackets.
+bool Rules::repeatsParameters(SourceRange Brackets) const {
+  return Brackets.getEnd() ==
+         scan(Brackets.getBegin(), Lexer::findNextToken, [](StringRef Word) {
+           return Word != "<" && Word != "," && !isValidAsciiIdentifier(Word);
+         });
+}
+
 /// Names in templates, which nvcc looks up later or more widely than Clang.
 void Rules::correctName() {
   switch (Said.getID()) {
@@ -135,6 +144,14 @@ void Rules::correctName() {
   // In "int n = n", nvcc does not yet see the parameter.
   case diag::err_param_default_argument_references_param:
     return edit(Where, findScope() + "@");
+  // A template's definition repeats its parameters, as in f<T>. An attribute
+  // that Clang does not know swallows them.
+  case diag::err_function_template_partial_spec:
+    if (repeatsParameters(range(0))) {
+      edit(range(0).getBegin(), "[[__offload::repeated(");
+      edit(range(0).getEnd(), ")]]");
+    }
+    return;
   // nvcc takes "class T::name" for a typedef too.
   case diag::err_tag_reference_non_tag:
     return edit(scan(Where, Lexer::findPreviousToken,
@@ -288,6 +305,7 @@ const FunctionDecl *templateToBlame(const Diagnostic &Error,
                                     const CompilerInstance &Compiler) {
   const Sema &S = Compiler.getSema();
   const FunctionDecl *Function = S.getCurFunctionDecl();
+  // nvcc's device pass does not read such a body at all.
   bool NvccChecks =
       Error.getID() < diag::DIAG_START_SEMA ||
       Error.getID() >= diag::DIAG_START_ANALYSIS ||
@@ -295,7 +313,8 @@ const FunctionDecl *templateToBlame(const Diagnostic &Error,
           {diag::err_undeclared_var_use, diag::err_undeclared_var_use_suggest,
            diag::err_unknown_typename, diag::err_unknown_typename_suggest},
           Error.getID());
-  return Function && Function->isDependentContext() && !NvccChecks &&
+  return Function && Function->isDependentContext() &&
+                 (S.getLangOpts().CUDAIsDevice || !NvccChecks) &&
                  S.CodeSynthesisContexts.empty()
              ? Function
              : nullptr;
