@@ -125,9 +125,13 @@ offload_layer(driver/frontend HEADERS clang
     nvcc/Spaces.cpp
     nvcc/Tokens.cpp
     nvcc/Warnings.cpp
+    nvcc/corrections/ConstantRules.cpp
     nvcc/corrections/Corrections.cpp
+    nvcc/corrections/ExtensionRules.cpp
+    nvcc/corrections/NameRules.cpp
     nvcc/corrections/Rules.cpp
     nvcc/corrections/TokenEdits.cpp
+    nvcc/corrections/UnusedTemplates.cpp
     preamble/LeadingIncludes.cpp
     preamble/PausedCompile.cpp
     preamble/Stops.cpp

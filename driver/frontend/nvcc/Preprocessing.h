@@ -9,7 +9,6 @@ namespace clang {
 class CompilerInstance;
 class Preprocessor;
 class SourceLocation;
-class SourceManager;
 class Token;
 } // namespace clang
 
@@ -32,7 +31,7 @@ void offerHostFeatures(clang::Preprocessor &PP);
 /// Whether Clang goes on after this error just as nvcc does without one.
 /// (Recoveries.cpp)
 bool recoversAsNvccDoes(unsigned ID, clang::SourceLocation Where,
-                        const clang::SourceManager &Sources);
+                        const clang::CompilerInstance &Compiler);
 
 /// Leaves out the warnings that nvcc would not give. (Warnings.cpp)
 void warnAsNvccDoes(clang::CompilerInstance &Compiler);

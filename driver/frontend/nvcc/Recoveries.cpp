@@ -3,9 +3,11 @@
 // no second round of corrections/.
 
 #include "driver/frontend/nvcc/Preprocessing.h"
+#include "driver/frontend/nvcc/Spaces.h"
 #include "clang/Basic/DiagnosticParse.h"
 #include "clang/Basic/DiagnosticSema.h"
-#include "clang/Basic/SourceManager.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Sema/Sema.h"
 #include "llvm/Support/Regex.h"
 
 using namespace clang;
@@ -36,12 +38,30 @@ static bool followsClassKey(SourceLocation Where,
           Sources.getBufferData(File).take_front(Offset).rtrim().take_back(7));
 }
 
+/// In device code, nvcc lets a case label bypass an initializer. Clang compiles
+/// that as it does in C, unless a destructor is to run.
+static bool allowsBypass(const CompilerInstance &Compiler,
+                         SourceLocation Where) {
+  return !isInHostCode(Compiler, Where) && Compiler.hasSema() &&
+         llvm::none_of(Compiler.getSema().CurContext->noload_decls(),
+                       [](const Decl *Each) {
+                         const auto *Variable = dyn_cast<VarDecl>(Each);
+                         return Variable && !isa<ParmVarDecl>(Variable) &&
+                                Variable->getType()
+                                    .getNonReferenceType()
+                                    .isDestructedType();
+                       });
+}
+
 bool recoversAsNvccDoes(unsigned ID, SourceLocation Where,
-                        const SourceManager &Sources) {
+                        const CompilerInstance &Compiler) {
+  const SourceManager &Sources = Compiler.getSourceManager();
   return ID == diag::err_missing_dependent_template_keyword ||
          (ID == diag::err_typename_missing && isMeasured(Where, Sources)) ||
          (ID == diag::err_alignas_underaligned &&
-          followsClassKey(Where, Sources));
+          followsClassKey(Where, Sources)) ||
+         (ID == diag::err_switch_into_protected_scope &&
+          allowsBypass(Compiler, Where));
 }
 
 } // namespace offload

@@ -155,42 +155,74 @@ static void repairDestructorName(Preprocessor &PP, Token &Keyword) {
     putBack(PP, {Next});
 }
 
+namespace {
+
+class Watcher {
+public:
+  explicit Watcher(Preprocessor &PP) : PP(PP), Editor(PP) {}
+  void see(Token &Given);
+
+private:
+  void repairDefaultType(Token &Key);
+
+  Preprocessor &PP;
+  TokenEditor Editor;
+  /// Whether a repair is reading ahead.
+  bool IsReading = false;
+  tok::TokenKind Last = tok::unknown;
+  /// The last token, if it is a name after 'class' or 'typename'.
+  const IdentifierInfo *Declared = nullptr;
+  /// The names that templates have given their type parameters.
+  llvm::DenseSet<const IdentifierInfo *> Parameters;
+};
+
+} // namespace
+
 /// With nvcc, "class U = class T::name" may name a typedef. Clang would drop
 /// such a template from overloading, with no error to correct.
-static void repairDefaultType(Preprocessor &PP, Token &Key) {
+void Watcher::repairDefaultType(Token &Key) {
   Token Next[2];
   for (Token &Each : Next)
     PP.Lex(Each);
-  if (Next[0].is(tok::identifier) && Next[1].is(tok::coloncolon)) {
+  if (Next[0].is(tok::identifier) && Next[1].is(tok::coloncolon) &&
+      Parameters.contains(Next[0].getIdentifierInfo())) {
     Key.setKind(tok::kw_typename);
     Key.setIdentifierInfo(PP.getIdentifierInfo("typename"));
   }
   putBack(PP, Next);
 }
 
+void Watcher::see(Token &Given) {
+  Editor.edit(Given);
+  tok::TokenKind Before = std::exchange(Last, Given.getKind());
+  if (Declared && Given.isOneOf(tok::comma, tok::greater, tok::equal))
+    Parameters.insert(Declared);
+  Declared = Given.is(tok::identifier) &&
+                     (Before == tok::kw_class || Before == tok::kw_typename)
+                 ? Given.getIdentifierInfo()
+                 : nullptr;
+  // A parser that may go back has already kept a copy of the token.
+  if (IsReading || PP.isBacktrackEnabled())
+    return;
+  IsReading = true;
+  if (isUnroll(Given))
+    repairLoopHint(PP, Given);
+  if (Given.is(tok::kw_asm))
+    repairAssembly(PP);
+  if (Given.isOneOf(tok::lessless, tok::lesslessless) &&
+      Before != tok::kw_operator)
+    repairLaunch(PP, Given);
+  if (Given.is(tok::kw_template) &&
+      (Before == tok::period || Before == tok::arrow))
+    repairDestructorName(PP, Given);
+  if (Given.isOneOf(tok::kw_class, tok::kw_struct) && Before == tok::equal)
+    repairDefaultType(Given);
+  IsReading = false;
+}
+
 void repairNvccTokens(Preprocessor &PP) {
-  PP.setTokenWatcher([&PP, Editor = std::make_shared<TokenEditor>(PP),
-                      IsReading = false,
-                      Last = tok::unknown](const Token &Given) mutable {
-    Editor->edit(const_cast<Token &>(Given));
-    tok::TokenKind Before = std::exchange(Last, Given.getKind());
-    // A parser that may go back has already kept a copy of the token.
-    if (IsReading || PP.isBacktrackEnabled())
-      return;
-    IsReading = true;
-    if (isUnroll(Given))
-      repairLoopHint(PP, const_cast<Token &>(Given));
-    if (Given.is(tok::kw_asm))
-      repairAssembly(PP);
-    if (Given.isOneOf(tok::lessless, tok::lesslessless) &&
-        Before != tok::kw_operator)
-      repairLaunch(PP, const_cast<Token &>(Given));
-    if (Given.is(tok::kw_template) &&
-        (Before == tok::period || Before == tok::arrow))
-      repairDestructorName(PP, const_cast<Token &>(Given));
-    if (Given.isOneOf(tok::kw_class, tok::kw_struct) && Before == tok::equal)
-      repairDefaultType(PP, const_cast<Token &>(Given));
-    IsReading = false;
+  PP.setTokenWatcher([All = std::make_unique<Watcher>(PP)](const Token &Given) {
+    All->see(const_cast<Token &>(Given));
   });
 }
 

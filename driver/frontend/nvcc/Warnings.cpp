@@ -110,18 +110,17 @@ static bool isHidden(Shown When, const CompilerInstance &Compiler,
 }
 
 void warnAsNvccDoes(CompilerInstance &Compiler) {
-  suppressDiagnostics(Compiler.getDiagnostics(),
-                      [&Compiler, Known = llvm::DenseMap<unsigned, Shown>()](
-                          unsigned ID, SourceLocation Where,
-                          const SourceManager &Sources) mutable {
-                        if (recoversAsNvccDoes(ID, Where, Sources))
-                          return true;
-                        auto [Entry, IsNew] = Known.try_emplace(ID);
-                        if (IsNew)
-                          Entry->second =
-                              classify(ID, Compiler.getDiagnostics());
-                        return isHidden(Entry->second, Compiler, Where);
-                      });
+  suppressDiagnostics(
+      Compiler.getDiagnostics(),
+      [&Compiler, Known = llvm::DenseMap<unsigned, Shown>()](
+          unsigned ID, SourceLocation Where, const SourceManager &) mutable {
+        if (recoversAsNvccDoes(ID, Where, Compiler))
+          return true;
+        auto [Entry, IsNew] = Known.try_emplace(ID);
+        if (IsNew)
+          Entry->second = classify(ID, Compiler.getDiagnostics());
+        return isHidden(Entry->second, Compiler, Where);
+      });
 }
 
 } // namespace offload

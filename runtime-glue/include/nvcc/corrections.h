@@ -20,47 +20,65 @@ template <class _T> struct Sized<_T, true> {
   typedef char Type;
 };
 
-// A pointer to void or to a function, or a reference to one, that moves by
-// bytes.
-template <class _Operand> struct Bytewise {
-  typedef __decay(_Operand) _Pointer;
-  enum {
-    IsNeeded =
-        __is_pointer(_Pointer) && !__is_object(__remove_pointer(_Pointer))
-  };
-  _Operand &&__pointer;
+// In another instantiation, the operand may need no correction. A scalar goes
+// by value, since it may be a bit-field or packed.
+#define __OFFLOAD_OTHERWISE(_Function, _IsUntouched)                           \
+  template <class _T>                                                          \
+  __OFFLOAD_INLINE constexpr                                                   \
+      typename If<__is_scalar(_T) && _IsUntouched, _T>::Type                   \
+      _Function(_T __operand) {                                                \
+    return __operand;                                                          \
+  }                                                                            \
+  template <class _T>                                                          \
+  __OFFLOAD_INLINE constexpr                                                   \
+      typename If<!__is_scalar(__decay(_T)), _T &&>::Type                      \
+      _Function(_T &&__operand) {                                              \
+    return static_cast<_T &&>(__operand);                                      \
+  }
 
-  __OFFLOAD_INLINE _Pointer operator+(long __n) const {
-    return (_Pointer)((char *)__pointer + __n);
+// A pointer to void or to a function, which moves by bytes.
+template <class _T> struct Bytewise {
+  enum { IsNeeded = __is_pointer(_T) && !__is_object(__remove_pointer(_T)) };
+  _T __pointer;
+
+  __OFFLOAD_INLINE constexpr _T operator+(long __n) const {
+    return (_T)((char *)__pointer + __n);
   }
-  __OFFLOAD_INLINE _Pointer operator-(long __n) const { return *this + -__n; }
-  __OFFLOAD_INLINE _Operand &&operator+=(long __n) const {
-    __pointer = *this + __n;
-    return __pointer;
+  __OFFLOAD_INLINE constexpr _T operator-(long __n) const {
+    return *this + -__n;
   }
-  __OFFLOAD_INLINE _Operand &&operator-=(long __n) const {
+};
+template <class _T>
+__OFFLOAD_INLINE constexpr
+    typename If<Bytewise<_T>::IsNeeded, Bytewise<_T>>::Type
+    bytewise(_T __pointer) {
+  return {__pointer};
+}
+__OFFLOAD_OTHERWISE(bytewise, !Bytewise<_T>::IsNeeded)
+
+// The same for an assignment. The pointer may be packed.
+template <class _T> struct Moved {
+  typedef _T _Packed __attribute__((aligned(1)));
+  void *__address;
+
+  __OFFLOAD_INLINE __remove_cv(_T) operator+=(long __n) const {
+    return *(_Packed *)__address = bytewise(*(_Packed *)__address) + __n;
+  }
+  __OFFLOAD_INLINE __remove_cv(_T) operator-=(long __n) const {
     return *this += -__n;
   }
 };
 template <class _T>
-__OFFLOAD_INLINE typename If<Bytewise<_T>::IsNeeded, Bytewise<_T>>::Type
-bytewise(_T &&__operand) {
-  Bytewise<_T> __made = {static_cast<_T &&>(__operand)};
-  return __made;
-}
-template <class _T>
-__OFFLOAD_INLINE typename If<!Bytewise<_T>::IsNeeded, _T &&>::Type
-bytewise(_T &&__operand) {
-  return static_cast<_T &&>(__operand);
+__OFFLOAD_INLINE
+    typename If<__is_pointer(_T) && !__is_const(_T), Moved<_T>>::Type
+    moved(_T &__pointer) {
+  return {(void *)&__pointer};
 }
 
 template <class _T> __OFFLOAD_INLINE unsigned long number(_T *__pointer) {
   return (unsigned long)__pointer;
 }
-template <class _T>
-__OFFLOAD_INLINE typename If<__is_arithmetic(_T), _T>::Type number(_T __value) {
-  return __value;
-}
+__OFFLOAD_OTHERWISE(number, !__is_pointer(_T))
 
 // A pointer that can be cast to any integer, and to nothing else.
 struct Truncated {
@@ -74,24 +92,42 @@ struct Truncated {
     return (_T)__address;
   }
 };
+template <class _T> __OFFLOAD_INLINE Truncated truncated(_T *__pointer) {
+  return Truncated(__pointer);
+}
+template <class _T>
+__OFFLOAD_INLINE constexpr typename If<__is_arithmetic(_T), _T>::Type
+truncated(_T __value) {
+  return __value;
+}
 
-// A variadic argument with a constructor. GCC passes its address, and nvcc its
-// bytes.
+// A variadic argument is copied. If that takes a constructor, GCC then passes
+// the copy's address, and nvcc its bytes.
+struct Copy {
+  template <class _T>
+  __OFFLOAD_INLINE __decay(_T) operator=(_T &&__argument) const {
+    return static_cast<_T &&>(__argument);
+  }
+};
 struct Variadic {
   template <class _T> struct alignas(_T) _Bytes {
     char __all[sizeof(_T)];
   };
-#ifdef __CUDA_ARCH__
   template <class _T>
-  __OFFLOAD_INLINE typename If<!__is_trivially_copyable(_T), _Bytes<_T>>::Type
-  operator=(const _T &__argument) const {
-    return *(const _Bytes<_T> *)__builtin_addressof(__argument);
+  __OFFLOAD_INLINE
+      typename If<__is_trivially_constructible(_T, _T &&), _T>::Type
+      operator=(_T &&__copy) const {
+    return static_cast<_T &&>(__copy);
+  }
+  template <class _T,
+            class = typename If<!__is_trivially_constructible(_T, _T &&)>::Type>
+#ifdef __CUDA_ARCH__
+  __OFFLOAD_INLINE _Bytes<_T> operator=(_T &&__copy) const {
+    return *(_Bytes<_T> *)__builtin_addressof(__copy);
   }
 #else
-  template <class _T>
-  __OFFLOAD_INLINE typename If<!__is_trivially_copyable(_T), const void *>::Type
-  operator=(const _T &__argument) const {
-    return __builtin_addressof(__argument);
+  __OFFLOAD_INLINE void *operator=(_T &&__copy) const {
+    return __builtin_addressof(__copy);
   }
 #endif
 };
@@ -129,29 +165,34 @@ __host__ __device__ constexpr __remove_reference_t(_T) &object() {
   return __unknown<__remove_reference_t(_T)>;
 }
 
-// An array of variable length. Of a nested one, only the first element can be
-// given.
-template <class _T, int _Rank> struct Elements {
-  static_assert(__is_trivial(_T), "Clang cannot initialize such an array");
+// Those of an array of variable length.
+template <class _T> struct Elements {
   _T *__first;
-  unsigned long __count;
+  unsigned long __bytes;
 
-  explicit Elements(void *__array, unsigned long __bytes)
-      : __first((_T *)__array), __count(__bytes / sizeof(_T)) {
-    for (unsigned long __i = 0; __i < __count; ++__i)
-      __first[__i] = _T();
+  decltype(nullptr) operator=(decltype(nullptr)) const {
+    _T __zero = {};
+    for (unsigned long __i = 0; __i < __bytes / sizeof(_T); ++__i)
+      __builtin_memcpy(__first + __i, &__zero, sizeof(_T));
+    return nullptr;
   }
-  // For {} and {0}.
-  decltype(nullptr) operator=(decltype(nullptr)) const { return nullptr; }
-  template <unsigned long _Given>
-  typename If<_Rank == 1 || _Given == 1, decltype(nullptr)>::Type
-  operator=(const _T (&__values)[_Given]) const {
-    for (unsigned long __i = 0; __i < _Given && __i < __count; ++__i)
-      __first[__i] = __values[__i];
+  // A string's characters may differ in their sign.
+  template <class _Given, unsigned long _Count>
+  typename If<sizeof(_Given) == sizeof(_T), decltype(nullptr)>::Type
+  operator=(const _Given (&__values)[_Count]) const {
+    *this = nullptr;
+    __builtin_memcpy(__first, __values,
+                     sizeof __values < __bytes ? sizeof __values : __bytes);
     return nullptr;
   }
 };
+template <class _T>
+typename If<__is_trivial(_T), const Elements<_T>>::Type
+elements(_T *__first, unsigned long __bytes) {
+  return {__first, __bytes};
+}
 
 } // namespace __offload
 
+#undef __OFFLOAD_OTHERWISE
 #undef __OFFLOAD_INLINE

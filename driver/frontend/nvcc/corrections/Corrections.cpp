@@ -31,7 +31,7 @@ public:
       InError = Level >= DiagnosticsEngine::Error;
     if (!InError || Said.getLocation().isInvalid() || !Compiler.hasSema())
       return;
-    TokenEdits Edits = editsFor(Said, Compiler);
+    TokenEdits Edits = Rules(Said, Compiler).Edits;
     if (!IsNote) {
       LastError = identifyToken(Said.getLocation(), Said.getSourceManager());
       Owner.Errors.insert(LastError);
