@@ -49,8 +49,8 @@ enum class Shown : uint8_t {
 static Shown classify(unsigned ID, const DiagnosticsEngine &Engine) {
   DiagnosticIDs &IDs = *Engine.getDiagnosticIDs();
   // The others are the driver's, the backend's and our own.
-  if (ID < diag::DIAG_START_LEX || ID >= diag::DIAG_UPPER_LIMIT ||
-      !IDs.isWarningOrExtension(ID))
+  if ((ID >= diag::DIAG_START_DRIVER && ID < diag::DIAG_START_LEX) ||
+      ID >= diag::DIAG_UPPER_LIMIT || !IDs.isWarningOrExtension(ID))
     return Shown::Always;
   StringRef Group = IDs.getWarningOptionForDiag(ID);
   auto IsIn = [&](StringRef Groups) {
@@ -105,7 +105,9 @@ static bool isHidden(Shown When, const CompilerInstance &Compiler,
     return false;
   // nvcc does not warn of a template's code until it is instantiated.
   const DeclContext &Scope = *Compiler.getSema().CurContext;
+  // GCC is silent in a system header, whoever instantiates its template.
   return Scope.isDependentContext() ||
+         Compiler.getSourceManager().isInSystemHeader(Where) ||
          (When == Shown::AsUnusedVariable && mayBeSpared(Scope, Where));
 }
 
