@@ -46,6 +46,9 @@ public:
     if (!Owner.HasNew)
       for (auto [Template, Error] : Templates)
         add(editsForUnused(*Template, Compiler), Error);
+    // Clang would keep each round's syntax tree.
+    if (!Owner.Errors.empty() && !Owner.Made.empty())
+      Compiler.getFrontendOpts().DisableFree = false;
     ChainedDiagnosticConsumer::EndSourceFile();
   }
 
