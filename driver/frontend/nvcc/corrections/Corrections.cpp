@@ -3,6 +3,7 @@
 #include "driver/toolchain/PassSettings.h"
 #include "support/process/Fork.h"
 #include "clang/AST/Decl.h"
+#include "clang/Basic/DiagnosticFrontend.h"
 #include "clang/Frontend/ChainedDiagnosticConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
 
@@ -12,6 +13,13 @@ namespace offload {
 
 /// An error can hide the next, as in p + 1 + 2.
 static constexpr unsigned MostRounds = 16;
+
+/// By the time of such a diagnostic, the syntax tree may have been freed.
+static bool mayBeBackends(unsigned ID) {
+  return ID >= diag::DIAG_UPPER_LIMIT ||
+         (ID >= diag::DIAG_START_DRIVER && ID < diag::DIAG_START_LEX &&
+          ID != diag::err_codegen_unsupported);
+}
 
 class Corrections::Listener : public ChainedDiagnosticConsumer {
 public:
@@ -29,7 +37,8 @@ public:
     bool IsNote = Level == DiagnosticsEngine::Note;
     if (!IsNote)
       InError = Level >= DiagnosticsEngine::Error;
-    if (!InError || Said.getLocation().isInvalid() || !Compiler.hasSema())
+    if (!InError || Said.getLocation().isInvalid() || !Compiler.hasSema() ||
+        mayBeBackends(Said.getID()))
       return;
     TokenEdits Edits = Rules(Said, Compiler).Edits;
     if (!IsNote) {
