@@ -1,18 +1,25 @@
 #!/usr/bin/env python3
-"""Hold each kernel of an AMD code object or a cubin against its twin in another, as Markdown.
+"""Compare each kernel with its twin from another compiler, as Markdown.
 
     kernels.py OURS STOCK
-
-Exits with 1 if a kernel is missing, needs more of any resource, or has over 1% more
-instructions.
+        Of two AMD code objects or cubins. Exits with 1 if a kernel is missing, needs more
+        of any resource, or has over 1% more instructions.
+    kernels.py compile_commands.json
+        Of a project that is configured for nvcc, beside nvcc's. The worst come first.
 """
 
+import argparse
+import random
 import re
+import shlex
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from beside_nvcc import compare
+from database import read_database
 from sdks import LLVM, TOOLS
 
 HEADINGS = ["Kernel", "VGPRs", "SGPRs", "Scratch", "LDS", "Occupancy", "Instructions", "Verdict"]
@@ -138,7 +145,32 @@ def verdict_of(rows: list[str]) -> str:
             + (f"{worse} WORSE" if worse or not rows else "none worse"))
 
 
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__,
+                                     formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("stock", type=Path, nargs="?")
+    parser.add_argument("--compiler", default="offload-nvcc", help="with any options to add")
+    parser.add_argument("--match", default="", help="a pattern for the sources' paths")
+    parser.add_argument("--sample", type=int, help="take this many of the sources")
+    parser.add_argument("--rows", type=int, default=20, help="list this many kernels")
+    parser.add_argument("--keep", type=Path, help="a folder for the objects; nvcc's are reused")
+    args = parser.parse_args()
+    if args.stock:
+        table = kernel_rows(args.file, args.stock)
+        print(*table, sep="\n")
+        return not table or any("WORSE" in row for row in table)
+
+    works = [each for each in read_database(args.file, allows_nvcc=True)
+             if re.search(args.match, each.source)]
+    if args.sample and args.sample < len(works):
+        works = random.Random(0).sample(works, args.sample)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(args.keep or scratch).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        print(*compare(works, shlex.split(args.compiler), folder, args.rows), sep="\n")
+    return 0
+
+
 if __name__ == "__main__":
-    table = kernel_rows(*map(Path, sys.argv[1:]))
-    print(*table, sep="\n")
-    sys.exit(not table or any("WORSE" in row for row in table))
+    sys.exit(main())

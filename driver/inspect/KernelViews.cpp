@@ -20,6 +20,9 @@ static constexpr StringLiteral FigureKeys[] = {
     "registers", "scalar_registers", "spills", "stack", "shared", "code_size"};
 using Figures = std::array<std::optional<uint64_t>, std::size(FigureKeys)>;
 
+/// Their places in that.
+enum : uint8_t { Registers = 0, Spills = 2, Stack = 3, Code = 5 };
+
 static Figures figuresOf(const KernelFacts &Kernel) {
   return {Kernel.Registers,
           Kernel.ScalarRegisters,
@@ -131,28 +134,42 @@ static std::string differences(const Figures &Old, const Figures &New) {
   return join(Changes, ", ");
 }
 
+static double ratio(const Figures &Old, const Figures &New, size_t Figure) {
+  return std::max<double>(New[Figure].value_or(0), 1) /
+         std::max<double>(Old[Figure].value_or(0), 1);
+}
+
+/// How much worse a kernel has become. More memory for each thread comes first,
+/// and then more code and registers.
+static std::pair<int64_t, double> harm(const Figures &Old, const Figures &New) {
+  auto Growth = [&](size_t Figure) {
+    return int64_t(New[Figure].value_or(0) - Old[Figure].value_or(0));
+  };
+  constexpr int64_t RegisterSize = 4;
+  return {std::max({int64_t(0), Growth(Stack), RegisterSize * Growth(Spills)}),
+          ratio(Old, New, Code) * ratio(Old, New, Registers)};
+}
+
 /// Geometric means of new over old, for the kernels that both files have.
 static std::string overall(const KernelSet &Before, const KernelSet &After) {
-  constexpr size_t Registers = 0, Stack = 3, Code = 5;
-  size_t Count = 0, WithNewStack = 0;
+  size_t Count = 0, WithNewStack = 0, OldStack = 0, NewStack = 0;
   double RegisterLog = 0, CodeLog = 0;
   for (const auto &[Key, News] : After)
     for (const auto &[From, To] : zip(Before.at(Key).Each, News.Each)) {
-      auto LogRatio = [&](size_t Figure) {
-        return std::log(std::max<double>(To[Figure].value_or(0), 1) /
-                        std::max<double>(From[Figure].value_or(0), 1));
-      };
       ++Count;
-      RegisterLog += LogRatio(Registers);
-      CodeLog += LogRatio(Code);
+      RegisterLog += std::log(ratio(From, To, Registers));
+      CodeLog += std::log(ratio(From, To, Code));
+      OldStack += From[Stack].value_or(0);
+      NewStack += To[Stack].value_or(0);
       WithNewStack += To[Stack].value_or(0) && !From[Stack].value_or(0);
     }
   if (!Count)
     return "";
   return formatv("{0} in both: registers {1:f2}x, code size {2:f2}x (geometric "
-                 "means); {3} newly use the stack\n",
+                 "means); {3} newly use the stack, whose total goes from {4} "
+                 "to {5} bytes\n",
                  counted(Count, "kernel"), std::exp(RegisterLog / Count),
-                 std::exp(CodeLog / Count), WithNewStack);
+                 std::exp(CodeLog / Count), WithNewStack, OldStack, NewStack);
 }
 
 Expected<View> diffKernels(const InspectedFile &Old, const InspectedFile &New) {
@@ -172,6 +189,9 @@ Expected<View> diffKernels(const InspectedFile &Old, const InspectedFile &New) {
                 {"summary", "RESOURCES"},
                 {"name", "KERNEL"}};
   std::map<StringRef, size_t> Counts;
+  std::multimap<std::pair<int64_t, double>, std::vector<json::Value>,
+                std::greater<>>
+      WorstFirst;
   for (const auto &[Key, Found] : Before) {
     const std::multiset<Figures> &Olds = Found.Each, &News = After[Key].Each;
     std::vector<Figures> Gone, Come;
@@ -183,12 +203,15 @@ Expected<View> diffKernels(const InspectedFile &Old, const InspectedFile &New) {
                     *To = Index < Come.size() ? &Come[Index] : nullptr;
       StringRef Change = !From ? "added" : !To ? "removed" : "changed";
       ++Counts[Change];
-      Rows.add({Change, textCell(Key.first), textCell(Found.Symbol),
-                toJson(From), toJson(To),
-                textCell(From && To ? differences(*From, *To) : ""),
-                kernelNameCell(Found.Symbol)});
+      WorstFirst.insert(
+          {From && To ? harm(*From, *To) : std::pair<int64_t, double>(),
+           {Change, textCell(Key.first), textCell(Found.Symbol), toJson(From),
+            toJson(To), textCell(From && To ? differences(*From, *To) : ""),
+            kernelNameCell(Found.Symbol)}});
     }
   }
+  for (auto &[Harm, Row] : WorstFirst)
+    Rows.add(std::move(Row));
   View Result{.Text = formatv("{0} added, {1} removed, {2} changed\n",
                               Counts["added"], Counts["removed"],
                               Counts["changed"]),
