@@ -147,6 +147,7 @@ offload_layer(driver/frontend HEADERS clang
     repairs/LibraryCalls.cpp
     repairs/LongDouble.cpp
     repairs/ManagedVariables.cpp
+    repairs/MatrixSpaces.cpp
     repairs/RepairedAction.cpp
     repairs/RestrictedPointers.cpp
     repairs/SharedProducts.cpp

@@ -84,6 +84,7 @@ void registerBackendRepairs() {
           return;
         First.add(new RepairPass<hideStoresToParameters>);
         First.add(new RepairPass<followCallees>);
+        First.add(new RepairPass<giveMatricesTheirSpaces>);
         // By then, NVPTX's own passes have merged equal products.
         Passes->insertPass(&GCLoweringID, new RepairPass<fenceSharedProducts>);
       });

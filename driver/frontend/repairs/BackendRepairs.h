@@ -21,6 +21,9 @@ void registerBackendRepairs();
 /// product only if all of its uses are sums. (SharedProducts.cpp)
 bool fenceSharedProducts(llvm::Function &F);
 
+/// Gives wmma's loads and stores their state space. (MatrixSpaces.cpp)
+bool giveMatricesTheirSpaces(llvm::Function &F);
+
 /// In a function with this attribute, LLVM leaves differences to ptxas, as nvcc
 /// does. Of a * b - c * d, both compilers then round the same product.
 inline constexpr llvm::StringLiteral FusesOnlySums = "offload-fuses-only-sums";
