@@ -16,6 +16,8 @@ std::vector<Hint> nvccHints() {
       {"member access into incomplete type",
        "a template that uses a class before that is defined",
        "define the class first"},
+      {"variable-sized object may not be initialized",
+       "more initializers of arrays of variable length", "assign the elements"},
       {"cannot compute with __float128", "__float128 for sm_100 and later",
        "use 'double'"},
       {"tile functions are not supported", "tile functions", "write a kernel"}};
