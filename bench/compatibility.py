@@ -7,7 +7,6 @@ compiler refuses too is not counted. Exits with 1 if any other fails.
 
 import argparse
 import os
-import random
 import re
 import shlex
 import subprocess
@@ -18,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from database import Compile, nvcc, read_database
+from database import Compile, choose_sources, nvcc
 
 COMPLAINT = re.compile(r"\b(?:error|fatal)\b *: *(.*)")
 WARNING = re.compile(r"\bwarning *: *(.*)")
@@ -61,12 +60,9 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=900, help="the limit for one source")
     args = parser.parse_args()
 
-    works = [each for each in read_database(args.database, allows_nvcc=True)
-             if re.search(args.match, each.source)]
+    works = choose_sources(args.database, args.match, args.sample, args.seed)
     if not works:
         parser.error("it has no such CUDA or HIP source")
-    if args.sample and args.sample < len(works):
-        works = random.Random(args.seed).sample(works, args.sample)
 
     def judge(work: Compile) -> Outcome | None:
         front_end = "-fsyntax-only" if "hip" in args.compiler else "-Xcompiler=-fsyntax-only"

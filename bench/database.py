@@ -1,6 +1,7 @@
 """Reads a compile_commands.json, and gives each of its compiles to another compiler."""
 
 import json
+import random
 import re
 import shlex
 from collections.abc import Iterable, Iterator
@@ -102,3 +103,10 @@ def read_database(path: Path, allows_nvcc: bool = False) -> list[Compile]:
                 options.append(word)
         compiles.append(Compile(folder, source, tuple(options)))
     return [each for each in compiles if each.kind]
+
+
+def choose_sources(path: Path, pattern: str, sample: int | None, seed: int = 0) -> list[Compile]:
+    """Those of a vendor's compiles whose source matches, or a seeded sample of them."""
+    works = [each for each in read_database(path, allows_nvcc=True)
+             if re.search(pattern, each.source)]
+    return random.Random(seed).sample(works, sample) if sample and sample < len(works) else works

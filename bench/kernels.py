@@ -9,7 +9,6 @@
 """
 
 import argparse
-import random
 import re
 import shlex
 import subprocess
@@ -19,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beside_nvcc import compare
-from database import read_database
+from database import choose_sources
 from sdks import LLVM, TOOLS
 
 HEADINGS = ["Kernel", "VGPRs", "SGPRs", "Scratch", "LDS", "Occupancy", "Instructions", "Verdict"]
@@ -161,10 +160,7 @@ def main() -> int:
         print(*table, sep="\n")
         return not table or any("WORSE" in row for row in table)
 
-    works = [each for each in read_database(args.file, allows_nvcc=True)
-             if re.search(args.match, each.source)]
-    if args.sample and args.sample < len(works):
-        works = random.Random(0).sample(works, args.sample)
+    works = choose_sources(args.file, args.match, args.sample)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(args.keep or scratch).resolve()
         folder.mkdir(parents=True, exist_ok=True)

@@ -33,6 +33,10 @@ void offerHostFeatures(clang::Preprocessor &PP);
 bool recoversAsNvccDoes(unsigned ID, clang::SourceLocation Where,
                         const clang::CompilerInstance &Compiler);
 
+/// Whether that diagnostic is about the source. The others are the driver's,
+/// the backend's and our own. (Warnings.cpp)
+bool isAboutSource(unsigned ID);
+
 /// Leaves out the warnings that nvcc would not give. (Warnings.cpp)
 void warnAsNvccDoes(clang::CompilerInstance &Compiler);
 

@@ -46,11 +46,14 @@ enum class Shown : uint8_t {
 };
 } // namespace
 
+bool isAboutSource(unsigned ID) {
+  return ID < diag::DIAG_START_DRIVER ||
+         (ID >= diag::DIAG_START_LEX && ID < diag::DIAG_UPPER_LIMIT);
+}
+
 static Shown classify(unsigned ID, const DiagnosticsEngine &Engine) {
   DiagnosticIDs &IDs = *Engine.getDiagnosticIDs();
-  // The others are the driver's, the backend's and our own.
-  if ((ID >= diag::DIAG_START_DRIVER && ID < diag::DIAG_START_LEX) ||
-      ID >= diag::DIAG_UPPER_LIMIT || !IDs.isWarningOrExtension(ID))
+  if (!isAboutSource(ID) || !IDs.isWarningOrExtension(ID))
     return Shown::Always;
   StringRef Group = IDs.getWarningOptionForDiag(ID);
   auto IsIn = [&](StringRef Groups) {

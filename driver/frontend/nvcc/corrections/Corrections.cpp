@@ -1,5 +1,6 @@
 #include "driver/frontend/nvcc/corrections/Corrections.h"
 #include "driver/frontend/Frontend.h"
+#include "driver/frontend/nvcc/Preprocessing.h"
 #include "driver/toolchain/PassSettings.h"
 #include "support/process/Fork.h"
 #include "clang/AST/Decl.h"
@@ -16,9 +17,7 @@ static constexpr unsigned MostRounds = 16;
 
 /// By the time of such a diagnostic, the syntax tree may have been freed.
 static bool mayBeBackends(unsigned ID) {
-  return ID >= diag::DIAG_UPPER_LIMIT ||
-         (ID >= diag::DIAG_START_DRIVER && ID < diag::DIAG_START_LEX &&
-          ID != diag::err_codegen_unsupported);
+  return !isAboutSource(ID) && ID != diag::err_codegen_unsupported;
 }
 
 class Corrections::Listener : public ChainedDiagnosticConsumer {
