@@ -117,6 +117,7 @@ offload_layer(driver/frontend HEADERS clang
     nvcc/GompCalls.cpp
     nvcc/HostFeatures.cpp
     nvcc/IndexVariables.cpp
+    nvcc/LocalRestrict.cpp
     nvcc/MemoryOrder.cpp
     nvcc/NvccCode.cpp
     nvcc/PairAssignment.cpp
@@ -132,6 +133,17 @@ offload_layer(driver/frontend HEADERS clang
     nvcc/corrections/Rules.cpp
     nvcc/corrections/TokenEdits.cpp
     nvcc/corrections/UnusedTemplates.cpp
+    optimizer/Addresses.cpp
+    optimizer/Copies.cpp
+    optimizer/Inlining.cpp
+    optimizer/LoopCounters.cpp
+    optimizer/Peepholes.cpp
+    optimizer/Pipeline.cpp
+    optimizer/ReadOnlyLoads.cpp
+    optimizer/Recomputation.cpp
+    optimizer/RegisterPressure.cpp
+    optimizer/SharedAddresses.cpp
+    optimizer/Unrolling.cpp
     preamble/LeadingIncludes.cpp
     preamble/PausedCompile.cpp
     preamble/Stops.cpp

@@ -5,6 +5,7 @@
 #include "driver/frontend/nvcc/NvccCode.h"
 #include "driver/frontend/nvcc/Preprocessing.h"
 #include "driver/frontend/nvcc/corrections/Corrections.h"
+#include "driver/frontend/optimizer/Pipeline.h"
 #include "driver/frontend/repairs/DeviceRepairs.h"
 #include "driver/frontend/repairs/HostRepairs.h"
 #include "driver/frontend/repairs/LibraryCalls.h"
@@ -226,15 +227,12 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
   if (Listener)
     Compiler->setVerboseOutputStream(llvm::nulls());
 
-  if (Language.CUDAIsDevice) {
+  if (Language.CUDAIsDevice)
     beforePasses(*Compiler, [Owner = Compiler.get()](llvm::Module &M) {
       lowerLongDouble(M, Owner->getTarget().getLongDoubleFormat());
       supplyLibraryCalls(M, Owner->getCodeGenOpts());
       allowUnsetValues(M);
     });
-    Compiler->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-        settleUnsetConditions);
-  }
   if (hasSetting(*Compiler, NvccSetting)) {
     warnAsNvccDoes(*Compiler);
     beforePasses(*Compiler, applyNvccDialect);
@@ -246,11 +244,9 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
     beforePasses(*Compiler, adaptToGomp);
   if (llvm::Triple(Compiler->getTargetOpts().Triple).isGPU())
     beforePasses(*Compiler, repairDeviceCode);
-  if (Language.CUDAIsDevice && !Language.HIP) {
+  if (Language.CUDAIsDevice && !Language.HIP)
     beforePasses(*Compiler, suspendRestrict);
-    Compiler->getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-        restoreRestrict);
-  }
+  addDevicePasses(*Compiler);
   if ((Language.CUDA || offloadsOpenMP(Language)) &&
       Compiler->getFrontendOpts().ProgramAction == frontend::EmitBC)
     beforePasses(*Compiler, dropSourceOffsets);

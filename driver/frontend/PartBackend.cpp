@@ -1,6 +1,5 @@
 #include "driver/frontend/PartBackend.h"
-#include "driver/frontend/repairs/RestrictedPointers.h"
-#include "driver/frontend/repairs/UnsetValues.h"
+#include "driver/frontend/optimizer/Pipeline.h"
 #include "support/process/Fork.h"
 #include "wrapper/compile/OtherCallers.h"
 #include "wrapper/partition/PartModule.h"
@@ -87,14 +86,13 @@ std::optional<CompiledModule> PartBackend::compile(StringRef Bitcode) {
   // What else makeCompiler() asks for has been done to the whole module.
   clang::CodeGenOptions &Options = Compiler->getCodeGenOpts();
   Options.PassBuilderCallbacks = {[&](PassBuilder &Builder) {
-    settleUnsetConditions(Builder);
-    restoreRestrict(Builder);
     simulateOtherCallers(*Builder.getPassInstrumentationCallbacks(), *M);
     Builder.registerOptimizerEarlyEPCallback(
         [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
           Passes.addPass(DropCopies());
         });
   }};
+  addDevicePasses(*Compiler);
   SmallString<0> Code;
   bool MakesObject =
       Compiler->getFrontendOpts().ProgramAction == clang::frontend::EmitObj;

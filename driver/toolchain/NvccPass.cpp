@@ -68,6 +68,12 @@ static Strings hostsOpenMP(const ClangCommand &Pass, const HostTraits &Host) {
 static constexpr StringLiteral DeviceLeniency[] = {
     "-relaxed-aliasing", "-fno-finite-loops", "-disable-lifetime-markers"};
 
+/// The code generator would undo what optimizer/Recomputation.cpp does, and
+/// reduce the strength of loops even where it finds no gain.
+static constexpr StringLiteral BackendTuning[] = {
+    "-mllvm", "-disable-machine-cse", "-mllvm", "-disable-machine-licm",
+    "-mllvm", "-lsr-drop-solution"};
+
 void adaptNvccPass(ClangCommand &Pass, const NvccDialect &Dialect,
                    const CudaSdk &Cuda) {
   Strings &Command = Pass.Command;
@@ -89,6 +95,7 @@ void adaptNvccPass(ClangCommand &Pass, const NvccDialect &Dialect,
     Added.emplace_back("-fwrapv");
   if (Pass.onDevice()) {
     append_range(Added, DeviceLeniency);
+    append_range(Added, BackendTuning);
     // Clang then calls sinf for __builtin_sinf, which <cmath> is written with.
     append_values(Added, "-fmath-errno", "-complex-range=improved");
     if (Pass.has("-mlink-builtin-bitcode") && Dialect.HasFastMath)

@@ -16,7 +16,7 @@ bool isTuningOption(StringRef Option) {
     return false;
   return any_of(std::array{"amd", "nvptx-", "nvvm-", "x86-", "inline",
                            "unroll-", "enable-", "disable-", "openmp-opt-",
-                           "slp-", "vectorize-", "pragma-unroll-"},
+                           "slp-", "lsr-", "vectorize-", "pragma-unroll-"},
                 [&](StringRef Start) { return Name.starts_with(Start); }) &&
          none_of(std::array{"print", "dump", "file", "dir", "path", "stats",
                             "time", "debug", "replay", "output", "verbose",

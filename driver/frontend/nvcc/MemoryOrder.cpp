@@ -25,11 +25,16 @@ namespace {
 enum class Effect : uint8_t { None, Reads, Any };
 } // namespace
 
-static Effect effectOfStatement(StringRef Text) {
-  if (Text = Text.ltrim("{} \t\r\n"); Text.starts_with("@"))
-    Text = Text.drop_until(isSpace).ltrim();
-  // A declaration starts with a dot.
-  if (Text.empty() || Text.starts_with("."))
+/// Without braces and predicate. It is empty for a declaration.
+static StringRef instructionIn(StringRef Statement) {
+  if (Statement = Statement.ltrim("{} \t\r\n"); Statement.starts_with("@"))
+    Statement = Statement.drop_until(isSpace).ltrim();
+  return Statement.starts_with(".") ? "" : Statement;
+}
+
+static Effect effectOfStatement(StringRef Statement) {
+  StringRef Text = instructionIn(Statement);
+  if (Text.empty())
     return Effect::None;
   SmallVector<StringRef> Parts(split(Text.take_until(isSpace), '.'));
   auto HasAny = [&](std::initializer_list<StringRef> Words) {
@@ -53,10 +58,29 @@ static void admitEffects(CallInst &Call, const InlineAsm &Code) {
   Effect Most = Effect::None;
   for (StringRef Statement : split(Code.getAsmString(), ';'))
     Most = std::max(Most, effectOfStatement(Statement));
-  if (Most == Effect::Reads && Call.doesNotAccessMemory())
+  if (Most == Effect::Reads && Call.doesNotAccessMemory()) {
     Call.setMemoryEffects(MemoryEffects::readOnly());
+    // NVPTX's alias analysis goes by the clobber alone.
+    StringRef Constraints = Code.getConstraintString();
+    Call.setCalledOperand(InlineAsm::get(
+        Code.getFunctionType(), Code.getAsmString(),
+        (Constraints + (Constraints.empty() ? "" : ",") + "~{memory}").str(),
+        /*hasSideEffects=*/false));
+  }
   if (Most == Effect::Any)
     makeVolatile(Call);
+  else
+    Call.addFnAttr(Attribute::WillReturn);
+}
+
+/// Whether it is known not to matter which threads run the statement together.
+static bool isForOneThread(StringRef Statement) {
+  StringRef Name = instructionIn(Statement).take_until(isSpace);
+  StringRef Operation = Name.split('.').first;
+  return Name.empty() ||
+         (!Name.contains(".sync") &&
+          (is_contained({"ld", "st", "prefetch", "cp"}, Operation) ||
+           is_contained(split(Arithmetic, ' '), Operation)));
 }
 
 static bool joinsWarp(const Instruction &Each) {
@@ -73,9 +97,15 @@ static bool joinsWarp(const Instruction &Each) {
 void keepMemoryOrder(Function &F) {
   for (Instruction &Each : make_early_inc_range(instructions(F))) {
     if (auto *Call = dyn_cast<CallInst>(&Each))
-      if (auto *Code = dyn_cast<InlineAsm>(Call->getCalledOperand());
-          Code && !Code->hasSideEffects())
-        admitEffects(*Call, *Code);
+      if (auto *Code = dyn_cast<InlineAsm>(Call->getCalledOperand())) {
+        // Clang takes all inline PTX for a barrier, which keeps loops rolled.
+        if (all_of(split(Code->getAsmString(), ';'), isForOneThread)) {
+          Call->setNotConvergent();
+          Call->addFnAttr(Attribute::WillReturn);
+        }
+        if (!Code->hasSideEffects())
+          admitEffects(*Call, *Code);
+      }
     // No instruction comes of such a fence.
     if (joinsWarp(Each) || (isa<StoreInst>(Each) && Each.isVolatile()))
       IRBuilder<>(Each.getNextNode())

@@ -13,6 +13,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 
 using namespace llvm;
 
@@ -151,6 +152,12 @@ void applyNvccDialect(Module &M) {
   if (!M.getTargetTriple().isNVPTX())
     return saturateOnlyConstants(M);
   lowerIndexVariables(M);
+  // Code casts dynamic shared memory to vectors, whatever its declared type.
+  for (GlobalVariable &Each : M.globals())
+    if (Each.isDeclaration() &&
+        Each.getAddressSpace() == NVPTXAS::ADDRESS_SPACE_SHARED &&
+        M.getDataLayout().getTypeAllocSize(Each.getValueType()).isZero())
+      Each.setAlignment(std::max(Each.getAlign().valueOrOne(), Align(16)));
   for (Function &F : M) {
     if (!F.isIntrinsic())
       distrustReferences(F);

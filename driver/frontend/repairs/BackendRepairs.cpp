@@ -1,4 +1,5 @@
 #include "driver/frontend/repairs/BackendRepairs.h"
+#include "driver/frontend/optimizer/Pipeline.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
@@ -85,6 +86,10 @@ void registerBackendRepairs() {
         First.add(new RepairPass<hideStoresToParameters>);
         First.add(new RepairPass<followCallees>);
         First.add(new RepairPass<giveMatricesTheirSpaces>);
+        Passes->insertPass(
+            std::unique_ptr<Pass>(createCodeGenPrepareLegacyPass())
+                ->getPassID(),
+            new RepairPass<finishNvccPipeline>);
         // By then, NVPTX's own passes have merged equal products.
         Passes->insertPass(&GCLoweringID, new RepairPass<fenceSharedProducts>);
       });

@@ -40,7 +40,7 @@ void suspendRestrict(Module &M) {
   }
 }
 
-static bool isOnlyRead(const Argument &Parameter) {
+bool isOnlyRead(const Argument &Parameter) {
   SmallSetVector<const Value *, 16> Pointers;
   Pointers.insert(&Parameter);
   for (size_t At = 0; At < Pointers.size(); ++At)

@@ -6,6 +6,7 @@
 #define OFFLOAD_DRIVER_FRONTEND_REPAIRS_RESTRICTEDPOINTERS_H
 
 namespace llvm {
+class Argument;
 class Module;
 class PassBuilder;
 } // namespace llvm
@@ -15,6 +16,10 @@ namespace offload {
 /// Takes the promise from the parameters of each function that may wait for
 /// other threads.
 void suspendRestrict(llvm::Module &M);
+
+/// Whether the function only reads through this pointer, and keeps it to
+/// itself.
+bool isOnlyRead(const llvm::Argument &Parameter);
 
 /// Has the pipeline give it back to a kernel's pointer that turns out to be
 /// only read, so that its loads can use the read-only cache.

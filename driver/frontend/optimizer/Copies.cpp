@@ -1,0 +1,97 @@
+// LLVM's code generator copies a struct eight bytes at a time, and from 128
+// bytes on one byte at a time. An array that is only copied stays on the stack.
+
+#include "driver/frontend/optimizer/Passes.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace offload {
+
+static constexpr uint64_t WidestAccess = 16;
+/// A copy of more pieces is a loop.
+static constexpr uint64_t MostPieces = 32;
+
+/// The code may have cast a local array to a type with a larger alignment.
+static void alignLocals(Value *Address, Align Stated) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(Address, Objects);
+  for (const Value *Each : Objects)
+    if (auto *Local = dyn_cast<AllocaInst>(const_cast<Value *>(Each)))
+      Local->setAlignment(std::max(Local->getAlign(), Stated));
+}
+
+/// At most \p Wanted. A local variable can have any that needs no padding.
+static Align alignmentOf(const MemIntrinsic &Copy, unsigned Operand,
+                         Align Wanted) {
+  const DataLayout &Layout = Copy.getDataLayout();
+  Value *Address = Copy.getArgOperand(Operand);
+  Align Stated = Copy.getParamAlign(Operand).valueOrOne();
+  alignLocals(Address, Stated);
+  const auto *Local = dyn_cast<AllocaInst>(Address->stripPointerCasts());
+  std::optional<TypeSize> Size =
+      Local ? Local->getAllocationSize(Layout) : std::nullopt;
+  Align Known = getOrEnforceKnownAlignment(
+      Address, Size ? commonAlignment(Wanted, *Size) : Align(), Layout);
+  return std::min(Wanted, std::max(Stated, Known));
+}
+
+static void copyPiece(IRBuilder<> &B, MemIntrinsic &Copy, Value *Offset,
+                      uint64_t Bytes) {
+  Type *Piece = B.getIntNTy(8 * Bytes);
+  if (Bytes > 4)
+    Piece = FixedVectorType::get(B.getInt32Ty(), Bytes / 4);
+  Value *Content = nullptr;
+  if (auto *Fill = dyn_cast<MemSetInst>(&Copy))
+    Content =
+        B.CreateBitCast(B.CreateVectorSplat(Bytes, Fill->getValue()), Piece);
+  else
+    Content = B.CreateAlignedLoad(
+        Piece,
+        B.CreateInBoundsPtrAdd(cast<MemCpyInst>(Copy).getRawSource(), Offset),
+        Align(Bytes));
+  B.CreateAlignedStore(
+      Content, B.CreateInBoundsPtrAdd(Copy.getRawDest(), Offset), Align(Bytes));
+}
+
+static void expand(MemIntrinsic &Copy, uint64_t Size) {
+  Align Common =
+      alignmentOf(Copy, 0, Align(std::min(bit_floor(Size), WidestAccess)));
+  if (isa<MemCpyInst>(Copy))
+    Common = alignmentOf(Copy, 1, Common);
+  uint64_t Bytes = Common.value(), Done = 0;
+  IRBuilder<> B(&Copy);
+  if (Size / Bytes > MostPieces) {
+    auto [Body, Index] = SplitBlockAndInsertSimpleForLoop(
+        B.getInt64(Size / Bytes), Copy.getIterator());
+    B.SetInsertPoint(Body);
+    copyPiece(B, Copy, B.CreateNUWMul(Index, B.getInt64(Bytes)), Bytes);
+    B.SetInsertPoint(&Copy);
+    Done = alignDown(Size, Bytes);
+  }
+  for (; Done < Size; Done += Bytes) {
+    Bytes = std::min(Bytes, bit_floor(Size - Done));
+    copyPiece(B, Copy, B.getInt64(Done), Bytes);
+  }
+  Copy.eraseFromParent();
+}
+
+bool expandCopies(Function &F, FunctionAnalysisManager &) {
+  SmallVector<std::pair<MemIntrinsic *, uint64_t>> Copies;
+  for (Instruction &Each : instructions(F))
+    if (isa<MemCpyInst, MemSetInst>(Each) && !Each.isVolatile())
+      if (auto *Size =
+              dyn_cast<ConstantInt>(cast<MemIntrinsic>(Each).getLength());
+          Size && !Size->isZero())
+        Copies.emplace_back(&cast<MemIntrinsic>(Each), Size->getZExtValue());
+  for (auto [Copy, Size] : Copies)
+    expand(*Copy, Size);
+  return !Copies.empty();
+}
+
+} // namespace offload
