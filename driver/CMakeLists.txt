@@ -135,6 +135,7 @@ offload_layer(driver/frontend HEADERS clang
     nvcc/corrections/UnusedTemplates.cpp
     optimizer/Addresses.cpp
     optimizer/Copies.cpp
+    optimizer/EarlySums.cpp
     optimizer/Inlining.cpp
     optimizer/LoopCounters.cpp
     optimizer/Peepholes.cpp

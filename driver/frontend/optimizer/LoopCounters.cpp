@@ -6,8 +6,6 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/IntrinsicsNVPTX.h"
 
 using namespace llvm;
 
@@ -25,32 +23,22 @@ static bool hasManyAddresses(const Loop &L) {
   return Addresses.size() > MostPointers;
 }
 
-/// Most threads go around a loop with such a step once or twice, and would not
-/// earn back the preparation of its pointers.
-static bool isGridSize(const SCEV *Each) {
-  const auto *Unknown = dyn_cast<SCEVUnknown>(Each);
-  const auto *Call =
-      Unknown ? dyn_cast<IntrinsicInst>(Unknown->getValue()) : nullptr;
-  return Call && is_contained({Intrinsic::nvvm_read_ptx_sreg_nctaid_x,
-                               Intrinsic::nvvm_read_ptx_sreg_nctaid_y,
-                               Intrinsic::nvvm_read_ptx_sreg_nctaid_z},
-                              Call->getIntrinsicID());
-}
-
 bool hideCounters(Function &F, FunctionAnalysisManager &Analyses) {
   ScalarEvolution &Evolution = Analyses.getResult<ScalarEvolutionAnalysis>(F);
   SmallVector<std::pair<PHINode *, BasicBlock *>> Counters;
   for (Loop *L : Analyses.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     bool HidesAll = hasManyAddresses(*L);
-    for (PHINode &Each : L->getHeader()->phis())
+    for (PHINode &Each : L->getHeader()->phis()) {
+      if (!Each.getType()->isIntegerTy() || !L->getLoopLatch())
+        continue;
+      // With a variable step, each pointer needs a 64-bit stride as well. And
+      // if that is the size of the grid, most threads go around only once.
       if (const auto *Count =
-              Each.getType()->isIntegerTy()
-                  ? dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(&Each))
-                  : nullptr;
-          Count && L->getLoopLatch() &&
-          (HidesAll ||
-           SCEVExprContains(Count->getStepRecurrence(Evolution), isGridSize)))
+              dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(&Each));
+          Count &&
+          (HidesAll || !isa<SCEVConstant>(Count->getStepRecurrence(Evolution))))
         Counters.emplace_back(&Each, L->getLoopLatch());
+    }
   }
   for (auto [Counter, Latch] : Counters)
     Counter->setIncomingValueForBlock(

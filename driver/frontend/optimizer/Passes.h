@@ -16,6 +16,9 @@ void inlineWithinBudget(llvm::ModuleAnalysisManager &Analyses);
 
 /// Replaces loops whose counts are known with copies of all their iterations.
 bool unrollCounted(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
+/// The same for loops that have no other loops left in them.
+bool unrollInnermost(llvm::Function &F,
+                     llvm::FunctionAnalysisManager &Analyses);
 /// The same for counts that only came to light in the copies, and for bounds.
 bool unrollUncovered(llvm::Function &F,
                      llvm::FunctionAnalysisManager &Analyses);
@@ -47,8 +50,12 @@ bool shortenIdioms(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 
 // These come last in the code generator, where no pass would undo them.
 
+/// (Peepholes.cpp)
+bool testGenericPointers(llvm::Function &F);
 /// (SharedAddresses.cpp)
 bool narrowSharedAddresses(llvm::Function &F);
+/// (EarlySums.cpp)
+bool hoistSums(llvm::Function &F);
 /// (Recomputation.cpp)
 bool recomputeCheapValues(llvm::Function &F);
 

@@ -88,6 +88,25 @@ static Value *keepSignChange(IRBuilder<> &B, Instruction &Old) {
   return B.Insert(New);
 }
 
+// LLVM moves a test for null into the pointer's own state space, and ptxas then
+// converts the null at run time.
+bool testGenericPointers(Function &F) {
+  bool Changed = false;
+  for (Instruction &Each : instructions(F)) {
+    auto *Null = isa<ICmpInst>(Each)
+                     ? dyn_cast<AddrSpaceCastOperator>(Each.getOperand(1))
+                     : nullptr;
+    if (!Null || !isa<ConstantPointerNull>(Null->getPointerOperand()))
+      continue;
+    Value *Generic = Null->getPointerOperand();
+    Each.setOperand(0, IRBuilder<>(&Each).CreateAddrSpaceCast(
+                           Each.getOperand(0), Generic->getType()));
+    Each.setOperand(1, Generic);
+    Changed = true;
+  }
+  return Changed;
+}
+
 bool shortenIdioms(Function &F, FunctionAnalysisManager &) {
   bool Changed = false;
   for (Instruction &Old : make_early_inc_range(instructions(F))) {

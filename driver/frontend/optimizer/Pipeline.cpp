@@ -25,15 +25,16 @@ static constexpr StringLiteral BeforeInlining =
 /// they would keep their elements from one trip to the next. instcombine has to
 /// wait: it would turn copies of small structs into 64-bit integers.
 static constexpr StringLiteral AfterEachInlining =
-    "function(sroa,early-cse,tidy-branches,loop-mssa(loop-rotate),"
-    "unroll-counted(sroa,early-cse,tidy-branches),dce),function-attrs";
+    "function(sroa,early-cse,tidy-branches,reassociate,"
+    "loop-mssa(loop-rotate,licm),"
+    "unroll-innermost(sroa,early-cse,tidy-branches),dce),function-attrs";
 
 static constexpr StringLiteral AfterInlining =
     "elim-avail-extern,deadargelim,globalopt,globaldce,rpo-function-attrs,"
     "function("
     // Arrays become values.
     "mark-parameters,correlated-propagation,tidy-branches,tailcallelim,"
-    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,"
+    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm,"
     "loop-rotate),tidy-branches,combine,loop(indvars,loop-deletion),"
     "unroll-counted(fold-copies),unroll-uncovered(fold-copies),"
     "sroa,memcpyopt,mark-parameters,combine,expand-copies(sroa),"
@@ -41,13 +42,13 @@ static constexpr StringLiteral AfterInlining =
     "correlated-propagation,tidy-branches,combine,aggressive-instcombine,"
     "reassociate,constraint-elimination,mldst-motion,gvn,sccp,bdce,combine,"
     "correlated-propagation,adce,dse,"
-    "loop-mssa(loop-simplifycfg,loop-rotate,licm<allowspeculation>,"
+    "loop-mssa(loop-simplifycfg,loop-rotate,licm,"
     "simple-loop-unswitch<nontrivial>),merge-branches,combine,"
     "lower-constant-intrinsics,loop(indvars,loop-deletion),"
     // The loops that are left.
     "unroll-uncovered(fold-copies),"
     "unroll-partly(early-cse<memssa>,tidy-branches),sroa,infer-alignment,"
-    "combine,loop-mssa(licm<allowspeculation>),alignment-from-assumptions,"
+    "combine,loop-mssa(licm),alignment-from-assumptions,"
     "instsimplify,div-rem-pairs,merge-branches,simplifycfg<switch-to-lookup>,"
     // Forms that suit ptxas, and that instcombine would undo.
     "merge-indices,hide-counters,shorten-idioms(adce),mark-read-only-loads,"
@@ -61,11 +62,10 @@ static StringRef spelledOut(StringRef Name) {
       .Case("merge-branches", "simplifycfg<switch-range-to-icmp;hoist-common-"
                               "insts;sink-common-insts>")
       .Case("mark-parameters", "restore-restrict,mark-read-only-parameters")
-      .Case("fold-copies",
-            "sroa,early-cse<memssa>,sccp,tidy-branches,combine,"
-            "loop-mssa(loop-instsimplify,loop-simplifycfg,"
-            "licm<no-allowspeculation>,loop-rotate),tidy-branches,"
-            "loop(indvars,loop-deletion)")
+      .Case("fold-copies", "sroa,early-cse<memssa>,sccp,tidy-branches,combine,"
+                           "loop-mssa(loop-instsimplify,loop-simplifycfg,"
+                           "licm,loop-rotate),tidy-branches,"
+                           "loop(indvars,loop-deletion)")
       .Default("");
 }
 
@@ -80,7 +80,9 @@ static bool markAsTuned(Function &F, FunctionAnalysisManager &) {
 bool finishNvccPipeline(Function &F) {
   if (!F.hasFnAttribute(Tuned))
     return false;
-  bool Changed = narrowSharedAddresses(F);
+  bool Changed = testGenericPointers(F);
+  Changed |= narrowSharedAddresses(F);
+  Changed |= hoistSums(F);
   return recomputeCheapValues(F) || Changed;
 }
 
@@ -139,6 +141,7 @@ static bool addOwnPass(PassBuilder &Builder, StringRef Name,
   }
   RewritePass Pass(
       StringSwitch<Rewrite>(Name)
+          .Case("unroll-innermost", unrollInnermost)
           .Case("unroll-counted", unrollCounted)
           .Case("unroll-uncovered", unrollUncovered)
           .Case("unroll-partly", unrollPartly)

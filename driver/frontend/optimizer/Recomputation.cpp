@@ -9,9 +9,11 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
+using namespace PatternMatch;
 
 namespace offload {
 
@@ -21,7 +23,7 @@ static constexpr unsigned HarmlessPressure = 24;
 /// The instructions that one register is worth, and one that would be spilled.
 static constexpr unsigned WorthOfRegister = 4, WorthOfSpill = 24;
 /// What an instruction counts for if it moves into a loop.
-static constexpr unsigned WeightInLoop = 4;
+static constexpr unsigned WeightInLoop = 8;
 static constexpr unsigned MostCostOfValue = 8, MostStepsOfValue = 12,
                           MostRounds = 5;
 /// A value is kept for the sake of so many that follow from it at such a cost.
@@ -39,6 +41,13 @@ static std::optional<unsigned> costOf(const Instruction &Each) {
   }
   if (!Each.getType()->isIntOrPtrTy())
     return std::nullopt;
+  // A shift goes into the sum that follows it, and a symbol into the access.
+  if ((match(&Each, m_CombineOr(m_Shl(m_Value(), m_Constant()),
+                                m_Mul(m_Value(), m_Constant()))) &&
+       Each.hasOneUse() &&
+       match(Each.user_back(), m_Add(m_Value(), m_Value()))) ||
+      match(&Each, m_c_Add(m_PtrToInt(m_Constant()), m_Value())))
+    return 0;
   switch (Each.getOpcode()) {
   case Instruction::Trunc:
   case Instruction::ZExt:

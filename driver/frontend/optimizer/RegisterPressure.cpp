@@ -21,7 +21,8 @@ bool isConstantToPtxas(const Value *Each) {
                "llvm.nvvm.read.ptx.sreg.n");
   const auto *Address = dyn_cast<GetElementPtrInst>(Each);
   return isa<AllocaInst>(Each) ||
-         ((isa<AddrSpaceCastInst, BitCastInst, ExtractElementInst>(Each) ||
+         ((isa<AddrSpaceCastInst, BitCastInst, PtrToIntInst,
+               ExtractElementInst>(Each) ||
            (Address && Address->hasAllConstantIndices() &&
             Address->getAddressSpace() == NVPTXAS::ADDRESS_SPACE_PARAM)) &&
           all_of(cast<User>(Each)->operand_values(), isConstantToPtxas));

@@ -46,7 +46,7 @@ static Value *narrowSum(IRBuilder<> &B, GetElementPtrInst &Old) {
   for (const auto &[Index, Scale] : Terms)
     Sum = B.CreateAdd(
         Sum, B.CreateMul(lowBits(B, Index), B.getInt(Scale.trunc(32))));
-  return B.CreateAdd(Sum, B.getInt(Offset.trunc(32)));
+  return Offset.isZero() ? Sum : B.CreateAdd(Sum, B.getInt(Offset.trunc(32)));
 }
 
 /// Whether \p Address is sure not to lie before the start of shared memory.

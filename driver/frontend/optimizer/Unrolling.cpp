@@ -19,7 +19,7 @@ using namespace llvm;
 namespace offload {
 
 /// Limits on the instructions of a loop once it is unrolled.
-static constexpr uint64_t PartOfLoop = 200, WholeLoop = 420, ArrayBonus = 6,
+static constexpr uint64_t PartOfLoop = 160, WholeLoop = 420, ArrayBonus = 6,
                           LoopWithPragma = 1 << 16;
 static constexpr unsigned RuntimeCopies = 4;
 /// The most iterations that `#pragma unroll` copies on the strength of a bound.
@@ -96,6 +96,10 @@ public:
   }
 
   unsigned allTrips(const Loop &L) { return ifItFits(L, tripCount(L)); }
+
+  unsigned innermostTrips(const Loop &L) {
+    return L.isInnermost() ? allTrips(L) : 0;
+  }
 
   /// nvcc leaves such a loop, pragma or not. So this asks for a clear gain.
   unsigned uncoveredTrips(const Loop &L) {
@@ -210,6 +214,10 @@ private:
 };
 
 } // namespace
+
+bool unrollInnermost(Function &F, FunctionAnalysisManager &Analyses) {
+  return Unroller(F, Analyses).run(&Unroller::innermostTrips);
+}
 
 bool unrollCounted(Function &F, FunctionAnalysisManager &Analyses) {
   Unroller Loops(F, Analyses);
