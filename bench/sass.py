@@ -14,7 +14,8 @@ INSTRUCTION = re.compile(r"(?m)^\s+/\*([0-9a-f]+)\*/ +(?:@!?U?P\w+ +)?([A-Z]\w*)
 PROPERTIES = re.compile(
     r"Compiling entry function '(\S+)' for '(\w+)'\n(?:.*\n)*?.*Function properties for \1\n"
     r"\s*(\d+) bytes stack frame, (\d+) bytes spill stores.*\n(?:.*\n)*?.*Used (\d+) registers")
-PERFORMANCE = re.compile(r"\((C\d+)\) Potential Performance Loss.* function '(\S+)'")
+# Those about setmaxnreg name no function.
+PERFORMANCE = re.compile(r"\((C\d+)\) Potential Performance Loss(?:.* function '(\S+)')?")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ def common_names(symbols: list[str]) -> dict[str, str]:
     """Demangled, and without what the two compilers choose differently."""
     text = subprocess.check_output([LLVM / "llvm-cxxfilt"], input="\n".join(symbols), text=True)
     text = re.sub(r"_INTERNAL_\w+::|\(anonymous namespace\)::|_GLOBAL__N_\w+::", "", text)
+    # We count the lambdas that are marked __device__ from 9999, and nvcc from -1, which it omits.
+    text = re.sub(r"'lambda(9999|1\d{4})'",
+                  lambda found: f"'lambda{int(found[1]) - 10000}'".replace("-1", ""), text)
     return dict(zip(symbols, text.splitlines()))
 
 
@@ -81,5 +85,5 @@ def read_kernels(file: Path, report: str) -> dict[tuple[str, str], Figures]:
         size, in_loops, generic, local, fences, calls = counts[arch, symbol]
         kernels[arch, names[symbol]] = Figures(
             int(stack), int(spills), int(registers), warps_for(arch, int(registers)), size,
-            in_loops, generic, local, fences, calls, frozenset(warnings[symbol]))
+            in_loops, generic, local, fences, calls, frozenset(warnings[symbol] | warnings[""]))
     return kernels
