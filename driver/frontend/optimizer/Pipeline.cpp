@@ -27,7 +27,8 @@ static constexpr StringLiteral BeforeInlining =
 static constexpr StringLiteral AfterEachInlining =
     "function(sroa,early-cse,tidy-branches,reassociate,"
     "loop-mssa(loop-rotate,licm),"
-    "unroll-innermost(sroa,early-cse,tidy-branches),dce),function-attrs";
+    "unroll-innermost(sroa,early-cse,tidy-branches,loop-mssa(licm)),dce),"
+    "function-attrs";
 
 static constexpr StringLiteral AfterInlining =
     "elim-avail-extern,deadargelim,globalopt,globaldce,rpo-function-attrs,"
@@ -47,7 +48,8 @@ static constexpr StringLiteral AfterInlining =
     "lower-constant-intrinsics,loop(indvars,loop-deletion),"
     // The loops that are left.
     "unroll-uncovered(fold-copies),"
-    "unroll-partly(early-cse<memssa>,tidy-branches),sroa,infer-alignment,"
+    "unroll-partly(early-cse<memssa>,tidy-branches),sroa,infer-address-spaces,"
+    "infer-alignment,"
     "combine,loop-mssa(licm),alignment-from-assumptions,"
     "instsimplify,div-rem-pairs,merge-branches,simplifycfg<switch-to-lookup>,"
     // Forms that suit ptxas, and that instcombine would undo.
@@ -98,7 +100,7 @@ struct RewritePass : PassInfoMixin<RewritePass> {
     while (Change(F, Analyses)) {
       Analyses.invalidate(F, PreservedAnalyses::none());
       Afterwards.run(F, Analyses);
-      if (Change != unrollUncovered)
+      if (Change != unrollInnermost && Change != unrollUncovered)
         break;
     }
     return PreservedAnalyses::allInSet<AllAnalysesOn<Function>>();

@@ -21,9 +21,9 @@ namespace offload {
 /// warps.
 static constexpr unsigned HarmlessPressure = 24;
 /// The instructions that one register is worth, and one that would be spilled.
-static constexpr unsigned WorthOfRegister = 4, WorthOfSpill = 24;
+static constexpr unsigned WorthOfRegister = 3, WorthOfSpill = 24;
 /// What an instruction counts for if it moves into a loop.
-static constexpr unsigned WeightInLoop = 8;
+static constexpr unsigned WeightInLoop = 2;
 static constexpr unsigned MostCostOfValue = 8, MostStepsOfValue = 12,
                           MostRounds = 5;
 /// A value is kept for the sake of so many that follow from it at such a cost.
@@ -161,7 +161,12 @@ private:
   bool recompute(Instruction &Old) const {
     SmallSetVector<Instruction *, 8> Steps;
     unsigned Cost = 0;
-    if (!plan(Old, Steps, Cost))
+    // A narrow value is the better one to keep, wherever it comes from.
+    if (isa<SExtInst, ZExtInst>(Old) && registersOf(Old) > 1 &&
+        isa<Instruction>(Old.getOperand(0)) &&
+        !costOf(*cast<Instruction>(Old.getOperand(0))))
+      Steps.insert(&Old);
+    else if (!plan(Old, Steps, Cost))
       return false;
     MapVector<BasicBlock *, SmallVector<Use *, 2>> Uses;
     for (Use &Each : Old.uses())

@@ -86,9 +86,12 @@ public:
         Costs(Analyses.getResult<TargetIRAnalysis>(F)), Remarks(&F, nullptr) {}
 
   /// The inner loops come first.
-  bool run(unsigned (Unroller::*Choose)(const Loop &)) {
+  bool run(unsigned (Unroller::*Choose)(const Loop &),
+           bool OnlyInnermost = false) {
     bool Changed = false;
     SmallVector<Loop *, 4> OuterFirst = Loops.getLoopsInPreorder();
+    if (OnlyInnermost)
+      erase_if(OuterFirst, [](const Loop *L) { return !L->isInnermost(); });
     for (Loop *L : reverse(OuterFirst))
       if (unsigned Copies = mayBeCopied(*L) ? (this->*Choose)(*L) : 0)
         Changed |= unroll(*L, Copies, Choose == &Unroller::partOf);
@@ -96,10 +99,6 @@ public:
   }
 
   unsigned allTrips(const Loop &L) { return ifItFits(L, tripCount(L)); }
-
-  unsigned innermostTrips(const Loop &L) {
-    return L.isInnermost() ? allTrips(L) : 0;
-  }
 
   /// nvcc leaves such a loop, pragma or not. So this asks for a clear gain.
   unsigned uncoveredTrips(const Loop &L) {
@@ -216,7 +215,7 @@ private:
 } // namespace
 
 bool unrollInnermost(Function &F, FunctionAnalysisManager &Analyses) {
-  return Unroller(F, Analyses).run(&Unroller::innermostTrips);
+  return Unroller(F, Analyses).run(&Unroller::allTrips, /*OnlyInnermost=*/true);
 }
 
 bool unrollCounted(Function &F, FunctionAnalysisManager &Analyses) {
