@@ -14,6 +14,7 @@ INSTRUCTION = re.compile(r"(?m)^\s+/\*([0-9a-f]+)\*/ +(?:@!?U?P\w+ +)?([A-Z]\w*)
 PROPERTIES = re.compile(
     r"Compiling entry function '(\S+)' for '(\w+)'\n(?:.*\n)*?.*Function properties for \1\n"
     r"\s*(\d+) bytes stack frame, (\d+) bytes spill stores.*\n(?:.*\n)*?.*Used (\d+) registers")
+LAMBDA_NUMBER = re.compile(r"(?<='lambda)\d*(?=')")
 # Those about setmaxnreg name no function.
 PERFORMANCE = re.compile(r"\((C\d+)\) Potential Performance Loss(?:.* function '(\S+)')?")
 
@@ -59,10 +60,13 @@ def common_names(symbols: list[str]) -> dict[str, str]:
     """Demangled, and without what the two compilers choose differently."""
     text = subprocess.check_output([LLVM / "llvm-cxxfilt"], input="\n".join(symbols), text=True)
     text = re.sub(r"_INTERNAL_\w+::|\(anonymous namespace\)::|_GLOBAL__N_\w+::", "", text)
-    # We count the lambdas that are marked __device__ from 9999, and nvcc from -1, which it omits.
-    text = re.sub(r"'lambda(9999|1\d{4})'",
-                  lambda found: f"'lambda{int(found[1]) - 10000}'".replace("-1", ""), text)
-    return dict(zip(symbols, text.splitlines()))
+    # The two number a function's lambdas differently, but in the same order.
+    alike = defaultdict(list)
+    for symbol, name in zip(symbols, text.splitlines()):
+        numbers = [int(each or -1) for each in LAMBDA_NUMBER.findall(name)]
+        alike[LAMBDA_NUMBER.sub("", name)].append((numbers, symbol))
+    return {symbol: f"{name} #{rank + 1}" if rank else name
+            for name, group in alike.items() for rank, (_, symbol) in enumerate(sorted(group))}
 
 
 def read_kernels(file: Path, report: str) -> dict[tuple[str, str], Figures]:
@@ -79,7 +83,7 @@ def read_kernels(file: Path, report: str) -> dict[tuple[str, str], Figures]:
     for number, symbol in PERFORMANCE.findall(report):
         warnings[symbol].add(number)
     found = PROPERTIES.findall(report)
-    names = common_names([symbol for symbol, *_ in found])
+    names = common_names(sorted({symbol for symbol, *_ in found}))
     kernels = {}
     for symbol, arch, stack, spills, registers in found:
         size, in_loops, generic, local, fences, calls = counts[arch, symbol]

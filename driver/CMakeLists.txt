@@ -163,8 +163,10 @@ offload_layer(driver/frontend HEADERS clang
     repairs/MatrixSpaces.cpp
     repairs/RepairedAction.cpp
     repairs/RestrictedPointers.cpp
+    repairs/SharedConversions.cpp
     repairs/SharedProducts.cpp
     repairs/StableFileIDs.cpp
+    repairs/TailRecursion.cpp
     repairs/UniqueNames.cpp
     repairs/UnsetValues.cpp
     sharing/OtherPreprocessor.cpp

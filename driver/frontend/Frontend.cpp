@@ -246,7 +246,7 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
     beforePasses(*Compiler, repairDeviceCode);
   if (Language.CUDAIsDevice && !Language.HIP)
     beforePasses(*Compiler, suspendRestrict);
-  addDevicePasses(*Compiler);
+  addOwnPasses(*Compiler);
   if ((Language.CUDA || offloadsOpenMP(Language)) &&
       Compiler->getFrontendOpts().ProgramAction == frontend::EmitBC)
     beforePasses(*Compiler, dropSourceOffsets);

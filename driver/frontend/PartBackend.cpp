@@ -92,7 +92,7 @@ std::optional<CompiledModule> PartBackend::compile(StringRef Bitcode) {
           Passes.addPass(DropCopies());
         });
   }};
-  addDevicePasses(*Compiler);
+  addOwnPasses(*Compiler);
   SmallString<0> Code;
   bool MakesObject =
       Compiler->getFrontendOpts().ProgramAction == clang::frontend::EmitObj;

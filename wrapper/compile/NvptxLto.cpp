@@ -116,6 +116,10 @@ Expected<std::string> Optimizer::run(const CodeOptions &Options,
   Config.CGFileType = CodeGenFileType::AssemblyFile;
   Config.AlwaysEmitRegularLTOObj = true;
   Config.DiagHandler = [&](const DiagnosticInfo &Info) {
+    // A pragma that could not be followed. A compile does not mention it
+    // either.
+    if (Info.getKind() == DK_OptimizationFailure)
+      return;
     raw_string_ostream Kept(Errors);
     bool IsError = Info.getSeverity() == DS_Error;
     DiagnosticPrinterRawOStream Printer(

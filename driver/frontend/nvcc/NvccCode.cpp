@@ -161,8 +161,12 @@ void applyNvccDialect(Module &M) {
   for (Function &F : M) {
     if (!F.isIntrinsic())
       distrustReferences(F);
-    if (!F.isDeclaration())
+    if (!F.isDeclaration()) {
       F.addFnAttr(FusesOnlySums);
+      // LLVM would change the sign bit of a float's bits with an instruction
+      // for floats, which flushes subnormals and loses a NaN's payload.
+      F.addFnAttr(Attribute::NoImplicitFloat);
+    }
     for (Instruction &Each : make_early_inc_range(instructions(F))) {
       if (auto *Call = dyn_cast<CallBase>(&Each))
         distrustReferences(*Call);

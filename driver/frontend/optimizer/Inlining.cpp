@@ -55,8 +55,11 @@ private:
     unsigned &Sum = Spent[Call.getCaller()];
     if (Sum + Size > (Size <= SmallFunction || any_of(Call.args(), isLocal)
                           ? LargeBudget
-                          : UsualBudget))
+                          : UsualBudget)) {
+      // The next run of the inliner would have a fresh budget.
+      Call.setIsNoInline();
       return false;
+    }
     Sum += Size;
     return true;
   }

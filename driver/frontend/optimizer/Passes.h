@@ -25,9 +25,12 @@ bool unrollUncovered(llvm::Function &F,
 /// Gives the loops that are left several iterations in each trip.
 bool unrollPartly(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 
-/// Turns memcpy and memset of a known size into the widest accesses that their
-/// alignment allows. (Copies.cpp)
+/// Turns memcpy, memmove and memset of a known size into the widest accesses
+/// that their alignment allows. (Copies.cpp)
 bool expandCopies(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
+/// The code generator would drop a memmove between two state spaces.
+bool makeMovesGeneric(llvm::Function &F,
+                      llvm::FunctionAnalysisManager &Analyses);
 
 // ReadOnlyLoads.cpp
 

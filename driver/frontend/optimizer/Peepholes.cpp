@@ -11,7 +11,7 @@ using namespace PatternMatch;
 
 namespace offload {
 
-static Value *join(IRBuilder<> &B, Value *Low, Value *High);
+static Value *pairOf(IRBuilder<> &B, Value *Low, Value *High);
 
 /// A __half2 that is set by halves would go around a loop in two registers.
 static Value *joinMerges(PHINode &Low, PHINode &High) {
@@ -25,14 +25,14 @@ static Value *joinMerges(PHINode &Low, PHINode &High) {
   for (BasicBlock *Before : Low.blocks()) {
     B.SetInsertPoint(Before->getTerminator());
     if (!Joined.contains(Before))
-      Joined[Before] = join(B, Low.getIncomingValueForBlock(Before),
-                            High.getIncomingValueForBlock(Before));
+      Joined[Before] = pairOf(B, Low.getIncomingValueForBlock(Before),
+                              High.getIncomingValueForBlock(Before));
     Both->addIncoming(Joined[Before], Before);
   }
   return Both;
 }
 
-static Value *join(IRBuilder<> &B, Value *Low, Value *High) {
+static Value *pairOf(IRBuilder<> &B, Value *Low, Value *High) {
   unsigned Half = Low->getType()->getIntegerBitWidth();
   Type *Whole = B.getIntNTy(2 * Half);
   if (Value *Both = nullptr;
@@ -58,7 +58,7 @@ static Value *joinHalves(IRBuilder<> &B, Instruction &Old) {
                           m_Shl(m_ZExt(m_Value(High)), m_SpecificInt(Half)))) ||
       !Low->getType()->isIntegerTy(Half) || High->getType() != Low->getType())
     return nullptr;
-  return join(B, Low, High);
+  return pairOf(B, Low, High);
 }
 
 /// A sum that is rounded toward zero needs no special cases.

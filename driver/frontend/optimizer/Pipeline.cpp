@@ -2,6 +2,7 @@
 #include "driver/frontend/Frontend.h"
 #include "driver/frontend/optimizer/Passes.h"
 #include "driver/frontend/repairs/RestrictedPointers.h"
+#include "driver/frontend/repairs/TailRecursion.h"
 #include "driver/frontend/repairs/UnsetValues.h"
 #include "driver/toolchain/PassSettings.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -13,8 +14,8 @@ using namespace llvm;
 
 namespace offload {
 
-// The pipeline, as `opt -passes` would take it. addOwnPass() has the names that
-// are not LLVM's. What follows such a name in brackets runs if it made a
+// The pipeline, as `opt -passes` would take it. addNamedPass() has the names
+// that are not LLVM's. What follows such a name in brackets runs if it made a
 // change.
 
 static constexpr StringLiteral BeforeInlining =
@@ -30,16 +31,18 @@ static constexpr StringLiteral AfterEachInlining =
     "unroll-innermost(sroa,early-cse,tidy-branches,loop-mssa(licm)),dce),"
     "function-attrs";
 
-static constexpr StringLiteral AfterInlining =
+/// Unrolls loops until arrays become values. Their pointers to functions may
+/// then be known, so the inliner runs again.
+static constexpr StringLiteral BetweenInlinings =
     "elim-avail-extern,deadargelim,globalopt,globaldce,rpo-function-attrs,"
-    "function("
-    // Arrays become values.
-    "mark-parameters,correlated-propagation,tidy-branches,tailcallelim,"
-    "loop-mssa(loop-instsimplify,loop-simplifycfg,licm,"
-    "loop-rotate),tidy-branches,combine,loop(indvars,loop-deletion),"
-    "unroll-counted(fold-copies),unroll-uncovered(fold-copies),"
+    "function(mark-parameters,correlated-propagation,tidy-branches,"
+    "tailcallelim,prepare-loops,combine,loop(indvars,loop-deletion),"
+    "unroll-counted(fold-copies),unroll-uncovered(fold-copies))";
+
+static constexpr StringLiteral AfterInlining =
+    "globaldce,function("
     "sroa,memcpyopt,mark-parameters,combine,expand-copies(sroa),"
-    // The usual scalar optimizations, without those that duplicate code.
+    // The usual scalar optimizations, without jump threading.
     "correlated-propagation,tidy-branches,combine,aggressive-instcombine,"
     "reassociate,constraint-elimination,mldst-motion,gvn,sccp,bdce,combine,"
     "correlated-propagation,adce,dse,"
@@ -48,26 +51,27 @@ static constexpr StringLiteral AfterInlining =
     "lower-constant-intrinsics,loop(indvars,loop-deletion),"
     // The loops that are left.
     "unroll-uncovered(fold-copies),"
-    "unroll-partly(early-cse<memssa>,tidy-branches),sroa,infer-address-spaces,"
-    "infer-alignment,"
-    "combine,loop-mssa(licm),alignment-from-assumptions,"
-    "instsimplify,div-rem-pairs,merge-branches,simplifycfg<switch-to-lookup>,"
+    "unroll-partly(early-cse<memssa>,tidy-branches),sroa,infer-alignment,"
+    // LLVM knows the alignment of a shared array only in its own space.
+    "infer-address-spaces,infer-alignment,combine,loop-mssa(licm),"
+    "alignment-from-assumptions,instsimplify,div-rem-pairs,merge-branches,"
+    "simplifycfg<switch-to-lookup>,"
     // Forms that suit ptxas, and that instcombine would undo.
     "merge-indices,hide-counters,shorten-idioms(adce),mark-read-only-loads,"
-    "mark-as-tuned),globaldce,constmerge";
+    "make-moves-generic,mark-as-tuned),globaldce,constmerge";
 
 /// Empty if \p Name is not short for other passes.
 static StringRef spelledOut(StringRef Name) {
   return StringSwitch<StringRef>(Name)
       .Case("combine", "instcombine<no-verify-fixpoint>")
       .Case("tidy-branches", "simplifycfg<switch-range-to-icmp>")
-      .Case("merge-branches", "simplifycfg<switch-range-to-icmp;hoist-common-"
-                              "insts;sink-common-insts>")
+      .Case("merge-branches", "simplifycfg<switch-range-to-icmp;"
+                              "hoist-common-insts;sink-common-insts>")
       .Case("mark-parameters", "restore-restrict,mark-read-only-parameters")
+      .Case("prepare-loops", "loop-mssa(loop-instsimplify,loop-simplifycfg,"
+                             "licm,loop-rotate),tidy-branches")
       .Case("fold-copies", "sroa,early-cse<memssa>,sccp,tidy-branches,combine,"
-                           "loop-mssa(loop-instsimplify,loop-simplifycfg,"
-                           "licm,loop-rotate),tidy-branches,"
-                           "loop(indvars,loop-deletion)")
+                           "prepare-loops,loop(indvars,loop-deletion)")
       .Default("");
 }
 
@@ -131,8 +135,8 @@ static void add(PassBuilder &Builder, Manager &Passes, StringRef Text) {
     reportFatalInternalError(std::move(E));
 }
 
-static bool addOwnPass(PassBuilder &Builder, StringRef Name,
-                       FunctionPassManager &Passes, Elements Inner) {
+static bool addNamedPass(PassBuilder &Builder, StringRef Name,
+                         FunctionPassManager &Passes, Elements Inner) {
   if (StringRef Text = spelledOut(Name); !Text.empty()) {
     add(Builder, Passes, Text);
     return true;
@@ -148,6 +152,7 @@ static bool addOwnPass(PassBuilder &Builder, StringRef Name,
           .Case("unroll-uncovered", unrollUncovered)
           .Case("unroll-partly", unrollPartly)
           .Case("expand-copies", expandCopies)
+          .Case("make-moves-generic", makeMovesGeneric)
           .Case("mark-read-only-loads", markReadOnlyLoads)
           .Case("merge-indices", mergeIndices)
           .Case("hide-counters", hideCounters)
@@ -163,6 +168,16 @@ static bool addOwnPass(PassBuilder &Builder, StringRef Name,
   return true;
 }
 
+static void addInliner(PassBuilder &Builder, ModulePassManager &Passes,
+                       StringRef AfterEach) {
+  // An indirect call that has become a direct one gets another turn.
+  constexpr unsigned Turns = 4;
+  ModuleInlinerWrapperPass Inliner(getInlineParams(), /*MandatoryFirst=*/false,
+                                   {}, InliningAdvisorMode::Default, Turns);
+  add(Builder, Inliner.getPM(), AfterEach);
+  Passes.addPass(std::move(Inliner));
+}
+
 /// Clang is made to build its pipeline for -O0, which is little but the places
 /// where others add passes. Its code generator has read the true level by now.
 static void replacePipeline(PassBuilder &Builder,
@@ -172,30 +187,28 @@ static void replacePipeline(PassBuilder &Builder,
   Builder.registerAnalysisRegistrationCallback(inlineWithinBudget);
   Builder.registerPipelineParsingCallback(
       [&](StringRef Name, FunctionPassManager &Passes, Elements Inner) {
-        return addOwnPass(Builder, Name, Passes, Inner);
+        return addNamedPass(Builder, Name, Passes, Inner);
       });
   Builder.registerPipelineEarlySimplificationEPCallback(
       [&, Level](ModulePassManager &Passes, OptimizationLevel,
                  ThinOrFullLTOPhase) {
         Options.OptimizationLevel = Level;
         add(Builder, Passes, BeforeInlining);
-        // An indirect call that has become a direct one gets another turn.
-        constexpr unsigned Turns = 4;
-        ModuleInlinerWrapperPass Inliner(getInlineParams(),
-                                         /*MandatoryFirst=*/false, {},
-                                         InliningAdvisorMode::Default, Turns);
-        add(Builder, Inliner.getPM(), AfterEachInlining);
-        Passes.addPass(std::move(Inliner));
+        addInliner(Builder, Passes, AfterEachInlining);
       });
   Builder.registerOptimizerEarlyEPCallback(
       [&](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        add(Builder, Passes, BetweenInlinings);
+        addInliner(Builder, Passes, "function-attrs");
         add(Builder, Passes, AfterInlining);
       });
 }
 
-void addDevicePasses(clang::CompilerInstance &Compiler) {
+void addOwnPasses(clang::CompilerInstance &Compiler) {
   const clang::LangOptions &Language = Compiler.getLangOpts();
   clang::CodeGenOptions &Options = Compiler.getCodeGenOpts();
+  if (Language.CUDA)
+    Options.PassBuilderCallbacks.emplace_back(keepRecursionByValue);
   if (!Language.CUDAIsDevice)
     return;
   Options.PassBuilderCallbacks.emplace_back(settleUnsetConditions);

@@ -1,5 +1,6 @@
-// What runs among LLVM's passes on CUDA and HIP device code, whether that is a
-// whole module or a part of one. offload-nvcc has a pipeline of its own.
+// What runs among LLVM's passes on CUDA and HIP code, whether that is a
+// whole module or a part of one. For device code, offload-nvcc has a pipeline
+// of its own.
 
 #ifndef OFFLOAD_DRIVER_FRONTEND_OPTIMIZER_PIPELINE_H
 #define OFFLOAD_DRIVER_FRONTEND_OPTIMIZER_PIPELINE_H
@@ -14,8 +15,7 @@ class CompilerInstance;
 
 namespace offload {
 
-/// It does nothing for a host pass.
-void addDevicePasses(clang::CompilerInstance &Compiler);
+void addOwnPasses(clang::CompilerInstance &Compiler);
 
 /// The end of offload-nvcc's pipeline, which the code generator runs just
 /// before it selects instructions. It leaves other functions as they are.

@@ -3,9 +3,9 @@
 // (LLVM 22's own short pointers crash its code generator.)
 
 #include "driver/frontend/optimizer/Passes.h"
+#include "driver/frontend/repairs/BackendRepairs.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/NVPTXAddrSpace.h"
@@ -49,18 +49,6 @@ static Value *narrowSum(IRBuilder<> &B, GetElementPtrInst &Old) {
   return Offset.isZero() ? Sum : B.CreateAdd(Sum, B.getInt(Offset.trunc(32)));
 }
 
-/// Whether \p Address is sure not to lie before the start of shared memory.
-static bool isAfterStart(const Value *Address, const DataLayout &Layout) {
-  while (const auto *Step = dyn_cast<GEPOperator>(Address)) {
-    if (!all_of(Step->indices(), [&](const Value *Index) {
-          return isKnownNonNegative(Index, Layout);
-        }))
-      return false;
-    Address = Step->getPointerOperand();
-  }
-  return isa<GlobalVariable>(Address);
-}
-
 /// Inline PTX often takes a generic address. LLVM converts each one by itself,
 /// where neighbours can share a conversion.
 static bool shareConversions(BasicBlock &Block) {
@@ -75,7 +63,7 @@ static bool shareConversions(BasicBlock &Block) {
         Old.getType()->getPointerAddressSpace() !=
             NVPTXAS::ADDRESS_SPACE_GENERIC ||
         !Address->accumulateConstantOffset(Layout, Offset) ||
-        !isAfterStart(Address, Layout))
+        !isAfterItsVariable(Address, Layout))
       continue;
     IRBuilder<> B(&Old);
     Value *Base = Address->getPointerOperand(), *&Converted = Generic[Base];

@@ -22,7 +22,7 @@ namespace offload {
 static constexpr uint64_t PartOfLoop = 160, WholeLoop = 420, ArrayBonus = 6,
                           LoopWithPragma = 1 << 16;
 static constexpr unsigned RuntimeCopies = 4;
-/// The most iterations that `#pragma unroll` copies on the strength of a bound.
+/// The most iterations that are copied on the strength of a bound.
 static constexpr unsigned LargestBound = 64;
 
 template <class Test> static bool hasAny(const Loop &L, Test Matches) {
@@ -110,7 +110,9 @@ public:
 
   unsigned mostTrips(const Loop &L) {
     unsigned Bound = Evolution.getSmallConstantMaxTripCount(&L);
-    return hasPragma(L) && Bound <= LargestBound && !tripCount(L)
+    return Bound && Bound <= LargestBound && !tripCount(L) &&
+                   ((hasPragma(L) && Bound * sizeOf(L) <= WholeLoop) ||
+                    indexesLocalArray(L))
                ? ifItFits(L, Bound)
                : 0;
   }

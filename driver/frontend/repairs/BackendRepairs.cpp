@@ -66,6 +66,14 @@ static bool followCallees(Function &F) {
   return Changed;
 }
 
+/// applyNvccDialect() sets this for the optimizer. Here it would keep loads and
+/// stores from being widened.
+static bool allowVectors(Function &F) {
+  if (F.hasFnAttribute(FusesOnlySums))
+    F.removeFnAttr(Attribute::NoImplicitFloat);
+  return false;
+}
+
 namespace {
 
 template <bool (*Repair)(Function &)> struct RepairPass : FunctionPass {
@@ -85,12 +93,15 @@ void registerBackendRepairs() {
           return;
         First.add(new RepairPass<hideStoresToParameters>);
         First.add(new RepairPass<followCallees>);
+        First.add(new RepairPass<allowVectors>);
         First.add(new RepairPass<giveMatricesTheirSpaces>);
         Passes->insertPass(
             std::unique_ptr<Pass>(createCodeGenPrepareLegacyPass())
                 ->getPassID(),
             new RepairPass<finishNvccPipeline>);
-        // By then, NVPTX's own passes have merged equal products.
+        // By then, NVPTX's own passes have merged equal products, and have
+        // given pointers their state spaces.
+        Passes->insertPass(&GCLoweringID, new RepairPass<convertBeforeOffsets>);
         Passes->insertPass(&GCLoweringID, new RepairPass<fenceSharedProducts>);
       });
 }

@@ -7,7 +7,9 @@
 #include "llvm/ADT/StringRef.h"
 
 namespace llvm {
+class DataLayout;
 class Function;
+class Value;
 } // namespace llvm
 
 namespace offload {
@@ -23,6 +25,13 @@ bool fenceSharedProducts(llvm::Function &F);
 
 /// Gives wmma's loads and stores their state space. (MatrixSpaces.cpp)
 bool giveMatricesTheirSpaces(llvm::Function &F);
+
+/// Keeps an address that may lie outside shared memory from being converted to
+/// a generic one. (SharedConversions.cpp)
+bool convertBeforeOffsets(llvm::Function &F);
+/// Whether \p Address is a variable's, with no offset that may be negative.
+bool isAfterItsVariable(const llvm::Value *Address,
+                        const llvm::DataLayout &Layout);
 
 /// In a function with this attribute, LLVM leaves differences to ptxas, as nvcc
 /// does. Of a * b - c * d, both compilers then round the same product.
