@@ -48,18 +48,19 @@ bool mergeIndices(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 /// (LoopCounters.cpp)
 bool hideCounters(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 
+/// Respells what the code generator would spend more instructions on than nvcc.
 /// (Peepholes.cpp)
 bool shortenIdioms(llvm::Function &F, llvm::FunctionAnalysisManager &Analyses);
 
 // These come last in the code generator, where no pass would undo them.
 
-/// (Peepholes.cpp)
+/// Compares pointers with null in the generic space. (Peepholes.cpp)
 bool testGenericPointers(llvm::Function &F);
-/// (SharedAddresses.cpp)
+/// Computes addresses in shared memory in 32 bits. (SharedAddresses.cpp)
 bool narrowSharedAddresses(llvm::Function &F);
-/// (EarlySums.cpp)
+/// Moves index arithmetic up to its operands. (EarlySums.cpp)
 bool hoistSums(llvm::Function &F);
-/// (Recomputation.cpp)
+/// Trades a few instructions for a register. (Recomputation.cpp)
 bool recomputeCheapValues(llvm::Function &F);
 
 } // namespace offload
