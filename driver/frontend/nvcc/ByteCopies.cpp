@@ -2,6 +2,7 @@
 // and GCC assume nothing about its arguments, and Clang goes by their types.
 
 #include "driver/frontend/nvcc/NvccCode.h"
+#include "driver/frontend/nvcc/Statements.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 
@@ -10,16 +11,11 @@ using namespace clang;
 namespace offload {
 
 void forgetAlignmentOfCopies(FunctionDecl &Function) {
-  SmallVector<Stmt *, 64> Rest = {Function.getBody()};
-  while (!Rest.empty()) {
-    Stmt *Code = Rest.pop_back_val();
-    if (!Code)
-      continue;
-    llvm::append_range(Rest, Code->children());
-    auto *Call = dyn_cast<CallExpr>(Code);
+  forEachStatement(Function.getBody(), [&](Stmt &Code) {
+    auto *Call = dyn_cast<CallExpr>(&Code);
     const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
     if (!Callee || !Callee->getMemoryFunctionKind())
-      continue;
+      return;
     // Clang looks through a cast to void *, but not through a plus.
     for (Expr *&Each : MutableArrayRef(Call->getArgs(), Call->getNumArgs()))
       if (Each->getType()->isVoidPointerType() && !isa<UnaryOperator>(Each))
@@ -27,7 +23,7 @@ void forgetAlignmentOfCopies(FunctionDecl &Function) {
             Function.getASTContext(), Each, UO_Plus, Each->getType(),
             VK_PRValue, OK_Ordinary, Each->getBeginLoc(),
             /*CanOverflow=*/false, FPOptionsOverride());
-  }
+  });
 }
 
 } // namespace offload

@@ -124,8 +124,11 @@ void DeviceBodies::complete(FunctionDecl &Function) const {
       Context.getDiagnostics().Report(Local->getLocation(),
                                       diag::err_shared_var_init);
   }
-  if (!Function.isTemplated())
+  if (!Function.isTemplated()) {
     forgetAlignmentOfCopies(Function);
+    if (OnDevice)
+      restrictParameters(Function);
+  }
   // -fno-strict-return does this, unless the result has a destructor.
   if (const auto *Body = dyn_cast_or_null<CompoundStmt>(Function.getBody());
       Body && OnDevice && Function.getReturnType().isDestructedType() &&

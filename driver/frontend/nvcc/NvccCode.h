@@ -36,6 +36,9 @@ void keepMemoryOrder(llvm::Function &F);
 /// For a function of either side, before it is compiled. (ByteCopies.cpp)
 void forgetAlignmentOfCopies(clang::FunctionDecl &Function);
 
+/// For a function of a device pass, before it is compiled. (LocalRestrict.cpp)
+void restrictParameters(clang::FunctionDecl &Function);
+
 /// GCC's name for the function or variable whose name is \p Clangs.
 /// (GccNames.cpp)
 std::string gccNameOf(const clang::NamedDecl &Named, llvm::StringRef Clangs);

@@ -74,8 +74,6 @@ RepairedAction::CreateASTConsumer(CompilerInstance &, StringRef Name) {
     Add(deviceBodies(Compiler));
     Add(enumRanges());
     Add(pairAssignment());
-    if (Language.CUDAIsDevice)
-      Add(localRestrict());
   }
   if (Language.CUDAIsDevice) {
     Add(classParameters());

@@ -48,7 +48,6 @@ OwnedRepair deviceBodies(clang::CompilerInstance &Compiler);
 OwnedRepair enumRanges();
 OwnedRepair executionSpaces(clang::CompilerInstance &Compiler);
 OwnedRepair gccNames();
-OwnedRepair localRestrict();
 OwnedRepair pairAssignment();
 
 } // namespace offload
