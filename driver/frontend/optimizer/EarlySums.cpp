@@ -13,7 +13,11 @@ using namespace llvm;
 
 namespace offload {
 
+/// A constant offset is none, since it goes into the access.
 static bool isIndexArithmetic(const Instruction &Each) {
+  if (const auto *Address = dyn_cast<GetElementPtrInst>(&Each);
+      Address && Address->hasAllConstantIndices())
+    return false;
   return Each.getType()->isIntOrPtrTy() && !Each.isIntDivRem() &&
          isa<BinaryOperator, GetElementPtrInst>(Each);
 }
@@ -51,12 +55,8 @@ bool hoistSums(Function &F) {
   bool Changed = false;
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
     for (Instruction &Each : make_early_inc_range(*Block)) {
-      const auto *Address = dyn_cast<GetElementPtrInst>(&Each);
       BasicBlock *Earliest =
-          isIndexArithmetic(Each) &&
-                  !(Address && Address->hasAllConstantIndices())
-              ? earliestBlock(Each, Blocks)
-              : nullptr;
+          isIndexArithmetic(Each) ? earliestBlock(Each, Blocks) : nullptr;
       if (!Earliest || Earliest == Block || !Exits.dominates(Block, Earliest) ||
           Loops.getLoopFor(Earliest) != Loops.getLoopFor(Block))
         continue;

@@ -62,10 +62,12 @@ bool markReadOnlyLoads(Function &F, FunctionAnalysisManager &) {
     if (Each.getType()->isPointerTy() && !Each.hasByValAttr() &&
         (isRestricted(Each) ? isOnlyRead(Each) : WritesOnlyRestricted))
       ReadOnly.insert(&Each);
+  if (ReadOnly.empty())
+    return false;
   bool Changed = false;
   for (Instruction &Each : instructions(F))
     if (auto *Load = dyn_cast<LoadInst>(&Each);
-        Load && Load->isSimple() && !ReadOnly.empty() &&
+        Load && Load->isSimple() &&
         pointsOnlyAt(Load->getPointerOperand(), [&](const Value &Object) {
           return ReadOnly.contains(&Object);
         })) {

@@ -7,10 +7,8 @@
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Transforms/Utils/LoopSimplify.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
 
@@ -217,7 +215,9 @@ private:
 } // namespace
 
 bool unrollInnermost(Function &F, FunctionAnalysisManager &Analyses) {
-  return Unroller(F, Analyses).run(&Unroller::allTrips, /*OnlyInnermost=*/true);
+  // This sees every function, and most need none of the other analyses.
+  return !Analyses.getResult<LoopAnalysis>(F).empty() &&
+         Unroller(F, Analyses).run(&Unroller::allTrips, /*OnlyInnermost=*/true);
 }
 
 bool unrollCounted(Function &F, FunctionAnalysisManager &Analyses) {
