@@ -87,7 +87,6 @@ offload_layer(driver/frontend HEADERS clang
   SOURCES
     BackendWarnings.cpp
     BackendWatch.cpp
-    CommentEdit.cpp
     DeviceLibraries.cpp
     Frontend.cpp
     HeaderWatch.cpp
@@ -192,7 +191,7 @@ set_source_files_properties(
 offload_layer(driver/action USES driver/exec driver/frontend
   SOURCES
     Action.cpp
-    CachingRunner.cpp
+    ActionCache.cpp
     LocalRunner.cpp
     PartBuilder.cpp
     RemoteRunner.cpp
@@ -218,7 +217,6 @@ offload_layer(driver/reuse USES driver/steps
     CompileAttempt.cpp
     CompileCache.cpp
     CompileJob.cpp
-    HeaderCopies.cpp
     ImageStub.cpp
     ParseExchange.cpp
     PartsLink.cpp

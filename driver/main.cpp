@@ -81,13 +81,14 @@ static Expected<int> manageCache(const CommandLine &Line) {
 static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
                              JobSlots &Slots, Timeline &Times, LogRequest Log) {
   // -save-temps asks to see each stage's work.
-  Refusal RuledOut = Line.Args.hasArg(clang::options::OPT_save_temps_EQ)
-                         ? decline("-save-temps is given")
-                         : requireAuditedLlvm();
-  Shortcuts Allowed = RuledOut ? Shortcuts{false, false, false} : Line.Allowed;
-  Reuse Runner{Jobs,          nullptr,
-               Allowed.Cache, Allowed.Preamble,
-               Allowed.Parse, RuledOut ? RuledOut->Why : "the cache is off"};
+  Attempt<> MayReuse = Line.Args.hasArg(clang::options::OPT_save_temps_EQ)
+                           ? decline("-save-temps is given")
+                           : requireAuditedLlvm();
+  Shortcuts Allowed = MayReuse ? Line.Allowed : Shortcuts{false, false, false};
+  Reuse Runner{
+      Jobs,          nullptr,
+      Allowed.Cache, Allowed.Preamble,
+      Allowed.Parse, MayReuse ? "the cache is off" : MayReuse.declined().Why};
   Runner.Checks = Allowed.Check;
   Expected<bool> IsOn = cacheIsOn();
   if (!IsOn)
@@ -107,7 +108,7 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
   if (Error E = preambleLimits().moveInto(Runner.Limits))
     return E;
   std::optional<Launcher> Cluster;
-  if (!Line.Launcher.empty() && !RuledOut) {
+  if (!Line.Launcher.empty() && MayReuse) {
     if (!canRun(Line.Launcher[0]))
       return createStringError("cannot find the program '" + Line.Launcher[0] +
                                "', which --offload-launcher names");

@@ -18,10 +18,11 @@ inline Declined decline(const Twine &Why) { return {Why.str()}; }
 /// For a fault that the plain path will meet and report by itself.
 inline Declined decline(Error Fault) { return {toString(std::move(Fault))}; }
 
-/// The result of a check. It is empty if the shortcut may go on.
-using Refusal = std::optional<Declined>;
+/// The value of an attempt that has nothing else to give, such as a check.
+struct Success {};
 
-template <class T> class [[nodiscard]] Attempt {
+/// True if it has succeeded.
+template <class T = Success> class [[nodiscard]] Attempt {
 public:
   Attempt(T Value) : Held(std::move(Value)) {}
   Attempt(Declined Reason) : Held(std::move(Reason)) {}

@@ -37,7 +37,7 @@ static bool amdServes(StringRef Code, StringRef Image) {
 
 /// Vector and memory instructions cannot reach the program counter. Scalar ones
 /// can, so they are listed.
-static Refusal checkAMDGPU(StringRef Line, Strings &Names) {
+static Attempt<> checkAMDGPU(StringRef Line, Strings &Names) {
   static const Regex Instruction(
       "^((v|ds|flat|global|scratch|t?buffer|image)_|s_(wait|nop|sleep|barrier|"
       "c?movk?_|cselect|add_[iu]|add[ck]_|subb?_[iu]|mul|min|max|abs|n?and|"
@@ -57,7 +57,7 @@ static Refusal checkAMDGPU(StringRef Line, Strings &Names) {
 }
 
 /// lld is to have nothing to say of the parts, since it would name them.
-static Refusal checkSymbols(ArrayRef<PartCode> Parts) {
+static Attempt<> checkSymbols(ArrayRef<PartCode> Parts) {
   StringSet<> Defined, Strong;
   Strings Needed;
   for (const PartCode &Each : Parts) {
@@ -77,7 +77,7 @@ static Refusal checkSymbols(ArrayRef<PartCode> Parts) {
   for (const std::string &Name : Needed)
     if (!Defined.contains(Name))
       return decline("'" + Name + "' is undefined");
-  return std::nullopt;
+  return Success();
 }
 
 namespace {
@@ -125,10 +125,11 @@ public:
 
   Attempt<Strings> proveInert(StringRef Text, const Triple &) const override {
     Strings Names;
-    if (Refusal Unknown = checkStatements(
+    if (Attempt<> Done = checkStatements(
             withoutComments(Text, {";", "//"}),
-            [&](StringRef Line) { return checkAMDGPU(Line, Names); }))
-      return *Unknown;
+            [&](StringRef Line) { return checkAMDGPU(Line, Names); });
+        !Done)
+      return Done.declined();
     return Names;
   }
 
@@ -136,8 +137,8 @@ public:
   Attempt<std::string>
   joinParts(ArrayRef<PartCode> Parts,
             ArrayRef<std::string> /*Order*/) const override {
-    if (Refusal Why = checkSymbols(Parts))
-      return *Why;
+    if (Attempt<> Done = checkSymbols(Parts); !Done)
+      return Done.declined();
     std::vector<ArchiveMember> Members;
     for (auto [Number, Each] : enumerate(Parts))
       Members.push_back({"part-" + utostr(Number) + ".o", "", Each.Code});

@@ -43,8 +43,8 @@ StringRef takeWord(StringRef &Text, StringRef More) {
   return Word;
 }
 
-Refusal checkOperands(StringRef Text, StringRef Punctuation,
-                      function_ref<bool(StringRef)> IsKnown) {
+Attempt<> checkOperands(StringRef Text, StringRef Punctuation,
+                        function_ref<bool(StringRef)> IsKnown) {
   while (!(Text = Text.ltrim()).empty()) {
     if (Punctuation.contains(Text.front())) {
       Text = Text.drop_front();
@@ -54,7 +54,7 @@ Refusal checkOperands(StringRef Text, StringRef Punctuation,
     if (Word.empty() || (Word != AssemblyOperand && !IsKnown(Word)))
       return unknownAssembly(Word.empty() ? Text : Word);
   }
-  return std::nullopt;
+  return Success();
 }
 
 bool isNumber(StringRef Word) {
@@ -69,15 +69,15 @@ bool isPlainName(StringRef Word) {
          all_of(Word, [](char C) { return isAlnum(C) || C == '_'; });
 }
 
-Refusal checkStatements(StringRef Code,
-                        function_ref<Refusal(StringRef)> Check) {
+Attempt<> checkStatements(StringRef Code,
+                          function_ref<Attempt<>(StringRef)> Check) {
   SmallVector<StringRef> Lines;
   SplitString(Code, Lines, "\n\r;");
   for (StringRef Line : Lines)
     if (!Line.trim().empty())
-      if (Refusal Unknown = Check(Line))
-        return Unknown;
-  return std::nullopt;
+      if (Attempt<> Done = Check(Line); !Done)
+        return Done;
+  return Success();
 }
 
 } // namespace offload

@@ -18,16 +18,16 @@ Declined unknownAssembly(StringRef Text);
 std::string withoutComments(StringRef Text, ArrayRef<StringRef> Marks);
 
 /// Applies \p Check to each statement that is not empty.
-Refusal checkStatements(StringRef Code,
-                        llvm::function_ref<Refusal(StringRef)> Check);
+Attempt<> checkStatements(StringRef Code,
+                          llvm::function_ref<Attempt<>(StringRef)> Check);
 
 /// Removes the first word from \p Text, with the space around it. \p More has
 /// the characters that a word may hold beside the usual ones.
 StringRef takeWord(StringRef &Text, StringRef More = "");
 
 /// \p Text may only have \p Punctuation, and words that pass \p IsKnown.
-Refusal checkOperands(StringRef Text, StringRef Punctuation,
-                      llvm::function_ref<bool(StringRef)> IsKnown);
+Attempt<> checkOperands(StringRef Text, StringRef Punctuation,
+                        llvm::function_ref<bool(StringRef)> IsKnown);
 
 /// Not "1b" or "1f", which refer to labels.
 bool isNumber(StringRef Word);

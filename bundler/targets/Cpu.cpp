@@ -11,7 +11,7 @@ using namespace llvm;
 namespace offload {
 
 /// In AT&T's syntax, an operand that is a bare word is a symbol.
-static Refusal checkX86(StringRef Line) {
+static Attempt<> checkX86(StringRef Line) {
   static const Regex Instruction(
       "^(mov(abs|[sz][bwl])?|lea|ad[cd]|s[bu]b|and|x?or|not|neg|inc|dec|"
       "i?mul|i?div|s[ah][lr]|ro[lr]|cmp|test|(cmp)?xchg|xadd|bswap|bs[fr]|"
@@ -25,7 +25,7 @@ static Refusal checkX86(StringRef Line) {
   StringRef Whole = Line.ltrim(), Head = takeWord(Line);
   if (is_contained({"lock", "rep"}, Head)) {
     if (Line.empty())
-      return std::nullopt;
+      return Success();
     Head = takeWord(Line);
   }
   if (!Instruction.match(Head))
@@ -52,13 +52,15 @@ public:
 
   Attempt<Strings> proveInert(StringRef Text,
                               const Triple &Name) const override {
-    if (Refusal Unknown =
+    if (Attempt<> Done =
             Name.isX86()
                 ? checkStatements(withoutComments(Text, {"#"}), checkX86)
-                : checkStatements(Text, [](StringRef Line) {
-                    return unknownAssembly(Line.ltrim());
-                  }))
-      return *Unknown;
+                : checkStatements(Text,
+                                  [](StringRef Line) {
+                                    return unknownAssembly(Line.ltrim());
+                                  });
+        !Done)
+      return Done.declined();
     return Strings();
   }
 };

@@ -43,13 +43,13 @@ public:
                            ArrayRef<std::string> Order);
 
 private:
-  Refusal add(Piece &Part);
+  Attempt<> add(Piece &Part);
   bool isShared(StringRef Name) const;
   void describe(const Placed &Each) const;
-  Refusal choose(StringRef Name, SmallVectorImpl<Placed> &Candidates);
+  Attempt<> choose(StringRef Name, SmallVectorImpl<Placed> &Candidates);
   void write(const Placed &Each, StringRef Text);
   void writeVariable(StringRef Name);
-  Refusal writeDeclarations();
+  Attempt<> writeDeclarations();
 
   std::vector<Piece> Pieces;
   MapVector<StringRef, SmallVector<Placed, 1>> Definitions, Declarations;
@@ -62,7 +62,7 @@ private:
 
 } // namespace
 
-Refusal PtxJoiner::add(Piece &Part) {
+Attempt<> PtxJoiner::add(Piece &Part) {
   if (Part.Code.Header != Pieces.front().Code.Header)
     return decline("its parts are for different versions of PTX");
   for (auto [Number, Name] : Part.Code.Files) {
@@ -73,7 +73,7 @@ Refusal PtxJoiner::add(Piece &Part) {
   for (const PtxSymbol &Each : Part.Code.Symbols)
     (Each.IsDefinition ? Definitions : Declarations)[Each.Name].push_back(
         {&Part, &Each});
-  return std::nullopt;
+  return Success();
 }
 
 bool PtxJoiner::isShared(StringRef Name) const {
@@ -122,7 +122,8 @@ static std::string meaningOf(const Placed &Each) {
   return Meaning;
 }
 
-Refusal PtxJoiner::choose(StringRef Name, SmallVectorImpl<Placed> &Candidates) {
+Attempt<> PtxJoiner::choose(StringRef Name,
+                            SmallVectorImpl<Placed> &Candidates) {
   // The one that other code may know by its name or its address keeps both.
   auto *Owner = find_if(Candidates, [&](Placed Each) {
     return is_contained(Each.From->Owned, Name);
@@ -148,7 +149,7 @@ Refusal PtxJoiner::choose(StringRef Name, SmallVectorImpl<Placed> &Candidates) {
     if (IsNew)
       Chosen.try_emplace(Each.name(), Each);
   }
-  return std::nullopt;
+  return Success();
 }
 
 /// \p Text is a part of the symbol's.
@@ -189,7 +190,7 @@ void PtxJoiner::writeVariable(StringRef Name) {
   Out += '\n';
 }
 
-Refusal PtxJoiner::writeDeclarations() {
+Attempt<> PtxJoiner::writeDeclarations() {
   for (const auto &[Name, All] : Declarations) {
     if (Definitions.contains(Name))
       continue;
@@ -208,7 +209,7 @@ Refusal PtxJoiner::writeDeclarations() {
       Out += ";\n";
     }
   }
-  return std::nullopt;
+  return Success();
 }
 
 Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts,
@@ -220,8 +221,8 @@ Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts,
     Pieces.push_back({std::move(*Code), Each.Owned});
   }
   for (Piece &Part : Pieces)
-    if (Refusal Why = add(Part))
-      return *Why;
+    if (Attempt<> Done = add(Part); !Done)
+      return Done.declined();
   for (const auto &[Name, All] : Definitions)
     if (All.size() > 1)
       for (const Placed &Each : All)
@@ -230,12 +231,12 @@ Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts,
   Names.insert_range(make_first_range(Definitions));
   for (StringRef Name : Names)
     if (auto *Found = Definitions.find(Name); Found != Definitions.end())
-      if (Refusal Why = choose(Name, Found->second))
-        return *Why;
+      if (Attempt<> Done = choose(Name, Found->second); !Done)
+        return Done.declined();
 
   Out = Pieces.front().Code.Header;
-  if (Refusal Why = writeDeclarations())
-    return *Why;
+  if (Attempt<> Done = writeDeclarations(); !Done)
+    return Done.declined();
   for (const auto &[Name, Each] : Chosen)
     writeVariable(Name);
   for (const auto &[Name, Each] : Chosen) {

@@ -14,12 +14,12 @@ namespace {
 class PtxChecker {
 public:
   explicit PtxChecker(Strings &Names) : Names(Names) {}
-  Refusal run(StringRef Text);
+  Attempt<> run(StringRef Text);
 
 private:
   bool isKnown(StringRef Word);
-  Refusal declare(StringRef Statement);
-  Refusal check(StringRef Statement);
+  Attempt<> declare(StringRef Statement);
+  Attempt<> check(StringRef Statement);
 
   Strings &Names;
   /// The registers that each open block declares.
@@ -44,7 +44,7 @@ bool PtxChecker::isKnown(StringRef Word) {
   return isPlainName(Name);
 }
 
-Refusal PtxChecker::declare(StringRef Statement) {
+Attempt<> PtxChecker::declare(StringRef Statement) {
   static const Regex Type(R"(^(\.(reg|pred|v[248]|(b|u|s|b?f)[0-9]+(x2)?))+$)");
   return checkOperands(Statement, ",<>", [&](StringRef Word) {
     if (Word.contains('.') || Word.contains(AssemblyOperand))
@@ -54,7 +54,7 @@ Refusal PtxChecker::declare(StringRef Statement) {
   });
 }
 
-Refusal PtxChecker::check(StringRef Statement) {
+Attempt<> PtxChecker::check(StringRef Statement) {
   static const Regex Instruction(
       "^(abs|activemask|addc?|and|applypriority|atom|bar|barrier|bfe|bfi|bfind|"
       "bmsk|bra|brev|brkpt|clusterlaunchcontrol|clz|cnot|copysign|cos|cp|"
@@ -81,7 +81,7 @@ Refusal PtxChecker::check(StringRef Statement) {
                        [&](StringRef Word) { return isKnown(Word); });
 }
 
-Refusal PtxChecker::run(StringRef Text) {
+Attempt<> PtxChecker::run(StringRef Text) {
   while (!(Text = Text.ltrim()).empty()) {
     StringRef AfterLabel = Text;
     if (Text.consume_front("{")) {
@@ -97,18 +97,19 @@ Refusal PtxChecker::run(StringRef Text) {
       size_t End = Text.find(';');
       if (End == StringRef::npos)
         return unknownAssembly(Text);
-      if (Refusal Unknown = check(Text.take_front(End)))
-        return Unknown;
+      if (Attempt<> Done = check(Text.take_front(End)); !Done)
+        return Done;
       Text = Text.drop_front(End);
     }
   }
-  return std::nullopt;
+  return Success();
 }
 
 Attempt<Strings> provePtxInert(StringRef Text) {
   Strings Names;
-  if (Refusal Unknown = PtxChecker(Names).run(withoutComments(Text, {"//"})))
-    return *Unknown;
+  if (Attempt<> Done = PtxChecker(Names).run(withoutComments(Text, {"//"}));
+      !Done)
+    return Done.declined();
   return Names;
 }
 

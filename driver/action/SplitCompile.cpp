@@ -1,5 +1,5 @@
 #include "driver/action/SplitCompile.h"
-#include "driver/action/CachingRunner.h"
+#include "driver/action/ActionCache.h"
 #include "driver/action/LocalRunner.h"
 #include "driver/cache/Settings.h"
 #include "driver/exec/Helpers.h"
@@ -36,16 +36,16 @@ class SplitCompile {
 public:
   SplitCompile(ArrayRef<std::string> Args, const SplitServices &Services)
       : Args(Args), Services(Services), Executor(Services.Remote.Job),
-        Cached(Services.Cache, "", &Local) {}
+        Cached(Services.Cache) {}
 
   Attempt<CompiledModule> run(function_ref<std::string()> Module);
 
 private:
-  Refusal plan(const Obstacles &Options);
+  Attempt<> plan(const DisabledShortcuts &Options);
   Progress advance(const Part &Recipe, bool Sends);
   void advanceAll(bool Sends);
   void sendAll();
-  Refusal findUnusable(bool MayLack) const;
+  Attempt<> findUnusable(bool MayLack) const;
   std::vector<size_t> unfinished() const;
   Attempt<BackendWarnings> mergeWarnings() const;
   Attempt<CompiledModule> join() const;
@@ -55,7 +55,7 @@ private:
   const SplitServices &Services;
   const Supervisor *Executor;
   LocalRunner Local;
-  CachingRunner Cached;
+  ActionCache Cached;
 
   std::string Bitcode;
   const TargetRules *Rules = nullptr;
@@ -68,7 +68,7 @@ private:
 
 } // namespace
 
-Refusal SplitCompile::plan(const Obstacles &Options) {
+Attempt<> SplitCompile::plan(const DisabledShortcuts &Options) {
   LLVMContext Context;
   Expected<LazyModule> Source = LazyModule::open(Bitcode, Context);
   if (!Source)
@@ -85,7 +85,7 @@ Refusal SplitCompile::plan(const Obstacles &Options) {
   States.resize(Split.Parts.size());
   if (!Options.CompressesDebugInfo)
     Checksums.apply(*Source->IR, Bitcode);
-  return std::nullopt;
+  return Success();
 }
 
 /// Runs in a helper process.
@@ -107,7 +107,7 @@ Progress SplitCompile::advance(const Part &Recipe, bool Sends) {
     return {};
   if (Sends)
     return {.Unsent = std::move(Work)};
-  return {std::move(Cached.runAndKeep(Work).front())};
+  return {std::move(Cached.runAndKeep(Local, Work).front())};
 }
 
 /// The largest come first, so that the cores finish together.
@@ -150,8 +150,7 @@ void SplitCompile::sendAll() {
       Actions.push_back(States[Number].Unsent.value_or(Action()));
       Actions.back().MayRunRemotely = true;
     }
-    return {
-        encode(CachingRunner(Services.Cache, "", &Remote).runAndKeep(Actions))};
+    return {encode(Cached.runAndKeep(Remote, Actions))};
   };
   std::vector<std::optional<std::string>> Replies;
   Executor->whileIdle([&] {
@@ -167,13 +166,13 @@ void SplitCompile::sendAll() {
 }
 
 /// Only the whole module's backend can give its messages as Clang does.
-Refusal SplitCompile::findUnusable(bool MayLack) const {
+Attempt<> SplitCompile::findUnusable(bool MayLack) const {
   for (const Progress &Each : States)
     if (Each.Result && !Each.Result->isClean())
       return decline("its backend has a message");
   if (!MayLack && !unfinished().empty())
     return decline("the backend failed on one of its parts");
-  return std::nullopt;
+  return Success();
 }
 
 /// The optimizer gives them function by function, in the module's order.
@@ -235,21 +234,21 @@ void SplitCompile::explain() const {
 }
 
 Attempt<CompiledModule> SplitCompile::run(function_ref<std::string()> Module) {
-  Obstacles Options = screenOptions(Args);
-  if (!Options.ToSplit.empty())
-    return decline(Options.ToSplit);
+  DisabledShortcuts Options = screenOptions(Args);
+  if (!Options.Split.empty())
+    return decline(Options.Split);
   Bitcode = bitcodeIn(Module());
-  if (Refusal Why = plan(Options))
-    return *Why;
+  if (Attempt<> Done = plan(Options); !Done)
+    return Done.declined();
   if (Services.Remote) {
     advanceAll(/*Sends=*/true);
-    if (!findUnusable(/*MayLack=*/true))
+    if (findUnusable(/*MayLack=*/true))
       sendAll();
   }
-  if (!findUnusable(/*MayLack=*/true))
+  if (findUnusable(/*MayLack=*/true))
     advanceAll(/*Sends=*/false);
-  if (Refusal Why = findUnusable(/*MayLack=*/false))
-    return *Why;
+  if (Attempt<> Done = findUnusable(/*MayLack=*/false); !Done)
+    return Done.declined();
   Attempt<CompiledModule> Made = join();
   if (Made)
     explain();

@@ -134,25 +134,6 @@ DependencyManifest::firstChange(StringRef Except) const {
   return std::nullopt;
 }
 
-Digest DependencyManifest::contentOf(StringRef Path) const {
-  auto At =
-      find_if(Entries, [&](const Entry &Each) { return Each.Path == Path; });
-  return At == Entries.end() ? Digest() : At->Content;
-}
-
-/// The inode stays as it was, since firstChange() compares aliases by that.
-void DependencyManifest::update(StringRef Path, const FileStamp &Stamp,
-                                const Digest &Content) {
-  for (Entry &Each : Entries) {
-    if (Each.Path != Path)
-      continue;
-    Each.Stamp = {Each.Stamp.Device, Each.Stamp.Inode, Stamp.Size,
-                  Stamp.Modified,    Stamp.Changed,    Each.Stamp.Type};
-    Each.TrustsStamp = false;
-    Each.Content = Content;
-  }
-}
-
 uint64_t DependencyManifest::bytesRead(StringRef Except) const {
   uint64_t Sum = 0;
   for (const Entry &Each : Entries)

@@ -43,12 +43,6 @@ public:
   /// The first entry that no longer holds, apart from those about \p Except.
   std::optional<Change> firstChange(StringRef Except = "") const;
 
-  /// Of the file's content, or empty if it was not read.
-  Digest contentOf(StringRef Path) const;
-  /// Has the entry of a file that was read stand for the same file with
-  /// \p Content. \p Stamp was taken before that was read.
-  void update(StringRef Path, const FileStamp &Stamp, const Digest &Content);
-
   /// The size of the files that were read, apart from \p Except.
   uint64_t bytesRead(StringRef Except = "") const;
   /// Whether both have entries, and that of \p First does not come later.

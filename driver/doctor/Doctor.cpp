@@ -255,8 +255,8 @@ void Doctor::listGpus() {
 
 void Doctor::checkCache() {
   outs() << "\nCache\n";
-  if (Refusal Refused = requireAuditedLlvm())
-    return printRow("unused", Refused->Why);
+  if (Attempt<> Done = requireAuditedLlvm(); !Done)
+    return printRow("unused", Done.declined().Why);
   bool IsOn = false;
   if (Error E = cacheIsOn().moveInto(IsOn))
     return report("setting", std::move(E));

@@ -117,8 +117,6 @@ void BackendWatch::finish() const {
   if (!HasOutput)
     Observer.giveUp("it writes its output in another way");
   StringRef Made(Code.data(), Code.size());
-  // As with .incbin.
-  Observer.Found.ReadsComments |= usedFiles();
   if (SaidMore || usedFiles())
     Observer.finish(Made, std::nullopt);
   Observer.finish(Made, Warnings);

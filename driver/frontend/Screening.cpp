@@ -15,19 +15,20 @@ using namespace clang;
 namespace offload {
 
 /// The first reason for each shortcut is the one that stays.
-static void add(Obstacles &Found, RulesOut Effect, const Twine &Reason) {
+static void add(DisabledShortcuts &Found, RulesOut Effect,
+                const Twine &Reason) {
   auto Note = [&](std::string &Kept, bool Applies) {
     if (Applies && Kept.empty())
       Kept = Reason.str();
   };
-  Note(Found.ToAll, Effect == RulesOut::Everything);
-  Note(Found.ToPreamble,
+  Note(Found.All, Effect == RulesOut::Everything);
+  Note(Found.Preamble,
        Effect == RulesOut::Preamble || Effect == RulesOut::Parsing);
-  Note(Found.ToSharing,
+  Note(Found.Sharing,
        Effect == RulesOut::Sharing || Effect == RulesOut::Parsing);
 }
 
-static void screenNames(ArrayRef<std::string> Args, Obstacles &Found) {
+static void screenNames(ArrayRef<std::string> Args, DisabledShortcuts &Found) {
   unsigned Missing = 0, Count = 0;
   SmallVector<const char *, 0> Argv = pointersTo(Args);
   for (const llvm::opt::Arg *Each : getDriverOptTable().ParseArgs(
@@ -41,7 +42,7 @@ static void screenNames(ArrayRef<std::string> Args, Obstacles &Found) {
 }
 
 /// What depends on an option's value, or on its absence.
-static void screenValues(CompilerInstance &Compiler, Obstacles &Found) {
+static void screenValues(CompilerInstance &Compiler, DisabledShortcuts &Found) {
   const FrontendOptions &Front = Compiler.getFrontendOpts();
   const CodeGenOptions &Code = Compiler.getCodeGenOpts();
   auto Rule = [&](bool Applies, RulesOut Effect, StringRef Reason) {
@@ -135,25 +136,25 @@ static StringRef obstacleToSplit(CompilerInstance &Compiler) {
   return "";
 }
 
-Obstacles screenOptions(ArrayRef<std::string> Args) {
+DisabledShortcuts screenOptions(ArrayRef<std::string> Args) {
   IgnoringDiagConsumer Silence;
   std::unique_ptr<CompilerInstance> Compiler =
       makeCompiler(Args, llvm::vfs::getRealFileSystem(), &Silence);
   if (!Compiler)
     return {"its options are wrong"};
-  Obstacles Found{.ToImageStub = obstacleToImageStub(*Compiler).str(),
-                  .ToSplit = obstacleToSplit(*Compiler).str(),
-                  .IsRelocatable =
-                      bool(Compiler->getLangOpts().GPURelocatableDeviceCode),
-                  .CompressesDebugInfo =
-                      Compiler->getCodeGenOpts().getCompressDebugSections() !=
-                      llvm::DebugCompressionType::None};
+  DisabledShortcuts Found{
+      .ImageStub = obstacleToImageStub(*Compiler).str(),
+      .Split = obstacleToSplit(*Compiler).str(),
+      .IsRelocatable = bool(Compiler->getLangOpts().GPURelocatableDeviceCode),
+      .CompressesDebugInfo =
+          Compiler->getCodeGenOpts().getCompressDebugSections() !=
+          llvm::DebugCompressionType::None};
   screenValues(*Compiler, Found);
   screenNames(Args, Found);
   // A part is compiled apart from its source, as another architecture is.
-  for (const std::string *Why : {&Found.ToSharing, &Found.ToAll})
+  for (const std::string *Why : {&Found.Sharing, &Found.All})
     if (!Why->empty())
-      Found.ToSplit = *Why;
+      Found.Split = *Why;
   return Found;
 }
 

@@ -12,12 +12,12 @@
 namespace offload {
 
 /// For each shortcut, why the options rule it out, or empty. (Screening.cpp)
-struct Obstacles {
-  std::string ToAll, ToPreamble, ToSharing, ToImageStub, ToSplit;
-  /// Not obstacles, but a split has to know.
+struct DisabledShortcuts {
+  std::string All, Preamble, Sharing, ImageStub, Split;
+  /// These disable nothing, but a split has to know.
   bool IsRelocatable = false, CompressesDebugInfo = false;
 };
-Obstacles screenOptions(ArrayRef<std::string> Args);
+DisabledShortcuts screenOptions(ArrayRef<std::string> Args);
 
 /// A header that the user's code includes, and that -include could read first.
 struct SlowHeader {
@@ -52,14 +52,12 @@ struct Findings {
   std::string Dependencies;
   /// The headers that are not the system's.
   Strings UserHeaders;
-  /// Whether anything but the lexer may have looked at a comment.
-  bool ReadsComments = false;
   HeaderTimes Times;
   HostInterface Interface;
 
   friend auto fieldsOf(Findings &F) {
     return std::tie(F.Files, F.UsesArchList, F.NamesFolder, F.Dependencies,
-                    F.UserHeaders, F.ReadsComments, F.Times, F.Interface);
+                    F.UserHeaders, F.Times, F.Interface);
   }
 };
 

@@ -12,13 +12,6 @@ std::string placeOf(const Preprocessor &PP, const Token &Word) {
   return (Place.getFilename() + (":" + Twine(Place.getLine()))).str();
 }
 
-/// Whether a warning option, without its -W, may turn on those of
-/// -Wdocumentation.
-static bool checksComments(StringRef Option) {
-  return !Option.starts_with("no-") &&
-         (Option.contains("documentation") || Option.contains("everything"));
-}
-
 namespace {
 
 class SourceWatch : public PPCallbacks {
@@ -41,21 +34,6 @@ public:
   void MacroDefined(const Token &Name, const MacroDirective *New) override {
     Found.UsesArchList |= New->getPrevious() &&
                           Name.getIdentifierInfo()->isStr("__CUDA_ARCH_LIST__");
-  }
-
-  void PragmaDiagnostic(SourceLocation, StringRef, diag::Severity Severity,
-                        StringRef Option) override {
-    Found.ReadsComments |=
-        Severity != diag::Severity::Ignored && checksComments(Option);
-  }
-
-  void EmbedDirective(SourceLocation, StringRef, bool, OptionalFileEntryRef,
-                      const LexEmbedParametersResult &) override {
-    Found.ReadsComments = true;
-  }
-  void HasEmbed(SourceLocation, StringRef, bool,
-                OptionalFileEntryRef) override {
-    Found.ReadsComments = true;
   }
 
 private:
@@ -85,8 +63,6 @@ private:
 
 void watchSource(Preprocessor &PP, Findings &Found) {
   PP.addPPCallbacks(std::make_unique<SourceWatch>(PP, Found));
-  Found.ReadsComments |= llvm::any_of(
-      PP.getDiagnostics().getDiagnosticOptions().Warnings, checksComments);
   // The first two compare files' times. The third prints addresses.
   for (auto [Space, Name] : {std::pair("GCC", "dependency"),
                              {"clang", "dependency"},

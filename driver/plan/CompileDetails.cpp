@@ -16,36 +16,38 @@ static constexpr StringLiteral AbsolutePathsFlag =
     "-fdiagnostics-absolute-paths";
 static constexpr StringLiteral ArchListFlag = "-D__CUDA_ARCH_LIST__=";
 
-/// Whether \p Arg, which follows \p Flag, makes no difference to \p Which.
-static bool isBesideThePoint(Stage Which, StringRef Flag, StringRef Arg) {
+/// Whether \p Arg, which follows \p Flag, can make a difference to \p Which.
+static bool affectsStage(Stage Which, StringRef Flag, StringRef Arg) {
   if (Flag == "-o" || Flag == "-dependency-file")
-    return true;
+    return false;
+  auto IsPartOf = [&](ArrayRef<StringRef> Options) {
+    return is_contained(Options, Flag) || is_contained(Options, Arg);
+  };
   switch (Which) {
   case Stage::FrontEnd:
-    return Arg.starts_with(ArchListFlag);
+    return !Arg.starts_with(ArchListFlag);
   case Stage::Backend:
-    return Arg.starts_with("-cuid=") ||
-           (Arg.starts_with(ArchListFlag) && Flag != "-mllvm") ||
-           is_contained({"-D", "-U", "-I", "-MT", "-include", "-isystem"},
-                        Flag) ||
-           is_contained({"-D", "-U", "-I", "-MT", "-include", "-isystem"}, Arg);
+    return !Arg.starts_with("-cuid=") &&
+           (!Arg.starts_with(ArchListFlag) || Flag == "-mllvm") &&
+           !IsPartOf({"-D", "-U", "-I", "-MT", "-include", "-isystem"});
   case Stage::Part:
-    return isBesideThePoint(Stage::Backend, Flag, Arg) ||
-           Arg.starts_with("-object-file-name=") ||
-           is_contained({"-main-file-name", "-dumpdir"}, Flag);
+    return affectsStage(Stage::Backend, Flag, Arg) &&
+           !Arg.starts_with("-object-file-name=") &&
+           !is_contained({"-main-file-name", "-dumpdir"}, Flag);
   case Stage::Preamble:
     // PausedCompile::adopt sets each of these.
-    return Arg.starts_with("-cuid=") || Arg.starts_with("-object-file-name=") ||
-           Arg.starts_with("-fembed-offload-object=") ||
-           is_contained({"-MT", "-main-file-name", "-dumpdir",
-                         "-fcuda-include-gpubinary",
-                         "-fopenmp-host-ir-file-path"},
-                        Flag);
+    return !Arg.starts_with("-cuid=") &&
+           !Arg.starts_with("-object-file-name=") &&
+           !Arg.starts_with("-fembed-offload-object=") &&
+           !is_contained({"-MT", "-main-file-name", "-dumpdir",
+                          "-fcuda-include-gpubinary",
+                          "-fopenmp-host-ir-file-path"},
+                         Flag);
   case Stage::SharedParse:
-    return (Arg.starts_with("-D__CUDA_ARCH_") && Arg.contains("SPECIFIC__=")) ||
-           any_of(std::array{"-target-cpu", "-target-feature",
-                             "-mlink-builtin-bitcode"},
-                  [&](StringRef Own) { return Flag == Own || Arg == Own; });
+    return !(Arg.starts_with("-D__CUDA_ARCH_") &&
+             Arg.contains("SPECIFIC__=")) &&
+           !IsPartOf(
+               {"-target-cpu", "-target-feature", "-mlink-builtin-bitcode"});
   }
   llvm_unreachable("unknown stage");
 }
@@ -57,7 +59,7 @@ static Strings argumentsFor(Stage Which, ArrayRef<std::string> Command,
     Command = Command.drop_back();
   Strings Args;
   for (auto [Flag, Arg] : zip(Command, Command.drop_front()))
-    if (!isBesideThePoint(Which, Flag, Arg))
+    if (affectsStage(Which, Flag, Arg))
       Args.push_back(portable(Workspace, Arg));
     // Without one, names are made in another way.
     else if (Which == Stage::Preamble && Arg.starts_with("-cuid=") &&

@@ -106,7 +106,7 @@ bool SourcePlanner::maySplit(const ClangCommand &Pass) const {
   const std::string *Output = Pass.valueOf("-o");
   if ((Kind != object::OFK_Cuda && Kind != object::OFK_HIP) ||
       P.Line.KeepsWhole || P.Line.Args.hasArg(opt::OPT_save_temps_EQ) ||
-      Pass.WritesBitcode || !Output || requireAuditedLlvm())
+      Pass.WritesBitcode || !Output || !requireAuditedLlvm())
     return false;
   return any_of(Passes, [&](const ClangCommand &Next) {
     return is_contained(Next.Work.Inputs, *Output) &&

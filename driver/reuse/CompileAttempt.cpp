@@ -127,7 +127,7 @@ CompileAttempt::restoreBackend(function_ref<std::string()> Module,
   BackendKey = Work.key();
   // There is no local runner: the compiler that has called simply goes on.
   RemoteRunner Remote(Job.remote(), nullptr);
-  CachingRunner Cached(Job.results(), "", &Remote);
+  ActionCache Cached(Job.results());
   ActionResults Results;
   if (std::optional<ActionResult> Kept = Cached.find(BackendKey)) {
     Results.push_back(std::move(*Kept));
@@ -135,7 +135,7 @@ CompileAttempt::restoreBackend(function_ref<std::string()> Module,
     Cached.keep(BackendKey, *Joined);
     Results.push_back(std::move(*Joined));
   } else {
-    Results = Cached.runAndKeep(Work);
+    Results = Cached.runAndKeep(Remote, Work);
   }
   std::optional<BackendWarnings> Warnings =
       Results.empty() ? std::nullopt
@@ -208,7 +208,7 @@ void CompileAttempt::finish(StringRef Code,
                    StringRef(printedSoFar().second).contains(PlaceholderName)))
     giveUp("the output names the preamble");
   if (Warnings && !BackendKey.empty())
-    CachingRunner(Job.results(), "", nullptr)
+    ActionCache(Job.results())
         .keep(BackendKey,
               {{}, {Blob::parse(Code), Blob::parse(encode(*Warnings))}});
   awaitImage();

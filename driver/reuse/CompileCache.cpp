@@ -1,7 +1,6 @@
 #include "driver/reuse/CompileCache.h"
 #include "driver/cache/RemoteStore.h"
 #include "driver/graph/TemporaryPaths.h"
-#include "driver/reuse/HeaderCopies.h"
 
 using namespace llvm;
 
@@ -16,15 +15,14 @@ struct State {
   std::optional<std::string> ArchList;
   /// From Checkout::folders().
   Strings Folders;
-  bool NamesFolder = false, ReadsComments = false;
+  bool NamesFolder = false;
 
   bool suits(const CompileDetails &Details) const {
     return !ArchList || *ArchList == Details.ArchList;
   }
   // NOLINTNEXTLINE(llvm-prefer-static-over-anonymous-namespace)
   friend auto fieldsOf(State &S) {
-    return std::tie(S.Files, S.ArchList, S.Folders, S.NamesFolder,
-                    S.ReadsComments);
+    return std::tie(S.Files, S.ArchList, S.Folders, S.NamesFolder);
   }
 };
 
@@ -47,7 +45,7 @@ struct LastCompile {
 
 CompileCache::CompileCache(const Run &Job, const CompileDetails &Details)
     : Job(Job), Details(Details), Place(Details),
-      Results(Job.results(), Job.workspace(), nullptr) {
+      Results(Job.results(), Job.workspace()) {
   const offload::Job &Work = Job.Work;
   Key = keyOf("compile", Details.KeyArguments,
               to_vector(map_range(Work.Inputs, digestOfFile)));
@@ -126,38 +124,6 @@ bool CompileCache::restore() const {
   return false;
 }
 
-Strings CompileCache::restoreAfterComments(ArrayRef<std::string> Args) const {
-  const Store &Cache = *Job.results();
-  StateKeys Own = localStates(Cache, Key);
-  std::optional<State> Kept =
-      Own.empty() ? std::nullopt : Cache.get<State>(Own.front());
-  if (!Kept || Kept->ReadsComments || !Kept->suits(Details) ||
-      Kept->Folders != Place.folders())
-    return {};
-  // A real edit is found first, so that the host pass need not wait to learn of
-  // one.
-  auto WithEdits = [&](StringRef Messages) -> std::optional<Findings> {
-    Findings Now{Kept->Files, Kept->ArchList.has_value(), Kept->NamesFolder};
-    if (acceptEdits(Cache, Now, [&](const HeaderEdit &Edit) {
-          return changesOnlyComments(Edit, Args, Messages);
-        }))
-      return Now;
-    return std::nullopt;
-  };
-  std::optional<Findings> Now = WithEdits("");
-  if (!Now || Now->UserHeaders.empty() ||
-      (!Job.Work.LateInputs.empty() && !Job.Executor.awaitLateInputs()))
-    return {};
-  std::optional<ActionResult> Result = Results.find(resultKey(Own.front()));
-  if (Result)
-    Now = WithEdits(Result->Out + Result->Err);
-  if (!Result || !Now || Now->UserHeaders.empty() ||
-      !deliver(Job.Work, *Result))
-    return {};
-  keep(*Now);
-  return Now->UserHeaders;
-}
-
 void CompileCache::keepResult(const Digest &StateKey) const {
   ActionResult Result;
   std::tie(Result.Out, Result.Err) = printedSoFar();
@@ -176,7 +142,7 @@ void CompileCache::keep(const Findings &Found) const {
   const Store &Cache = *Job.results();
   State Now{Found.Files,
             Found.UsesArchList ? std::optional(Details.ArchList) : std::nullopt,
-            Place.folders(), Found.NamesFolder, Found.ReadsComments};
+            Place.folders(), Found.NamesFolder};
   Digest StateKey =
       keyOf("state", Key, Now.Files.digest(), Now.ArchList, Now.Folders);
   Cache.put(StateKey, Now);
@@ -187,8 +153,6 @@ void CompileCache::keep(const Findings &Found) const {
       (!Job.Work.LateInputs.empty() && !Job.Executor.awaitLateInputs()))
     return;
   keepResult(StateKey);
-  if (!Found.ReadsComments && !Details.RecordsCurrentFolder)
-    keepHeaders(Cache, Found);
   Cache.put(Key, withNewest(StateKey, localStates(Cache, Key)));
 
   // An inode means nothing on another machine.

@@ -6,7 +6,7 @@
 #ifndef OFFLOAD_DRIVER_REUSE_COMPILECACHE_H
 #define OFFLOAD_DRIVER_REUSE_COMPILECACHE_H
 
-#include "driver/action/CachingRunner.h"
+#include "driver/action/ActionCache.h"
 #include "driver/frontend/Shortcuts.h"
 #include "driver/reuse/Checkout.h"
 #include "driver/reuse/Reuse.h"
@@ -19,9 +19,6 @@ public:
 
   /// Writes and prints what the compile would, if that is known.
   bool restore() const;
-  /// The same, if only comments in headers have changed since it last ran.
-  /// Returns those headers. \p Args follow -cc1.
-  Strings restoreAfterComments(ArrayRef<std::string> Args) const;
   /// Keeps its outputs, and what it has printed.
   void keep(const Findings &Found) const;
 
@@ -46,7 +43,7 @@ private:
   const Run &Job;
   const CompileDetails &Details;
   Checkout Place;
-  CachingRunner Results;
+  ActionCache Results;
   Digest Key, LastKey;
 };
 

@@ -5,7 +5,6 @@
 #include "driver/reuse/CompileAttempt.h"
 #include "driver/reuse/preamble/Choice.h"
 #include "driver/reuse/preamble/RemoteObserver.h"
-#include "support/files/Text.h"
 
 using namespace llvm;
 
@@ -126,7 +125,7 @@ int CompileJob::run() {
       leaveLike(*Outcome);
     Why = Outcome.declined().Why;
   }
-  return Job.plainly(Why);
+  return Job.runWithoutShortcuts(Why);
 }
 
 int runCompile(const Run &Job) {
@@ -139,29 +138,23 @@ int runCompile(const Run &Job) {
     return 0;
   }
   Strings Args = frontendArguments(Job.Work);
-  if (Strings Edited = Cache ? Cache->restoreAfterComments(Args) : Strings();
-      !Edited.empty()) {
-    Job.reused("front end", "only comments changed, in " + listSome(Edited));
-    Job.reused("backend");
-    return 0;
-  }
-  Obstacles RuledOut = screenOptions(Args);
-  if (!RuledOut.ToAll.empty()) {
+  DisabledShortcuts RuledOut = screenOptions(Args);
+  if (!RuledOut.All.empty()) {
     Job.Executor.log(Loss{"",
-                          "No shortcut applies, because " + RuledOut.ToAll +
+                          "No shortcut applies, because " + RuledOut.All +
                               ". Do without that.",
                           std::nullopt, /*IsPaidOnce=*/true});
-    return Job.plainly(RuledOut.ToAll);
+    return Job.runWithoutShortcuts(RuledOut.All);
   }
 
   CompileCache::Miss Miss =
       Cache ? Cache->explainMiss() : CompileCache::Miss{Job.Policy.NoCache};
-  ParseExchange Exchange(Job, RuledOut.ToSharing);
+  ParseExchange Exchange(Job, RuledOut.Sharing);
   std::optional<ImageStub> Stub;
-  if (RuledOut.ToImageStub.empty())
+  if (RuledOut.ImageStub.empty())
     Stub = ImageStub::create(Job);
   else if (!Job.Work.LateInputs.empty())
-    Job.Executor.note("image stub: none: " + RuledOut.ToImageStub);
+    Job.Executor.note("image stub: none: " + RuledOut.ImageStub);
   if (Stub)
     Args = frontendArguments(Stub->applyTo(Job.Work));
   // What rules out another architecture's backend rules out another machine's.
@@ -171,9 +164,9 @@ int runCompile(const Run &Job) {
                          Cache ? &*Cache : nullptr,
                          std::move(Miss),
                          Exchange,
-                         RuledOut.ToSharing.empty(),
+                         RuledOut.Sharing.empty(),
                          std::move(Stub)};
-  return CompileJob(Context, RuledOut.ToPreamble).run();
+  return CompileJob(Context, RuledOut.Preamble).run();
 }
 
 } // namespace offload

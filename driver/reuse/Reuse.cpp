@@ -11,7 +11,7 @@ using namespace llvm;
 namespace offload {
 
 /// What rules out every shortcut for a compile or a tool.
-static Refusal screenJob(const Job &Work) {
+static Attempt<> screenJob(const Job &Work) {
   if (Work.Arch.empty())
     return decline("it does not offload");
   if (std::holds_alternative<CompileDetails>(Work.Details) &&
@@ -24,7 +24,7 @@ static Refusal screenJob(const Job &Work) {
        concat<const std::string>(Work.Inputs, Work.Outputs))
     if (!isOrdinaryFile(Path))
       return decline("'" + Path + "' is not an ordinary file");
-  return std::nullopt;
+  return Success();
 }
 
 int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
@@ -34,18 +34,18 @@ int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
   if (std::optional<int> Status = linkParts(Job))
     return *Status;
   if (std::holds_alternative<std::monostate>(Work.Details))
-    return Job.plainly("this kind of job is not kept");
-  if (Refusal Refused = screenJob(Work))
-    return Job.plainly(Refused->Why);
+    return Job.runWithoutShortcuts("this kind of job is not kept");
+  if (Attempt<> Done = screenJob(Work); !Done)
+    return Job.runWithoutShortcuts(Done.declined().Why);
   bool IsTool = std::holds_alternative<ToolDetails>(Work.Details);
   if (!Job.results() &&
       (IsTool || (!UsesPreambles && !SharesParses && !Cluster)))
-    return Job.plainly(NoCache);
+    return Job.runWithoutShortcuts(NoCache);
   auto WithShortcuts = [&] { return IsTool ? runTool(Job) : runCompile(Job); };
   return Checks ? runBothWays(Job, WithShortcuts) : WithShortcuts();
 }
 
-int Run::plainly(const Twine &Why) const {
+int Run::runWithoutShortcuts(const Twine &Why) const {
   Executor.note(kindName(Work.Kind) + ": ran: " + Why);
   return execute();
 }

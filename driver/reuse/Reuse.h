@@ -41,7 +41,7 @@ public:
 
   /// Runs it with no shortcut. The second also says why.
   int execute() const;
-  int plainly(const Twine &Why) const;
+  int runWithoutShortcuts(const Twine &Why) const;
   /// For --offload-explain and the statistics.
   void reused(StringRef Stage, const Twine &How = "") const;
   void ran(StringRef Stage, const Twine &Why) const;

@@ -2,7 +2,7 @@
 // watched, so a result is kept only if the planner understands the command in
 // full, and its inputs are proved to lead to no other file.
 
-#include "driver/action/CachingRunner.h"
+#include "driver/action/ActionCache.h"
 #include "driver/action/LocalRunner.h"
 #include "driver/cache/DependencyManifest.h"
 #include "driver/graph/TemporaryPaths.h"
@@ -40,14 +40,14 @@ public:
   void runAfresh() { conclude(Remote.run(Work)); }
 
 private:
-  Refusal makeKey();
-  Refusal addFile(const Argument &File);
-  Refusal addProgram(StringRef Name);
-  Refusal addSources();
+  Attempt<> makeKey();
+  Attempt<> addFile(const Argument &File);
+  Attempt<> addProgram(StringRef Name);
+  Attempt<> addSources();
   void add(StringRef Path, const Digest &Content) {
     Work.Inputs.push_back({portable(Job.workspace(), Path), Content});
   }
-  Refusal proveKeyComplete() const;
+  Attempt<> proveKeyComplete() const;
   std::string whatChanged(const std::optional<LastRun> &Last) const;
   /// Ends the process if the tool has failed.
   void conclude(ActionResults Results);
@@ -80,7 +80,7 @@ ToolJob::ToolJob(const Run &Job)
 }
 
 /// A file that is missing belongs to a target that was not selected.
-Refusal ToolJob::addFile(const Argument &File) {
+Attempt<> ToolJob::addFile(const Argument &File) {
   const std::string &Path = File.Text;
   if (!sys::fs::exists(Path)) {
     add(Path, {});
@@ -106,10 +106,10 @@ Refusal ToolJob::addFile(const Argument &File) {
     add(Path, digestOfFile(Path));
     Code.push_back(Path);
   }
-  return std::nullopt;
+  return Success();
 }
 
-Refusal ToolJob::addProgram(StringRef Name) {
+Attempt<> ToolJob::addProgram(StringRef Name) {
   Attempt<Digest> Program = Name == ownPath()
                                 ? Attempt<Digest>(ownIdentity())
                                 : toolIdentity(Job.results(), Name);
@@ -120,11 +120,11 @@ Refusal ToolJob::addProgram(StringRef Name) {
       !sys::fs::equivalent(Name, llvmTool("lld")))
     return decline("'" + Name + "' may use another LLVM");
   add(Name, *Program);
-  return std::nullopt;
+  return Success();
 }
 
 /// What an assembler depends on, besides its input.
-Refusal ToolJob::addSources() {
+Attempt<> ToolJob::addSources() {
   const TargetRules &Rules = *Job.Work.Target.rules();
   for (const std::string &Assembly : Job.Work.Inputs) {
     FileBytes Memory;
@@ -137,44 +137,45 @@ Refusal ToolJob::addSources() {
       add(Path, digestOfFields(Stamp.Size, Stamp.Modified));
     }
   }
-  return std::nullopt;
+  return Success();
 }
 
-Refusal ToolJob::makeKey() {
+Attempt<> ToolJob::makeKey() {
   if (StringRef Name = variableThatWritesFile(); !Name.empty())
     return decline(Name + " is set");
   if (const std::string &Why =
           std::get_if<ToolDetails>(&Job.Work.Details)->WhyUncacheable;
       !Why.empty())
     return decline(Why);
-  if (Refusal Refused = addProgram(Job.Work.Args.front().Text))
-    return Refused;
+  if (Attempt<> Done = addProgram(Job.Work.Args.front().Text); !Done)
+    return Done;
   for (const Argument &Each : Job.Work.Args) {
     for (const std::string &Path : Each.Conditions)
       add(Path, digestOfFields(sys::fs::exists(Path)));
     if (Each.Is == Argument::Input)
-      if (Refusal Refused = addFile(Each))
-        return Refused;
+      if (Attempt<> Done = addFile(Each); !Done)
+        return Done;
   }
   for (const std::string &Word : Job.Work.command())
     Work.Arguments.push_back(portable(Job.workspace(), Word));
-  return Job.Work.Kind == JobKind::Assemble ? addSources() : std::nullopt;
+  return Job.Work.Kind == JobKind::Assemble ? addSources() : Success();
 }
 
 /// This loads the inputs, so it is left until the cache has missed. A key that
 /// is found has passed it.
-Refusal ToolJob::proveKeyComplete() const {
+Attempt<> ToolJob::proveKeyComplete() const {
   if (Job.Work.Kind != JobKind::DeviceLink)
-    return std::nullopt;
+    return Success();
   for (const std::string &Path : Code) {
     FileBytes Memory;
     Expected<StringRef> Bytes = Memory.read(Path);
-    if (Refusal Refused =
-            Bytes ? proveSelfContained(*Bytes) : decline(Bytes.takeError()))
+    if (Attempt<> Done =
+            Bytes ? proveSelfContained(*Bytes) : decline(Bytes.takeError());
+        !Done)
       return decline("it may read other files: '" + sys::path::filename(Path) +
-                     "' has " + Refused->Why);
+                     "' has " + Done.declined().Why);
   }
-  return std::nullopt;
+  return Success();
 }
 
 std::string ToolJob::whatChanged(const std::optional<LastRun> &Last) const {
@@ -201,21 +202,21 @@ void ToolJob::conclude(ActionResults Results) {
 }
 
 int ToolJob::runCached() {
-  if (Refusal Refused = makeKey())
-    return Job.plainly(Refused->Why);
+  if (Attempt<> Done = makeKey(); !Done)
+    return Job.runWithoutShortcuts(Done.declined().Why);
   StringRef Stage = kindName(Job.Work.Kind);
-  CachingRunner Cached(Job.results(), Job.workspace(), &Remote);
+  ActionCache Cached(Job.results(), Job.workspace());
   if (std::optional<ActionResult> Kept = Cached.find(Work.key());
       Kept && deliver(Job.Work, *Kept)) {
     Job.reused(Stage);
     return 0;
   }
-  if (Refusal Refused = proveKeyComplete())
-    return Job.plainly(Refused->Why);
+  if (Attempt<> Done = proveKeyComplete(); !Done)
+    return Job.runWithoutShortcuts(Done.declined().Why);
 
   Digest LastKey = localKeyOf("last", Job.Work.Unit, Job.Work.Arch, Stage);
   Job.ran(Stage, whatChanged(Job.results()->get<LastRun>(LastKey)));
-  conclude(Cached.runAndKeep(Work));
+  conclude(Cached.runAndKeep(Remote, Work));
   Job.results()->put(LastKey, LastRun{Work.Arguments, Work.Inputs});
   return 0;
 }

@@ -9,7 +9,7 @@ namespace offload {
 std::optional<ActionResult> findByRecipe(const Store &Cache,
                                          const Digest &Recipe) {
   std::optional<Digest> Key = Cache.getShared<Digest>(Recipe);
-  return Key ? CachingRunner(&Cache, "", nullptr).find(*Key) : std::nullopt;
+  return Key ? ActionCache(&Cache).find(*Key) : std::nullopt;
 }
 
 bool isUsable(const ActionResult &Result) {

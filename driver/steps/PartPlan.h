@@ -4,7 +4,7 @@
 #ifndef OFFLOAD_DRIVER_STEPS_PARTPLAN_H
 #define OFFLOAD_DRIVER_STEPS_PARTPLAN_H
 
-#include "driver/action/CachingRunner.h"
+#include "driver/action/ActionCache.h"
 #include "wrapper/partition/Part.h"
 
 namespace offload {

@@ -25,7 +25,7 @@ public:
             RemoteExecutor Cluster)
       : Plan(Plan), Services(Services),
         Cache(Plan.SettingsKey.empty() ? nullptr : Services.Cache),
-        Remote(Cluster, &Local), Cached(Cache, "", &Remote) {}
+        Remote(Cluster, &Local), Cached(Cache) {}
 
   /// Takes the part from the cache, or sets it aside for build().
   Error prepare(const PendingPart &Wanted);
@@ -43,7 +43,7 @@ private:
   const Store *Cache;
   LocalRunner Local;
   RemoteRunner Remote;
-  CachingRunner Cached;
+  ActionCache Cached;
   /// Of the parts that are set aside.
   std::vector<const PendingPart *> Waiting;
   std::vector<Action> Actions;
@@ -84,8 +84,8 @@ Error PartMaker::prepare(const PendingPart &Wanted) {
 
 Error PartMaker::build() {
   // A check keeps nothing before it has compared.
-  ActionResults Results =
-      Services.Checks ? Remote.run(Actions) : Cached.runAndKeep(Actions);
+  ActionResults Results = Services.Checks ? Remote.run(Actions)
+                                          : Cached.runAndKeep(Remote, Actions);
   for (auto [Result, Wanted, Work] : zip_first(Results, Waiting, Actions))
     if (Error E = finish(*Wanted, Work.key(), Result))
       return E;

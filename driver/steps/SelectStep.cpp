@@ -122,7 +122,7 @@ static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
                              const LinkManifest &Manifest) {
   std::string Scratch = Args.last("scratch");
   PatchedInputs Copies(Link.Line, Link.Inputs.FatObjects, Scratch);
-  for (StringRef Text : Args.all("stand-in")) {
+  for (StringRef Text : Args.all("patched-input")) {
     size_t File = 0;
     if (!to_integer(Text, File, 10) || File >= Link.Line.Files.size())
       return createStringError("the link has no input number " + Text);

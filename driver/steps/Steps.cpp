@@ -30,7 +30,8 @@ static constexpr Step Steps[] = {
     {"concatenate", "!output input", concatenateStep},
     {"merge-dependencies", "!output !input phony", mergeDependenciesStep},
     {"select",
-     "!scratch !manifest source target arch host-list stand-in drop-unused "
+     "!scratch !manifest source target arch host-list patched-input "
+     "drop-unused "
      "writable-table dry-run warn runtime-list device-runtime assembler",
      selectStep},
     {"stub-names", "!output", stubNamesStep},

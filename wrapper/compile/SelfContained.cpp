@@ -15,7 +15,7 @@ namespace offload {
 
 static constexpr StringLiteral NeedsLibraries = "a list of libraries";
 
-static Refusal checkModule(const Module &M) {
+static Attempt<> checkModule(const Module &M) {
   if (!M.getModuleInlineAsm().empty())
     return decline("assembly outside any function");
   if (const NamedMDNode *List = M.getNamedMetadata("llvm.dependent-libraries");
@@ -32,35 +32,36 @@ static Refusal checkModule(const Module &M) {
           return Words.declined();
     }
   }
-  return std::nullopt;
+  return Success();
 }
 
-static Refusal checkBitcode(StringRef Bytes) {
+static Attempt<> checkBitcode(StringRef Bytes) {
   auto Modules = getBitcodeModuleList({Bytes, ""});
   if (!Modules)
     return decline(Modules.takeError());
   for (BitcodeModule &Each : *Modules) {
     LLVMContext Context;
     Expected<std::unique_ptr<Module>> M = Each.parseModule(Context);
-    if (Refusal Why = M ? checkModule(**M) : decline(M.takeError()))
-      return Why;
+    if (Attempt<> Done = M ? checkModule(**M) : decline(M.takeError()); !Done)
+      return Done;
   }
-  return std::nullopt;
+  return Success();
 }
 
-static Refusal checkArchive(StringRef Bytes) {
+static Attempt<> checkArchive(StringRef Bytes) {
   FileBytes Memory;
   Expected<std::vector<ArchiveMember>> Members = readArchive("", Bytes, Memory);
   if (!Members)
     return decline(Members.takeError());
   for (const ArchiveMember &Each : *Members)
-    if (Refusal Why = Each.Path.empty() ? proveSelfContained(Each.Bytes)
-                                        : decline("members in other files"))
-      return Why;
-  return std::nullopt;
+    if (Attempt<> Done = Each.Path.empty() ? proveSelfContained(Each.Bytes)
+                                           : decline("members in other files");
+        !Done)
+      return Done;
+  return Success();
 }
 
-Refusal proveSelfContained(StringRef Bytes) {
+Attempt<> proveSelfContained(StringRef Bytes) {
   if (isArchive(Bytes))
     return checkArchive(Bytes);
   if (isBitcode(Bytes))
@@ -71,7 +72,7 @@ Refusal proveSelfContained(StringRef Bytes) {
   for (const ElfFile::Section &Each : Object->sections())
     if (Each.sh_type == ELF::SHT_LLVM_DEPENDENT_LIBRARIES && Each.sh_size)
       return decline(NeedsLibraries);
-  return std::nullopt;
+  return Success();
 }
 
 } // namespace offload

@@ -9,7 +9,7 @@
 namespace offload {
 
 /// A refusal names what \p Bytes have that stands in the way.
-Refusal proveSelfContained(StringRef Bytes);
+Attempt<> proveSelfContained(StringRef Bytes);
 
 } // namespace offload
 

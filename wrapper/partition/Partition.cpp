@@ -27,7 +27,7 @@ public:
 private:
   using Group = std::vector<DefinitionID>;
 
-  Refusal countUses();
+  Attempt<> countUses();
   void join(DefinitionID A, DefinitionID B, function_ref<std::string()> Why);
   void joinIndirect(DefinitionID Anchor, DefinitionID Cause, StringRef Why);
   void joinUsers(DefinitionID Anchor);
@@ -59,7 +59,7 @@ private:
 
 } // namespace
 
-Refusal Partitioner::countUses() {
+Attempt<> Partitioner::countUses() {
   std::vector<DefinitionID> Live = Anchors;
   Graph.walk(Anchors, [&](DefinitionID To, Way How) {
     if (isCopy(How))
@@ -74,7 +74,7 @@ Refusal Partitioner::countUses() {
     for (DefinitionID Other : Each.Mentions)
       IsMentioned[Other] = true;
   }
-  return std::nullopt;
+  return Success();
 }
 
 void Partitioner::join(DefinitionID A, DefinitionID B,
@@ -257,8 +257,8 @@ void Partitioner::explain(const std::map<DefinitionID, Group> &Groups,
 }
 
 Attempt<Partition> Partitioner::run() {
-  if (Refusal Why = countUses())
-    return *Why;
+  if (Attempt<> Done = countUses(); !Done)
+    return Done.declined();
   for (DefinitionID Anchor : Anchors)
     joinUsers(Anchor);
   joinUnits();

@@ -24,10 +24,10 @@ public:
   Attempt<std::vector<Definition>> run(const StringSet<> &Kept);
 
 private:
-  Refusal findPrevailing();
+  Attempt<> findPrevailing();
   void define(uint32_t File, const StringSet<> &Kept);
-  Refusal connect(Definition &From) const;
-  Refusal checkAssembly() const;
+  Attempt<> connect(Definition &From) const;
+  Attempt<> checkAssembly() const;
 
   ArrayRef<Summary> Files;
   DenseMap<StringRef, Resolution> Names;
@@ -37,7 +37,7 @@ private:
 
 } // namespace
 
-Refusal Resolver::findPrevailing() {
+Attempt<> Resolver::findPrevailing() {
   for (const Summary &File : Files) {
     for (const Global &Each : File.Globals) {
       if (Each.Traits & Local)
@@ -55,7 +55,7 @@ Refusal Resolver::findPrevailing() {
       Name.Prevailing = &Each;
     }
   }
-  return std::nullopt;
+  return Success();
 }
 
 void Resolver::define(uint32_t File, const StringSet<> &Kept) {
@@ -78,7 +78,7 @@ void Resolver::define(uint32_t File, const StringSet<> &Kept) {
   }
 }
 
-Refusal Resolver::connect(Definition &From) const {
+Attempt<> Resolver::connect(Definition &From) const {
   ArrayRef<Global> Globals = Files[From.File].Globals;
   const Global &Own = Globals[From.Index];
   for (bool IsCall : {true, false}) {
@@ -100,12 +100,12 @@ Refusal Resolver::connect(Definition &From) const {
   if (From.is(PerLaunch) && From.HasForeignUser)
     return decline("compiled code uses the shared variable " +
                    quotedName(From.Name));
-  return std::nullopt;
+  return Success();
 }
 
 /// Text that names a symbol uses it behind the optimizer's back. Once the files
 /// are one module, it can name another file's locals too.
-Refusal Resolver::checkAssembly() const {
+Attempt<> Resolver::checkAssembly() const {
   DenseSet<StringRef> Words;
   for (const Summary &File : Files)
     Words.insert_range(File.AssemblyWords);
@@ -113,20 +113,20 @@ Refusal Resolver::checkAssembly() const {
     for (const Global &Each : File.Globals)
       if (Words.contains(Each.Name))
         return decline("inline assembly names " + quotedName(Each.Name));
-  return std::nullopt;
+  return Success();
 }
 
 Attempt<std::vector<Definition>> Resolver::run(const StringSet<> &Kept) {
-  if (Refusal Why = checkAssembly())
-    return *Why;
-  if (Refusal Why = findPrevailing())
-    return *Why;
+  if (Attempt<> Done = checkAssembly(); !Done)
+    return Done.declined();
+  if (Attempt<> Done = findPrevailing(); !Done)
+    return Done.declined();
   for (uint32_t File = 0; File < Files.size(); ++File)
     if (Files[File].IsBitcode)
       define(File, Kept);
   for (Definition &Each : Program)
-    if (Refusal Why = connect(Each))
-      return *Why;
+    if (Attempt<> Done = connect(Each); !Done)
+      return Done.declined();
   return std::move(Program);
 }
 

@@ -57,8 +57,8 @@ static bool isPooled(const Global &Each) {
 }
 
 /// Makes its traits say what the compile keeps, and not what a link would.
-static Refusal adapt(Global &Each, const TargetTraits &Target,
-                     bool IsRelocatable) {
+static Attempt<> adapt(Global &Each, const TargetTraits &Target,
+                       bool IsRelocatable) {
   if (has(Each, Defined | Code | Interposable) && IsRelocatable)
     return decline("a link may replace " + quotedName(Each.Name));
   if (has(Each, Alias) && !Target.KeepsOnlyKernels)
@@ -72,7 +72,7 @@ static Refusal adapt(Global &Each, const TargetTraits &Target,
     Each.Traits |= Hidden;
   if (isPooled(Each))
     Each.Traits |= Literal;
-  return std::nullopt;
+  return Success();
 }
 
 /// A kernel may get to a function through another source, and must then find
@@ -122,8 +122,8 @@ static void bucketLightKernels(std::vector<Definition> &Program,
 
 /// Gives each part the effort of its kernels, and checks that the split pays.
 /// Each part optimizes its own copies of the functions that it calls.
-static Refusal weigh(Partition &Split, const Summary &Unit,
-                     ArrayRef<uint64_t> Efforts) {
+static Attempt<> weigh(Partition &Split, const Summary &Unit,
+                       ArrayRef<uint64_t> Efforts) {
   uint64_t Repeated = 0, Sum = 0, Largest = 0;
   DenseSet<uint32_t> Seen;
   for (Part &Each : Split.Parts) {
@@ -142,7 +142,7 @@ static Refusal weigh(Partition &Split, const Summary &Unit,
                                          : Split.Reasons.front());
   if (Repeated > Sum)
     return decline("its parts would repeat too much of each other's code");
-  return std::nullopt;
+  return Success();
 }
 
 /// One part holds the debug information of the source as a whole. That changes
@@ -163,8 +163,8 @@ Attempt<Partition> partitionUnit(const LazyModule &Source, Summary Unit,
   if (!Unit.Obstacle.empty())
     return decline("it has " + Unit.Obstacle);
   for (Global &Each : Unit.Globals)
-    if (Refusal Why = adapt(Each, Target, IsRelocatable))
-      return *Why;
+    if (Attempt<> Done = adapt(Each, Target, IsRelocatable); !Done)
+      return Done.declined();
   // No kernels are joined for it, and a reference that is left undefined only
   // counts once the optimizer has kept it.
   Unit.HasDebugInfo = Target.LinksOnlyOurInputs = false;
@@ -181,8 +181,8 @@ Attempt<Partition> partitionUnit(const LazyModule &Source, Summary Unit,
   Attempt<Partition> Split = partition(Unit, *Program, Target);
   if (!Split)
     return Split;
-  if (Refusal Why = weigh(*Split, Unit, Efforts))
-    return *Why;
+  if (Attempt<> Done = weigh(*Split, Unit, Efforts); !Done)
+    return Done.declined();
   chooseHome(Split->Parts, Unit);
   return Split;
 }

@@ -47,10 +47,10 @@ static bool makeLike(DIFile &File, const DIFile &Model) {
   return File.uniquify() == &File;
 }
 
-Refusal swapDebugFile(clang::CompilerInstance &Compiler,
-                      clang::CodeGenerator &Generator) {
+Attempt<> swapDebugFile(clang::CompilerInstance &Compiler,
+                        clang::CodeGenerator &Generator) {
   if (!Generator.getCGDebugInfo())
-    return std::nullopt;
+    return Success();
   // A second code generator, which gets no code, shows what Clang calls the
   // source. It shares no declaration with the first.
   clang::LangOptions Language = Compiler.getLangOpts();
@@ -72,7 +72,7 @@ Refusal swapDebugFile(clang::CompilerInstance &Compiler,
   if (!equal(Old, New,
              [](DIFile *File, DIFile *Like) { return makeLike(*File, *Like); }))
     return decline("debug information names the source in another way");
-  return std::nullopt;
+  return Success();
 }
 
 } // namespace offload

@@ -13,8 +13,8 @@ class CodeGenerator;
 namespace offload {
 
 /// \p Compiler already has the source, which is in the placeholder's folder.
-Refusal swapDebugFile(clang::CompilerInstance &Compiler,
-                      clang::CodeGenerator &Generator);
+Attempt<> swapDebugFile(clang::CompilerInstance &Compiler,
+                        clang::CodeGenerator &Generator);
 
 } // namespace offload
 

@@ -50,11 +50,11 @@ static std::optional<std::string> carryOver(const Table &Old, Table &New,
   return std::nullopt;
 }
 
-Refusal loadHostEntries(clang::CompilerInstance &Compiler,
-                        clang::CodeGenerator &Generator, StringRef HostCode) {
+Attempt<> loadHostEntries(clang::CompilerInstance &Compiler,
+                          clang::CodeGenerator &Generator, StringRef HostCode) {
   Compiler.getLangOpts().OMPHostIRFile = HostCode;
   if (!Compiler.getLangOpts().OpenMPIsTargetDevice || HostCode.empty())
-    return std::nullopt;
+    return Success();
   const Module &M = *Generator.GetModule();
   if (!LastBuilder || &LastBuilder->M != &M || !sys::fs::exists(HostCode))
     return decline("the host's entries cannot be loaded");
@@ -84,7 +84,7 @@ Refusal loadHostEntries(clang::CompilerInstance &Compiler,
   if (Odd)
     return decline("it was built for a source that makes other use of '" +
                    *Odd + "'");
-  return std::nullopt;
+  return Success();
 }
 
 } // namespace offload

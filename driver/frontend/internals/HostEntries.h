@@ -16,8 +16,8 @@ namespace offload {
 
 /// Loads those of \p HostCode, if that is not empty, in place of any others. It
 /// refuses if the two differ in one that code generation may have asked for.
-Refusal loadHostEntries(clang::CompilerInstance &Compiler,
-                        clang::CodeGenerator &Generator, StringRef HostCode);
+Attempt<> loadHostEntries(clang::CompilerInstance &Compiler,
+                          clang::CodeGenerator &Generator, StringRef HostCode);
 
 } // namespace offload
 

@@ -104,7 +104,7 @@ void MainFileSwap::moveLocations(const Lexer &To, size_t First,
 /// Finds the placeholder's next directives at the top of the file that
 /// \p Reader is about to read. If more are left, that file has to go on with
 /// the #include that leads to them.
-Refusal MainFileSwap::takeDirectives(Lexer &Reader, bool IsHeader) {
+Attempt<> MainFileSwap::takeDirectives(Lexer &Reader, bool IsHeader) {
   StringRef Text = Reader.getBuffer();
   LeadingIncludes Leading =
       leadingIncludes(Text, Compiler.getLangOpts(), IsHeader);
@@ -143,12 +143,12 @@ Refusal MainFileSwap::takeDirectives(Lexer &Reader, bool IsHeader) {
   // What has been blanked out may have ruled out a guard.
   if (!Taken.empty() && Leading.Guard.empty())
     Reader.MIOpt.ReadToken();
-  return std::nullopt;
+  return Success();
 }
 
 /// The preprocessor has just entered a header, which it has put after all that
 /// it has read. That moves to the entry which was kept free for it.
-Refusal MainFileSwap::enterHeader() {
+Attempt<> MainFileSwap::enterHeader() {
   SourceManager &Sources = Compiler.getSourceManager();
   Lexer &Reader = *Compiler.getPreprocessor().CurLexer;
   if (!Old.ObstacleToNesting.empty())
@@ -171,7 +171,7 @@ Refusal MainFileSwap::enterHeader() {
   return takeDirectives(Reader, /*IsHeader=*/true);
 }
 
-Refusal MainFileSwap::replaceMainFile(StringRef Source) {
+Attempt<> MainFileSwap::replaceMainFile(StringRef Source) {
   SourceManager &Sources = Compiler.getSourceManager();
   Expected<FileEntryRef> File =
       Compiler.getFileManager().getFileRef(Source, /*OpenFile=*/true);
@@ -200,19 +200,19 @@ Refusal MainFileSwap::replaceMainFile(StringRef Source) {
   Old.MainLexer->InitLexer(Buffer->getBufferStart(), Buffer->getBufferStart(),
                            Buffer->getBufferEnd());
   Old.MainLexer->MIOpt = MultipleIncludeOpt();
-  return std::nullopt;
+  return Success();
 }
 
 /// Each level's text ends in a semicolon, and the last level's is read.
-Refusal MainFileSwap::readToLastDirective() {
+Attempt<> MainFileSwap::readToLastDirective() {
   Preprocessor &PP = Compiler.getPreprocessor();
   const DiagnosticsEngine &Said = Compiler.getDiagnostics();
   auto Count = [&] { return Said.getNumWarnings() + Said.getNumErrors(); };
   unsigned Before = Count();
-  Refusal Refused;
+  Attempt<> Entered = Success();
   Old.OnEntering = [&] {
-    Refused = enterHeader();
-    if (Refused)
+    Entered = enterHeader();
+    if (!Entered)
       PP.CurLexer->cutOffLexing();
   };
   Token Last;
@@ -222,15 +222,15 @@ Refusal MainFileSwap::readToLastDirective() {
     PP.Lex(Last);
   }
   Old.OnEntering = nullptr;
-  if (Refused)
-    return Refused;
+  if (!Entered)
+    return Entered;
   if (Count() != Before)
     return decline("there is a diagnostic among its first lines");
   const Lexer &Innermost = *Levels.back().Reader;
   if (Found != Old.Directives.size() || PP.CurLexer.get() != &Innermost ||
       Innermost.BufferPtr != Innermost.BufferEnd || Last.isNot(tok::semi))
     return decline("a header that it starts with has been read already");
-  return std::nullopt;
+  return Success();
 }
 
 /// An open header comes before the files that it includes.
@@ -257,18 +257,19 @@ void MainFileSwap::orderDependencies() {
   List = std::move(Ordered);
 }
 
-Refusal MainFileSwap::swapIn(StringRef Source) {
+Attempt<> MainFileSwap::swapIn(StringRef Source) {
   Preprocessor &PP = Compiler.getPreprocessor();
   PP.RemovePragmaHandler(std::exchange(Old.Handler, nullptr));
-  if (Refusal Why = replaceMainFile(Source))
-    return Why;
+  if (Attempt<> Done = replaceMainFile(Source); !Done)
+    return Done;
   PP.CheckPoints.erase(Old.MainLexer->getFileID());
   if (Old.Directives.empty())
-    return std::nullopt;
-  if (Refusal Why = takeDirectives(*Old.MainLexer, /*IsHeader=*/false))
-    return Why;
-  if (Refusal Why = readToLastDirective())
-    return Why;
+    return Success();
+  if (Attempt<> Done = takeDirectives(*Old.MainLexer, /*IsHeader=*/false);
+      !Done)
+    return Done;
+  if (Attempt<> Done = readToLastDirective(); !Done)
+    return Done;
   for (Level &Each : Levels) {
     Each.Reader->InitLexer(Each.Text.begin(),
                            Each.Text.begin() + Each.Rest->getBufferSize() - 1,
@@ -279,7 +280,7 @@ Refusal MainFileSwap::swapIn(StringRef Source) {
   }
   if (Old.Dependencies)
     orderDependencies();
-  return std::nullopt;
+  return Success();
 }
 
 } // namespace offload

@@ -20,7 +20,7 @@ public:
   MainFileSwap(Placeholder &Old, HeldDiagnostics *Held);
 
   /// A refusal says why reading \p Source whole might have gone another way.
-  Refusal swapIn(StringRef Source);
+  Attempt<> swapIn(StringRef Source);
 
 private:
   /// The source, or a header that is still open when the directives end.
@@ -34,12 +34,12 @@ private:
   };
 
   void findLocations(HeldDiagnostics *Held);
-  Refusal replaceMainFile(StringRef Source);
-  Refusal enterHeader();
-  Refusal takeDirectives(clang::Lexer &Reader, bool IsHeader);
+  Attempt<> replaceMainFile(StringRef Source);
+  Attempt<> enterHeader();
+  Attempt<> takeDirectives(clang::Lexer &Reader, bool IsHeader);
   void moveLocations(const clang::Lexer &To, size_t First,
                      ArrayRef<LeadingDirective> Taken);
-  Refusal readToLastDirective();
+  Attempt<> readToLastDirective();
   void orderDependencies();
 
   Placeholder &Old;

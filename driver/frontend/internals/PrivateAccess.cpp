@@ -21,13 +21,13 @@ using namespace clang;
 
 namespace offload {
 
-Refusal requireAuditedLlvm() {
+Attempt<> requireAuditedLlvm() {
   constexpr llvm::StringLiteral Audited = "22.1.8";
   unsigned Major = 0, Minor = 0, Patch = 0;
   LLVMGetVersion(&Major, &Minor, &Patch);
   std::string Loaded = VersionTuple(Major, Minor, Patch).getAsString();
   if (Loaded == Audited)
-    return std::nullopt;
+    return Success();
   return decline("the shortcuts have been checked for LLVM " + Audited +
                  ", and this is " + Loaded);
 }

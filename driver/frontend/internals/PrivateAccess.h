@@ -28,7 +28,7 @@ namespace offload {
 
 /// The shortcuts rest on what this folder assumes, so they are off unless that
 /// has been checked for the LLVM that is loaded.
-Refusal requireAuditedLlvm();
+Attempt<> requireAuditedLlvm();
 
 /// The counter that numbers .str.1, .str.2 and so on. Bitcode does not hold it,
 /// and a backend that goes on from another number makes other names.

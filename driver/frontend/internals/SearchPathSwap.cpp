@@ -27,14 +27,14 @@ static auto roleOf(const HeaderSearch &Search, size_t Index) {
                     Folder.getDirCharacteristic(), Index < Search.AngledDirIdx);
 }
 
-Refusal swapSearchPath(CompilerInstance &Compiler,
-                       const HeaderSearchOptions &New) {
+Attempt<> swapSearchPath(CompilerInstance &Compiler,
+                         const HeaderSearchOptions &New) {
   HeaderSearchOptions &Options = Compiler.getHeaderSearchOpts();
   if (llvm::equal(Options.UserEntries, New.UserEntries,
                   [](const auto &A, const auto &B) {
                     return A.Path == B.Path && A.Group == B.Group;
                   }))
-    return std::nullopt;
+    return Success();
   if (Options.Verbose ||
       llvm::is_contained(Compiler.getDiagnosticOpts().Remarks,
                          "search-path-usage"))
@@ -85,7 +85,7 @@ Refusal swapSearchPath(CompilerInstance &Compiler,
   // Each says at which folder a search ended.
   for (auto &Each : Search.LookupFileCache)
     Each.second = {};
-  return std::nullopt;
+  return Success();
 }
 
 } // namespace offload

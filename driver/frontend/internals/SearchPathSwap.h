@@ -16,8 +16,8 @@ namespace offload {
 Searches searchesOf(const clang::CompilerInstance &Compiler);
 
 /// Call it while only the main file is open.
-Refusal swapSearchPath(clang::CompilerInstance &Compiler,
-                       const clang::HeaderSearchOptions &New);
+Attempt<> swapSearchPath(clang::CompilerInstance &Compiler,
+                         const clang::HeaderSearchOptions &New);
 
 } // namespace offload
 

@@ -40,8 +40,8 @@ private:
   void ExecuteAction() override;
   void pause();
   Pause describePause() const;
-  Refusal adopt(ArrayRef<std::string> Args, const Pause &Now);
-  Refusal resume(std::list<MainFileSwap> &Swaps);
+  Attempt<> adopt(ArrayRef<std::string> Args, const Pause &Now);
+  Attempt<> resume(std::list<MainFileSwap> &Swaps);
   void endParse(ASTContext &Context) override;
 
   StringRef Folder;
@@ -85,8 +85,9 @@ PausedCompile::CreateASTConsumer(CompilerInstance &, StringRef Name) {
 void PausedCompile::ExecuteAction() {
   {
     FileWatch Own(nullptr);
-    if (Refusal Refused = loadHostEntries(Compiler, generator(), HostCode))
-      Observer.giveUp(Refused->Why);
+    if (Attempt<> Done = loadHostEntries(Compiler, generator(), HostCode);
+        !Done)
+      Observer.giveUp(Done.declined().Why);
   }
   ObservedCompile::ExecuteAction();
 }
@@ -126,23 +127,23 @@ void PausedCompile::pause() {
   Pause Now = describePause();
   Now.PrepareCopies = Prepare;
   Continuation Next = Wait(Now);
-  if (Refusal Refused = adopt(Next.Args, Now))
-    Observer.reject(Refused->Why);
+  if (Attempt<> Done = adopt(Next.Args, Now); !Done)
+    Observer.reject(Done.declined().Why);
   if (Next.Step) {
     for (Placeholder *Each : Waiting)
       Each->add(*Next.Step);
     return;
   }
-  if (Refusal Refused = resume(Swaps))
-    Observer.reject(Refused->Why);
+  if (Attempt<> Done = resume(Swaps); !Done)
+    Observer.reject(Done.declined().Why);
   HasResumed = true;
   Observer.Found.Times = {};
 }
 
 /// Takes the options that a preamble's key leaves out.
-Refusal PausedCompile::adopt(ArrayRef<std::string> Args, const Pause &Now) {
+Attempt<> PausedCompile::adopt(ArrayRef<std::string> Args, const Pause &Now) {
   if (Args.empty())
-    return std::nullopt;
+    return Success();
   IgnoringDiagConsumer Silence;
   std::unique_ptr<CompilerInstance> Given =
       makeCompiler(Args, Observer.Files, &Silence);
@@ -155,9 +156,10 @@ Refusal PausedCompile::adopt(ArrayRef<std::string> Args, const Pause &Now) {
     return decline(Now.Why);
   for (Placeholder *Each : Waiting) {
     Each->Source = Source;
-    if (Refusal Refused =
-            swapSearchPath(Each->Compiler, Given->getHeaderSearchOpts()))
-      return Refused;
+    if (Attempt<> Done =
+            swapSearchPath(Each->Compiler, Given->getHeaderSearchOpts());
+        !Done)
+      return Done;
   }
   ID = Given->getLangOpts().CUID;
   Compiler.getFrontendOpts().OutputFile = Given->getFrontendOpts().OutputFile;
@@ -174,13 +176,13 @@ Refusal PausedCompile::adopt(ArrayRef<std::string> Args, const Pause &Now) {
                          Given->getLangOpts().OMPHostIRFile);
 }
 
-Refusal PausedCompile::resume(std::list<MainFileSwap> &Swaps) {
+Attempt<> PausedCompile::resume(std::list<MainFileSwap> &Swaps) {
   llvm::Module &M = *generator().GetModule();
   M.setModuleIdentifier(Main.Source);
   M.setSourceFileName(Main.Source);
   for (MainFileSwap &Each : Swaps)
-    if (Refusal Why = Each.swapIn(Main.Source))
-      return Why;
+    if (Attempt<> Done = Each.swapIn(Main.Source); !Done)
+      return Done;
   llvm::outs() << Opening.first;
   llvm::errs() << Opening.second;
   Held.release();

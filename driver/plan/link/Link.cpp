@@ -185,7 +185,7 @@ LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
   append_range(Select.Args, Sources);
   Sources.push_back("--manifest=" + Manifest);
   for (size_t File : Copies.files())
-    Select.Args.emplace_back("--stand-in=" + utostr(File));
+    Select.Args.emplace_back("--patched-input=" + utostr(File));
   Strings Forced;
   std::optional<size_t> Place = forcedMembersPlace(Inputs.Found.FatObjects);
   if (Place || any_of(FatObjects, std::mem_fn(&FatObject::RegistersItself))) {

@@ -43,18 +43,18 @@ const PreambleChooser::Known &PreambleChooser::load(size_t Stop) {
     if (!Kept || (Key == &Common && isShadowed(*Kept)))
       continue;
     if (auto Change = Kept->Files.firstChange()) {
-      Spoilt = std::max(Spoilt, Change->When);
-      WhyNone = Limit =
+      InvalidatedAt = std::max(InvalidatedAt, Change->When);
+      MissReason = Limit =
           Change->Description + ", and no other source has needed it since";
       endPreamble(Kept->Address);
     } else if (Kept->Address.empty()) {
-      Found.WhyNone = WhyNone = Limit = Kept->WhyNone;
+      Found.MissReason = MissReason = Limit = Kept->MissReason;
       Found.Scope = std::max(Found.Scope, Kept->Scope);
     } else if (answers(Kept->Address)) {
       Found.Address = Kept->Address;
       Found.Bytes = Kept->Files.bytesRead();
     } else {
-      WhyNone =
+      MissReason =
           "its process has ended, and no other source has needed it since";
     }
   }
@@ -112,7 +112,7 @@ PreambleChooser::Choice PreambleChooser::inDemand(Choice Best) {
     const Demand &Others = Demands[Stop];
     // Going on from the best one costs nothing. It takes more to be worth
     // reading again what that has read.
-    if (Others.Sources && Others.Latest > Spoilt &&
+    if (Others.Sources && Others.Latest > InvalidatedAt &&
         (Others.Sources >= 3 || baseOf(Stop) == Best) &&
         !obstacleTo(Stop, PreambleScope::AnySource))
       return Stop;
@@ -234,23 +234,23 @@ Attempt<ChosenPreamble> PreambleChooser::choose() {
     Best = furthestReady(Stops.size());
     if (!Spare.empty()) {
       Chosen = Stops.size();
-      return ChosenPreamble{Spare, {PreambleNote::Unkept, WhyNone}};
+      return ChosenPreamble{Spare, {PreambleNote::Unkept, MissReason}};
     }
     // What had kept it from being built is over, unless it is a later stop's.
     if (Best == Target &&
         none_of(drop_begin(Records, *Best + 1),
-                [](const Known &Each) { return !Each.WhyNone.empty(); }))
+                [](const Known &Each) { return !Each.MissReason.empty(); }))
       Limit.clear();
   }
   if (Best)
     return take(*Best, IsBuilt);
-  return decline(WhyNone);
+  return decline(MissReason);
 }
 
 std::string PreambleChooser::refusal() const {
   for (const Known &Each : Records)
-    if (!Each.WhyNone.empty())
-      return Each.WhyNone;
+    if (!Each.MissReason.empty())
+      return Each.MissReason;
   return "";
 }
 

@@ -36,7 +36,7 @@ private:
     /// Of the files that that has read.
     uint64_t Bytes = 0;
     /// Why this stop and those after it can have none of a wider scope.
-    std::string WhyNone;
+    std::string MissReason;
     PreambleScope Scope = PreambleScope::AnySource;
   };
   using Choice = std::optional<size_t>;
@@ -67,11 +67,11 @@ private:
   std::vector<Known> Records;
   size_t Chosen = 0;
   bool IsBuilt = false;
-  std::string WhyNone = "no other source has started like this one";
+  std::string MissReason = "no other source has started like this one";
   /// Why no preamble reaches further, or empty.
   std::string Limit;
   /// When a header changed and spoilt a preamble.
-  int64_t Spoilt = 0;
+  int64_t InvalidatedAt = 0;
 };
 
 } // namespace offload

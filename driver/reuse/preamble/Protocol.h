@@ -111,10 +111,10 @@ struct WantsParse {
 struct Share {
   size_t Follower = 0;
   std::optional<SharedModule> Code;
-  std::string WhyNone;
+  std::string MissReason;
   Findings Found;
   friend auto fieldsOf(Share &S) {
-    return std::tie(S.Follower, S.Code, S.WhyNone, S.Found);
+    return std::tie(S.Follower, S.Code, S.MissReason, S.Found);
   }
 };
 struct BeginBackend {};

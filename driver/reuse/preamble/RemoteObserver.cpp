@@ -131,7 +131,7 @@ private:
                 protocol::Answer{.Yes = Observer.wantsParse(Call.Follower)});
   }
   void handle(protocol::Share &Call) {
-    Attempt<SharedModule> Code = decline(Call.WhyNone);
+    Attempt<SharedModule> Code = decline(Call.MissReason);
     if (Call.Code)
       Code = std::move(*Call.Code);
     Observer.Found = std::move(Call.Found);

@@ -13,7 +13,7 @@ namespace offload {
 struct PreambleRecord {
   /// Where its process listens. If there is none, this stop and those after it
   /// can have no preamble of a wider scope than Scope, for that reason.
-  std::string Address, WhyNone;
+  std::string Address, MissReason;
   PreambleScope Scope = PreambleScope::OneCompile;
   /// What that rests on.
   DependencyManifest Files;
@@ -21,7 +21,7 @@ struct PreambleRecord {
   Strings Searched;
 
   friend auto fieldsOf(PreambleRecord &R) {
-    return std::tie(R.Address, R.WhyNone, R.Scope, R.Files, R.Searched);
+    return std::tie(R.Address, R.MissReason, R.Scope, R.Files, R.Searched);
   }
 };
 
