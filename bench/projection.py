@@ -40,14 +40,20 @@ def read_commands(folder: Path) -> list[Task]:
 
 
 def stretches_of(job: int, events: list[dict[str, Any]]) -> list[Task]:
-    """A backend follows its front end without giving up its core."""
+    """With those of its subjobs. A backend follows its front end without giving up its core."""
     found: list[Task] = []
+    subjobs: list[Task] = []
+    own: list[Task] = []
     for event in events:
-        if event["args"]["id"] != job or event["cat"] == "task" or "extra" in event["args"]:
-            continue
-        if not found or event["args"].get("stage") != "backend":
-            found.append(Task(event["name"], 0))
-        found[-1].seconds += event["dur"] / 1e6
+        details = event["args"]
+        if details.get("parent") == job:
+            subjobs.append(Task(event["name"], event["dur"] / 1e6, own[-1:]))
+        elif details["id"] == job and "extra" not in details:
+            if not own or subjobs or details.get("stage") != "backend":
+                own.append(Task(event["name"], 0, own[-1:] + subjobs))
+                found += [*subjobs, own[-1]]
+                subjobs = []
+            own[-1].seconds += event["dur"] / 1e6
     return found
 
 
@@ -60,20 +66,11 @@ def fan_out(whole: Task, pieces: list[Task], seconds: float) -> list[Task]:
     return [rest, *pieces]
 
 
-def parts_of(job: int, backend: Task, events: list[dict[str, Any]]) -> list[Task]:
-    own = [each for each in events if each["args"]["id"] == job and each["cat"] == "task"]
-    if not own:
-        return []
-    spent = max(each["ts"] + each["dur"] for each in own) - min(each["ts"] for each in own)
-    return fan_out(backend, [Task(each["name"], each["dur"] / 1e6) for each in own], spent / 1e6)
-
-
 def read_jobs(folder: Path, ran: Iterable[tuple[str, list[str]]]) -> list[Task]:
     """Beside the plan's edges, a job waits for all of the one whose work it reused."""
     tasks: list[Task] = []
     builders: dict[str, list[Task]] = {}
     users: list[tuple[Task, str]] = []
-    compiles: list[tuple[int, Task, list[dict[str, Any]]]] = []
     for output, words in ran:
         plan = json.loads(subprocess.check_output([*words, "--offload-plan=json"], cwd=folder))
         events = json.loads((folder / f"{output}.trace").read_text())["traceEvents"]
@@ -85,8 +82,6 @@ def read_jobs(folder: Path, ran: Iterable[tuple[str, list[str]]]) -> list[Task]:
         for job in plan["jobs"]:
             own = stretches_of(job["id"], events[1:])
             own[0].after = [start, *(stretches[each][-1] for each in job["after"])]
-            for earlier, later in zip(own, own[1:]):
-                later.after.append(earlier)
             own[-1].after += [stretches[each][-1] for each in job["late_after"]]
             stretches.append(own)
             tasks += own
@@ -94,7 +89,6 @@ def read_jobs(folder: Path, ran: Iterable[tuple[str, list[str]]]) -> list[Task]:
                 continue
             arch = job["arch"]
             passes[arch] = own[-1]
-            compiles.append((job["id"], own[-1], events[1:]))
             if parser := re.search(rf"\({arch}\): front end: reused: shared with (\w+)", notes):
                 own[0].after.append(passes[parser[1]])
             elif f"({arch}): preamble: reused" in notes:
@@ -103,7 +97,7 @@ def read_jobs(folder: Path, ran: Iterable[tuple[str, list[str]]]) -> list[Task]:
                 builders.setdefault(arch, []).append(own[max(len(own) - 2, 0)])
     for user, arch in users:
         user.after.append(builders[arch][0])
-    return tasks + [task for each in compiles for task in parts_of(*each)]
+    return tasks
 
 
 def critical_path(tasks: list[Task]) -> list[Task]:

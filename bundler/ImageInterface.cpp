@@ -1,8 +1,11 @@
 #include "bundler/ImageInterface.h"
 #include "bundler/ImageContents.h"
+#include "support/files/Archives.h"
 #include "support/files/Bitcode.h"
+#include "support/files/ElfFile.h"
 #include "support/files/Symbols.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -61,6 +64,47 @@ Expected<std::optional<ImageInterface>> readInterface(StringRef Bytes) {
   Found.PadsVariables = any_of(Found.Variables.keys(), [](StringRef Name) {
     return Name.starts_with("__odr_asan_gen_");
   });
+  return Found;
+}
+
+static Error addExports(StringRef Bytes, Exports &Found) {
+  Expected<std::vector<KernelFacts>> Kernels = readKernels(Bytes);
+  if (!Kernels)
+    return Kernels.takeError();
+  for (const KernelFacts &Each : *Kernels)
+    Found.Kernels.insert(
+        formatv("{0}, with parameters of [{1}] bytes", Each.Name,
+                make_range(Each.Parameters.begin(), Each.Parameters.end())));
+  auto AddVariable = [&](StringRef Name, uint64_t Size) {
+    Found.Variables.insert(formatv("{0}, of {1} bytes", Name, Size));
+  };
+  if (formatOf(Bytes) == ImageFormat::Ptx) {
+    for (const Symbol &Each : readPtxVariables(Bytes))
+      if (Each.isExported())
+        AddVariable(Each.Name, Each.Size);
+    return Error::success();
+  }
+  Expected<ElfFile> File = ElfFile::open(Bytes);
+  if (!File)
+    return File.takeError();
+  for (const ElfFile::Sym &Each : File->symbols())
+    if (Each.isDefined() && Each.isExternal() &&
+        Each.getType() != ELF::STT_FUNC &&
+        Each.getVisibility() != ELF::STV_HIDDEN && Each.st_size)
+      AddVariable(File->name(Each), Each.st_size);
+  return Error::success();
+}
+
+Expected<Exports> listExports(StringRef Bytes) {
+  FileBytes Memory;
+  std::vector<ArchiveMember> Members = {{.Bytes = Bytes}};
+  if (isArchive(Bytes))
+    if (Error E = readArchive("", Bytes, Memory).moveInto(Members))
+      return E;
+  Exports Found;
+  for (const ArchiveMember &Each : Members)
+    if (Error E = addExports(Each.Bytes, Found))
+      return E;
   return Found;
 }
 

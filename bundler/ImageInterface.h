@@ -5,6 +5,7 @@
 
 #include "support/LLVM.h"
 #include "llvm/ADT/StringMap.h"
+#include <set>
 
 namespace offload {
 
@@ -17,6 +18,15 @@ struct ImageInterface {
 
 /// Empty for a format other than a cubin, PTX, a code object or bitcode.
 Expected<std::optional<ImageInterface>> readInterface(StringRef Bytes);
+
+/// The same as lines of text, to compare two builds of one program.
+struct Exports {
+  /// Each has a name and its sizes.
+  std::set<std::string> Kernels, Variables;
+};
+
+/// Of finished code, or of an archive of such code.
+Expected<Exports> listExports(StringRef Bytes);
 
 } // namespace offload
 

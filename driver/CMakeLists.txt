@@ -5,6 +5,7 @@ offload_layer(driver/graph USES bundler
     Graph.cpp
     Job.cpp
     Print.cpp
+    StepOptions.cpp
     TemporaryPaths.cpp)
 
 offload_layer(driver/cache USES support
@@ -60,6 +61,7 @@ offload_layer(driver/toolchain
     sdks/StandIn.cpp
     SdkIdentity.cpp
     ToolAnswers.cpp
+    ToolDetails.cpp
     ToolOptions.cpp
     VendorTools.cpp)
 
@@ -67,7 +69,6 @@ offload_layer(driver/exec USES driver/graph
   SOURCES
     Child.cpp
     Executor.cpp
-    Helpers.cpp
     Staging.cpp
     Supervisor.cpp
     report/Diagnostics.cpp
@@ -76,11 +77,9 @@ offload_layer(driver/exec USES driver/graph
     report/ProgressLine.cpp
     report/Report.cpp
     report/Timeline.cpp
-    slots/ExtraSlots.cpp
     slots/JobSlots.cpp
     slots/Jobserver.cpp
-    slots/MachineLoad.cpp
-    slots/SlotLender.cpp)
+    slots/MachineLoad.cpp)
 
 offload_layer(driver/frontend HEADERS clang
   USES driver/cache driver/toolchain wrapper
@@ -192,22 +191,25 @@ offload_layer(driver/action USES driver/exec driver/frontend
   SOURCES
     Action.cpp
     ActionCache.cpp
+    JobServices.cpp
     LocalRunner.cpp
     PartBuilder.cpp
-    RemoteRunner.cpp
+    RemoteRunner.cpp)
+
+offload_layer(driver/parts USES driver/action
+  SOURCES
+    Batch.cpp
+    Pipeline.cpp
     SplitCompile.cpp)
 
-offload_layer(driver/steps USES driver/action
+offload_layer(driver/steps USES driver/parts
   SOURCES
     ContainerSteps.cpp
     DependencyFile.cpp
     LinkSteps.cpp
-    PartPlan.cpp
-    PartsStep.cpp
+    OwnJobs.cpp
     SelectStep.cpp
-    SplitStep.cpp
-    StepArgs.cpp
-    Steps.cpp
+    SplitLinkStep.cpp
     VerifySteps.cpp)
 
 offload_layer(driver/reuse USES driver/steps
@@ -219,7 +221,6 @@ offload_layer(driver/reuse USES driver/steps
     CompileJob.cpp
     ImageStub.cpp
     ParseExchange.cpp
-    PartsLink.cpp
     Reuse.cpp
     ThreadedAssembler.cpp
     ToolJob.cpp
@@ -249,6 +250,7 @@ offload_layer(driver/plan USES driver/frontend
     link/LinkInputs.cpp
     link/RuntimeLibraries.cpp
     link/SdkMatch.cpp
+    link/Select.cpp
     link/SplitLink.cpp
     targets/Amd.cpp
     targets/Cpu.cpp

@@ -4,6 +4,7 @@
 #include "driver/dialects/Dialect.h"
 #include "driver/doctor/Doctor.h"
 #include "driver/exec/Executor.h"
+#include "driver/frontend/Frontend.h"
 #include "driver/frontend/internals/PrivateAccess.h"
 #include "driver/frontend/repairs/BackendRepairs.h"
 #include "driver/graph/Print.h"
@@ -12,7 +13,7 @@
 #include "driver/plan/Planner.h"
 #include "driver/reuse/Reuse.h"
 #include "driver/reuse/preamble/Pool.h"
-#include "driver/steps/Steps.h"
+#include "driver/steps/OwnJobs.h"
 #include "driver/summary/Summary.h"
 #include "driver/toolchain/ClangArguments.h"
 #include "driver/toolchain/Installation.h"
@@ -23,6 +24,7 @@
 #include "support/files/Arguments.h"
 #include "support/files/FileBytes.h"
 #include "support/process/Fork.h"
+#include "support/process/Program.h"
 #include "support/process/SignalWatch.h"
 #include "llvm/Support/ManagedStatic.h"
 #include "llvm/Support/Process.h"
@@ -31,8 +33,6 @@
 
 using namespace llvm;
 using namespace offload;
-
-static void awaitNothing(StringRef) {}
 
 static void printPlan(const Graph &Jobs, PlanFormat Format) {
   if (Format == PlanFormat::Script)
@@ -50,7 +50,7 @@ static int runPlain(ClangDriver &Clang, JobSlots &Slots) {
   Slots.tryAcquire(); // Only so that other drivers can count us.
   sys::SetOneShotPipeSignalFunction(sys::DefaultOneShotPipeSignalHandler);
   return Clang.run([](ArrayRef<const char *> Args) {
-    return runFrontend(Strings(Args.begin(), Args.end()), awaitNothing);
+    return runFrontend(Strings(Args.begin(), Args.end()), [](StringRef) {});
   });
 }
 
@@ -89,6 +89,7 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
       Jobs,          nullptr,
       Allowed.Cache, Allowed.Preamble,
       Allowed.Parse, MayReuse ? "the cache is off" : MayReuse.declined().Why};
+  Runner.Splits = Allowed.Split;
   Runner.Checks = Allowed.Check;
   Expected<bool> IsOn = cacheIsOn();
   if (!IsOn)
@@ -135,7 +136,7 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
 static Expected<int> checked(const Plan &Planned, Expected<int> Status) {
   if (!Status || *Status != 0 || Planned.FinalCheck.empty())
     return Status;
-  return runOwnJob(Planned.FinalCheck, awaitNothing);
+  return runOwnJob(Planned.FinalCheck);
 }
 
 static Expected<int> runOrPrint(const CommandLine &Line, Plan &Planned,
@@ -265,10 +266,9 @@ static Expected<int> dispatch(ArrayRef<const char *> Argv) {
       if (Error E = expandResponseFiles(Command).moveInto(Command))
         return E;
     if (!is_contained(Command, NvccSetting))
-      return runOwnJob(Command, awaitNothing);
+      return runOwnJob(Command);
     // Such a pass may take its messages back.
-    Captured Said =
-        captureFork([&] { return runOwnJob(Command, awaitNothing); });
+    Captured Said = captureFork([&] { return runOwnJob(Command); });
     outs() << Said.Out;
     errs() << Said.Err;
     leaveLike(Said);

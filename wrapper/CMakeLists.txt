@@ -30,6 +30,7 @@ offload_layer(wrapper HEADERS ir USES runtime-glue
     output/Sever.cpp
     partition/ChecksumMask.cpp
     partition/Effort.cpp
+    partition/Excerpts.cpp
     partition/InlineAssembly.cpp
     partition/Literals.cpp
     partition/PartModule.cpp

@@ -85,6 +85,13 @@ public:
     return Number >= 90 ? "sm_90" : Number >= 70 ? "sm_70" : "sm_20";
   }
 
+  /// Any kernel that reaches a recursive function gets this one.
+  bool isHarmlessWarning(StringRef Line) const override {
+    return Line.starts_with(
+               "nvlink warning : Stack size for entry function '") &&
+           Line.contains("' cannot be statically determined");
+  }
+
   Attempt<Strings> proveInert(StringRef Text, const Triple &) const override {
     return provePtxInert(Text);
   }

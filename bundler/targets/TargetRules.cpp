@@ -1,4 +1,5 @@
 #include "bundler/targets/TargetRules.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -19,6 +20,12 @@ const TargetRules *TargetRules::ofTriple(const Triple &Triple) {
 
 const TargetRules *TargetRules::ofArch(StringRef Arch) {
   return findRules([&](const TargetRules &Each) { return Each.hasArch(Arch); });
+}
+
+std::string TargetRules::withoutHarmlessWarnings(StringRef Messages) const {
+  SmallVector<StringRef> Lines(split(Messages, '\n'));
+  erase_if(Lines, [&](StringRef Line) { return isHarmlessWarning(Line); });
+  return join(Lines, "\n");
 }
 
 } // namespace offload

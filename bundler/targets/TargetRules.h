@@ -107,6 +107,11 @@ public:
             ArrayRef<std::string> /*Order*/) const {
     return decline("this target's compiles are not split");
   }
+  /// Whether its linker's warning in \p Line is about the program, in the words
+  /// that a link of the whole program would have for it.
+  virtual bool isHarmlessWarning(StringRef /*Line*/) const { return false; }
+  /// A linker's messages without those.
+  std::string withoutHarmlessWarnings(StringRef Messages) const;
 
 protected:
   explicit TargetRules(const TargetTraits &Traits) : Traits(Traits) {}

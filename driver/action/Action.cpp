@@ -16,9 +16,9 @@ StringRef Action::program() const {
   if (const auto *Program = std::get_if<ProgramRun>(&Tool))
     return Program->Command.Args.front().Text;
   const auto *Part = std::get_if<PartRun>(&Tool);
-  return Part && !Part->Tools.Assembler.empty()
-             ? StringRef(Part->Tools.Assembler.front())
-             : "";
+  const auto *Link = Part ? std::get_if<LinkTools>(&Part->Tools) : nullptr;
+  return Link && !Link->Assembler.empty() ? StringRef(Link->Assembler.front())
+                                          : "";
 }
 
 StringRef Action::name() const {

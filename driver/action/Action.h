@@ -31,7 +31,17 @@ struct BackendRun {
   friend auto fieldsOf(BackendRun &R) { return std::tie(R.Args, R.Module); }
 };
 
-/// One part of a split link. Its output is the object.
+/// What makes code of a compile's parts: that compile's own backend.
+struct CompileTools {
+  /// Those after -cc1.
+  Strings Args;
+
+  friend auto fieldsOf(CompileTools &T) { return std::tie(T.Args); }
+};
+using PartTools = std::variant<LinkTools, CompileTools>;
+
+/// One part of a split link or compile. Its output is the code, and for a
+/// compile also the encoded BackendWarnings.
 struct PartRun {
   PartTools Tools;
   std::string Bitcode;
@@ -40,18 +50,6 @@ struct PartRun {
 
   friend auto fieldsOf(PartRun &R) {
     return std::tie(R.Tools, R.Bitcode, R.Scratch);
-  }
-};
-
-/// One part of a split compile. Its outputs are those of a BackendRun. If it
-/// has a message, it has none.
-struct BackendPartRun {
-  /// Those after -cc1.
-  Strings Args;
-  std::string Bitcode;
-
-  friend auto fieldsOf(BackendPartRun &R) {
-    return std::tie(R.Args, R.Bitcode);
   }
 };
 
@@ -65,7 +63,7 @@ struct ActionInput {
 
 struct Action {
   /// What to run, with this machine's paths.
-  std::variant<ProgramRun, BackendRun, PartRun, BackendPartRun> Tool;
+  std::variant<ProgramRun, BackendRun, PartRun> Tool;
   /// The arguments that the result can depend on, without such paths.
   Strings Arguments;
   /// The programs that it runs, and all that it reads.

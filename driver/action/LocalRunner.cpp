@@ -70,8 +70,14 @@ LocalRunner::runOne(const BackendRun &Backend) const {
 }
 
 std::optional<ActionResult> LocalRunner::runOne(const PartRun &Part) {
+  return std::visit([&](const auto &Tools) { return build(Tools, Part); },
+                    Part.Tools);
+}
+
+std::optional<ActionResult> LocalRunner::build(const LinkTools &Tools,
+                                               const PartRun &Part) {
   if (!Parts)
-    Parts.emplace(Part.Tools);
+    Parts.emplace(Tools);
   Expected<CompiledPart> Made = Parts->build(Part.Bitcode, Part.Scratch);
   if (!Made) {
     Fault = toString(Made.takeError());
@@ -84,9 +90,10 @@ std::optional<ActionResult> LocalRunner::runOne(const PartRun &Part) {
   return Result;
 }
 
-std::optional<ActionResult> LocalRunner::runOne(const BackendPartRun &Part) {
+std::optional<ActionResult> LocalRunner::build(const CompileTools &Tools,
+                                               const PartRun &Part) {
   if (!BackendParts)
-    BackendParts.emplace(Part.Args);
+    BackendParts.emplace(Tools.Args);
   std::optional<CompiledModule> Made = BackendParts->compile(Part.Bitcode);
   if (!Made)
     return ActionResult{{{}, "", "it has a message"}};

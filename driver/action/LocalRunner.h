@@ -29,7 +29,10 @@ private:
   std::optional<ActionResult> runOne(const ProgramRun &Program) const;
   std::optional<ActionResult> runOne(const BackendRun &Backend) const;
   std::optional<ActionResult> runOne(const PartRun &Part);
-  std::optional<ActionResult> runOne(const BackendPartRun &Part);
+  std::optional<ActionResult> build(const LinkTools &Tools,
+                                    const PartRun &Part);
+  std::optional<ActionResult> build(const CompileTools &Tools,
+                                    const PartRun &Part);
 
   Execute Start;
   std::optional<PartBuilder> Parts;

@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace offload {
 
-PartBuilder::PartBuilder(PartTools Tools)
+PartBuilder::PartBuilder(LinkTools Tools)
     : Tools(std::move(Tools)), Printed(memoryFile()) {}
 
 /// Replaces the assembly in \p Result with an object.

@@ -1,6 +1,7 @@
 #include "driver/action/RemoteRunner.h"
 #include "driver/action/LocalRunner.h"
 #include "driver/cache/Identity.h"
+#include "driver/graph/StepArguments.h"
 #include "support/process/Program.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -42,10 +43,10 @@ static std::string whyLost(const Captured &End) {
 }
 
 ActionResults RemoteRunner::send(ArrayRef<Action> Actions) const {
-  const Launcher &Cluster = *Remote.Cluster;
+  const Launcher &Cluster = *Services.Cluster;
   Attempt<Digest> Program = programDigest(Actions.front());
   if (!Program) {
-    Remote.Job->note("launcher: none: " + Program.declined().Why);
+    Services.note("launcher: none: " + Program.declined().Why);
     return {};
   }
   RemoteRequest Request{currentFolder(), *Program, Actions};
@@ -58,10 +59,9 @@ ActionResults RemoteRunner::send(ArrayRef<Action> Actions) const {
     return {};
 
   Strings Command = Cluster.Command;
-  append_values(Command, ownPath(), (StepFlag + "remote-actions").str(),
-                ("--input=" + Path).str());
+  append_range(Command, stepCommand(RemoteActionsStep{Path.str().str()}));
   Captured End;
-  Remote.Job->whileIdle([&] { End = runProgram(Command); });
+  Services.Executor->whileIdle([&] { End = runProgram(Command); });
   std::optional<ActionResults> Reply =
       valueIn<ActionResults>(unsealFile(digestOf(Path), replyFile(Path)));
   std::ignore = sys::fs::remove(Path);
@@ -70,7 +70,7 @@ ActionResults RemoteRunner::send(ArrayRef<Action> Actions) const {
                        whyLost(End) + "; the rest of this command runs here");
     return {};
   }
-  Remote.Job->note(
+  Services.note(
       "launcher: ran: " + Actions.front().name() +
       (Reply->empty() ? ", which has a message and runs again here" : ""));
   for (ActionResult &Each : *Reply)
@@ -80,7 +80,7 @@ ActionResults RemoteRunner::send(ArrayRef<Action> Actions) const {
 
 ActionResults RemoteRunner::run(ArrayRef<Action> Actions) {
   ActionResults Results;
-  if (Remote && !Actions.empty() &&
+  if (Services.hasCluster() && !Actions.empty() &&
       all_of(Actions, std::mem_fn(&Action::MayRunRemotely)))
     Results = send(Actions);
   if (Next && all_of(Results, std::mem_fn(&ActionResult::isClean)))

@@ -6,37 +6,15 @@
 #define OFFLOAD_DRIVER_ACTION_REMOTERUNNER_H
 
 #include "driver/action/Action.h"
-#include "driver/exec/Supervisor.h"
-#include "support/process/Alarm.h"
+#include "driver/action/JobServices.h"
 
 namespace offload {
-
-/// What the jobs of a command share.
-struct Launcher {
-  Launcher(Strings Command, std::string Folder)
-      : Command(std::move(Command)), Folder(std::move(Folder)) {}
-  /// The program and its options.
-  Strings Command;
-  std::string Folder;
-  /// Once a job has been lost, no more are sent.
-  Alarm Lost;
-};
-
-/// One job's way to the launcher. Both are null for a step that a person runs.
-struct RemoteExecutor {
-  const Launcher *Cluster = nullptr;
-  const Supervisor *Job = nullptr;
-
-  explicit operator bool() const {
-    return Cluster && !Cluster->Lost.isRaised();
-  }
-};
 
 class RemoteRunner : public ActionRunner {
 public:
   /// \p Next gets the actions that must run here after all, and may be null.
-  RemoteRunner(RemoteExecutor Remote, ActionRunner *Next)
-      : Remote(Remote), Next(Next) {}
+  RemoteRunner(const JobServices &Services, ActionRunner *Next)
+      : Services(Services), Next(Next) {}
 
   /// The job holds no slot while it waits.
   ActionResults run(ArrayRef<Action> Actions) override;
@@ -44,7 +22,7 @@ public:
 private:
   ActionResults send(ArrayRef<Action> Actions) const;
 
-  RemoteExecutor Remote;
+  JobServices Services;
   ActionRunner *Next;
 };
 

@@ -22,8 +22,9 @@ Expected<Child> Child::start(const Job &Work, JobRunner Run, StringRef Stdin,
   Started.Out = memoryFile();
   Started.Err = memoryFile();
   Started.Events = memoryFile();
+  Started.Mailbox = memoryFile();
   int Ends[2] = {-1, -1};
-  if (!Started.Out || !Started.Err || !Started.Events ||
+  if (!Started.Out || !Started.Err || !Started.Events || !Started.Mailbox ||
       ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, Ends) != 0)
     return systemError("cannot start a job");
   Started.Channel = Descriptor(Ends[0]);
@@ -45,20 +46,30 @@ Expected<Child> Child::start(const Job &Work, JobRunner Run, StringRef Stdin,
   if (!Stdin.empty())
     ::dup2(::open(Stdin.str().c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   Started.Channel = Descriptor();
-  leave(Run(Work,
-            Supervisor(Work, std::move(FarEnd), std::move(Started.Events))));
+  leave(Run(Work, Supervisor(Work, std::move(FarEnd), std::move(Started.Events),
+                             std::move(Started.Mailbox))));
 }
 
-std::optional<Request> Child::readRequest() {
-  Request What{};
-  if (::read(Channel.get(), &What, 1) == 1)
-    return What;
+std::optional<Message> Child::readRequest() {
+  if (Message New; ::read(Channel.get(), &New, sizeof(New)) == sizeof(New))
+    return Asked = New;
   Channel = Descriptor();
   return std::nullopt;
 }
 
-void Child::answer(Answer Given) const {
-  ::send(Channel.get(), &Given, 1, MSG_NOSIGNAL);
+std::vector<Job> Child::subjobs() const {
+  return decode<std::vector<Job>>(contentOf(Mailbox.get()))
+      .value_or(std::vector<Job>());
+}
+
+void Child::answer(unsigned Count) const {
+  Message Given{Asked.What, Asked.Asker, Count};
+  ::send(Channel.get(), &Given, sizeof(Given), MSG_NOSIGNAL);
+}
+
+void Child::answer(const SubjobResults &Results) const {
+  answer(!Results.empty() &&
+         !errorToBool(writeFile(pathOf(Mailbox), encode(Results))));
 }
 
 static std::chrono::microseconds durationOf(timeval Time) {
@@ -91,8 +102,6 @@ std::optional<JobResult> Child::reap(bool Wait) {
       Result.Notes.push_back(std::move(*Line));
     else if (const auto *Mark = std::get_if<StageMark>(&Event))
       Result.Stages.push_back(*Mark);
-    else if (auto *Task = std::get_if<TaskMark>(&Event))
-      Result.Tasks.push_back(std::move(*Task));
     else if (auto *Use = std::get_if<StageUse>(&Event))
       Result.Uses.push_back(std::move(*Use));
     else if (auto *Lost = std::get_if<Loss>(&Event))

@@ -17,7 +17,6 @@ struct JobResult : Captured {
   /// The lines for --offload-explain.
   Strings Notes;
   std::vector<StageMark> Stages;
-  std::vector<TaskMark> Tasks;
   std::vector<StageUse> Uses;
   std::vector<Loss> Losses;
   /// How long it held a slot, and how much of that was a compile's backend.
@@ -28,6 +27,8 @@ struct JobResult : Captured {
   std::chrono::microseconds UserTime{}, SystemTime{};
   /// If it failed: a note on a disk that it may have filled, or empty.
   std::string FullDisk;
+  /// Of a subjob, whose status and messages have gone to its parent.
+  Ending HandedOver;
 };
 
 class Child {
@@ -40,8 +41,14 @@ public:
   /// Readable when it has a request, or -1 if it will have none.
   int channel() const { return Channel.get(); }
   /// Reads that channel. Empty if it was merely closed.
-  std::optional<Request> readRequest();
-  void answer(Answer Given) const;
+  std::optional<Message> readRequest();
+  /// The latest request.
+  Request request() const { return Asked.What; }
+  /// Those of that request.
+  std::vector<Job> subjobs() const;
+  /// See Message::Count.
+  void answer(unsigned Count) const;
+  void answer(const SubjobResults &Results) const;
 
   pid_t process() const { return Pid; }
   /// Empty if it is still running, unless we \p Wait.
@@ -51,7 +58,8 @@ private:
   Child() = default;
 
   pid_t Pid = 0;
-  Descriptor Out, Err, Events, Channel;
+  Descriptor Out, Err, Events, Mailbox, Channel;
+  Message Asked;
 };
 
 } // namespace offload

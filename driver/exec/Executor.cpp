@@ -2,8 +2,6 @@
 #include "driver/exec/Staging.h"
 #include "driver/exec/report/DiskSpace.h"
 #include "driver/exec/report/ProgressLine.h"
-#include "driver/exec/slots/SlotLender.h"
-#include "support/files/Arguments.h"
 #include "support/files/FileBytes.h"
 #include "support/process/Descendants.h"
 #include "support/process/SignalWatch.h"
@@ -33,6 +31,7 @@ enum class State : uint8_t {
   Dismissed,
   /// It has ended well, but the makers of its late inputs have not yet.
   Exited,
+  /// Or it is a subjob that is over. Its parent judges the result.
   Succeeded,
   /// Or it was never run, because another failed.
   Failed
@@ -53,7 +52,12 @@ private:
   bool isReady(JobID ID) const;
   void addEdges(JobID ID);
   void settle(JobID Changed);
-  Error addBatches();
+  void addSubjobs(JobID Parent);
+  void cancelSubjobs(JobID Parent);
+  void handToParent(JobID ID, JobID Parent, JobResult &Result);
+  bool hasRunningSibling(JobID ID) const;
+  void holdExtraSlots(JobID ID, unsigned Most);
+  void releaseSlots(JobID ID);
   Expected<bool> startJobs();
   Error start(JobID ID);
   void waitForEvent(bool WantsSlot);
@@ -71,11 +75,8 @@ private:
   Timeline &Times;
   ProgressLine Progress;
   Staging Outputs;
-  SlotLender Lender;
 
   std::vector<State> States;
-  /// Of the jobs that are paused.
-  std::vector<Request> Requests;
   std::vector<std::optional<JobResult>> Results;
   std::map<JobID, Child> Children;
   /// The jobs of each unit, in the order of their messages.
@@ -86,8 +87,10 @@ private:
   size_t FirstOpen = 0;
   /// The jobs that wait for each job, early or late.
   std::vector<std::vector<JobID>> Dependents;
-  /// The jobs whose batches are not yet known.
-  std::vector<JobID> Unbatched;
+  /// The subjobs of each job's latest request, and how they have ended.
+  std::map<JobID, std::map<JobID, std::optional<Captured>>> Subjobs;
+  /// The slots that running jobs hold beside their own.
+  std::map<JobID, unsigned> ExtraSlots;
   Descriptor Stdin;
 };
 
@@ -98,14 +101,12 @@ Executor::Executor(Graph &Plan, JobRunner Run, JobSlots &Slots,
                    Timeline &Times)
     : Plan(Plan), Jobs(Plan.nodes()), Run(Run), Slots(Slots),
       Messages(Messages), Signals(Signals), Times(Times), Outputs(Plan),
-      Lender(Slots, Times), States(Jobs.size(), State::Pending),
-      Requests(Jobs.size()), Results(Jobs.size()), Dependents(Jobs.size()) {
+      States(Jobs.size(), State::Pending), Results(Jobs.size()),
+      Dependents(Jobs.size()) {
   MapVector<StringRef, std::vector<JobID>> ByName;
   for (auto [ID, Each] : enumerate(Jobs)) {
     ByName[Each.Unit].push_back(ID);
     addEdges(ID);
-    if (!Each.BatchList.empty())
-      Unbatched.push_back(ID);
   }
   // Unit by unit, so that paused jobs do not pile up. Within one, compiles go
   // first: they are the longest, and the rest can fill in beside the last.
@@ -127,11 +128,8 @@ Executor::~Executor() {
   for (auto &[ID, Process] : Children)
     Processes.push_back(Process.process());
   endProcessTrees(Processes);
-  for (auto &[ID, Process] : Children) {
-    Lender.takeAllBack(ID);
-    if (States[ID] == State::Running)
-      Slots.release();
-  }
+  for (auto &[ID, Process] : Children)
+    releaseSlots(ID);
   for (const std::vector<JobID> &Members : drop_begin(Units, UnitsReported))
     withhold(Members);
   if (any_of(States, [](State Final) { return Final != State::Succeeded; }))
@@ -183,11 +181,19 @@ bool Executor::isReady(JobID ID) const {
            (Work.Kind != JobKind::Run || UnitsReported + 1 == Units.size());
   if (States[ID] != State::Paused)
     return false;
-  if (Requests[ID] == Request::LateInputs)
+  switch (Children.at(ID).request()) {
+  case Request::LateInputs:
     return progressOf(Work.LateAfter) == State::Succeeded;
-  if (Requests[ID] == Request::ParsingJob)
+  case Request::ParsingJob:
     return !Work.ParsingJob || States[*Work.ParsingJob] >= State::Exited;
-  return Requests[ID] == Request::Slot;
+  case Request::Subjobs:
+    return all_of(make_first_range(Subjobs.at(ID)),
+                  [&](JobID Each) { return States[Each] == State::Succeeded; });
+  case Request::Idle:
+    return false;
+  default:
+    return true;
+  }
 }
 
 void Executor::addEdges(JobID ID) {
@@ -203,9 +209,10 @@ void Executor::settle(JobID Changed) {
     State &Now = States[ID], Before = Now;
     if (Now == State::Pending && progressOf(Jobs[ID].After) == State::Failed) {
       Now = State::Failed;
-    } else if (Now == State::Paused && Requests[ID] == Request::LateInputs &&
+    } else if (Now == State::Paused &&
+               Children.at(ID).request() == Request::LateInputs &&
                progressOf(Jobs[ID].LateAfter) == State::Failed) {
-      Children.at(ID).answer(Answer::GiveUp);
+      Children.at(ID).answer(0);
       Now = State::Dismissed;
     } else if (Now == State::Exited &&
                progressOf(Jobs[ID].LateAfter) != State::Pending) {
@@ -216,37 +223,79 @@ void Executor::settle(JobID Changed) {
   }
 }
 
-/// Puts the batches of each job that is ready just ahead of it.
-Error Executor::addBatches() {
-  for (JobID Whole : Unbatched) {
-    if (!isReady(Whole))
-      continue;
-    Expected<Strings> Arguments =
-        expandResponseFiles("@" + Jobs[Whole].BatchList);
-    if (!Arguments)
-      return Arguments.takeError();
-    Plan.addBatches(Whole, *Arguments);
-    auto Added = seq(Jobs.size(), Plan.nodes().size());
-    Jobs = Plan.nodes();
-    Dependents.resize(Jobs.size(), {Whole});
-    auto Insert = [&](std::vector<JobID> &Order) {
-      if (auto At = find(Order, Whole); At != Order.end())
-        Order.insert(At, Added.begin(), Added.end());
-    };
-    Insert(ByPriority);
-    for_each(Units, Insert);
-  }
-  erase_if(Unbatched, [&](JobID ID) { return Jobs[ID].BatchList.empty(); });
+/// They take their parent's place in the queue, and follow it in the report.
+void Executor::addSubjobs(JobID Parent) {
+  cancelSubjobs(Parent);
+  Subjobs[Parent].clear();
+  for (const Job &Each : Children.at(Parent).subjobs())
+    Subjobs[Parent][Plan.addSubjob(Parent, Each)];
+  auto Added = seq(Jobs.size(), Plan.nodes().size());
+  Jobs = Plan.nodes();
   States.resize(Jobs.size(), State::Pending);
-  Requests.resize(Jobs.size());
   Results.resize(Jobs.size());
-  return Error::success();
+  Dependents.resize(Jobs.size());
+  ByPriority.insert(find(ByPriority, Parent), Added.begin(), Added.end());
+  std::vector<JobID> &Unit =
+      *find_if(drop_begin(Units, UnitsReported), [&](ArrayRef<JobID> Members) {
+        return is_contained(Members, Parent);
+      });
+  Unit.insert(std::find_if(std::next(find(Unit, Parent)), Unit.end(),
+                           [&](JobID ID) { return Jobs[ID].Parent != Parent; }),
+              Added.begin(), Added.end());
+}
+
+/// Those that have started run to their end.
+void Executor::cancelSubjobs(JobID Parent) {
+  if (auto Found = Subjobs.find(Parent); Found != Subjobs.end())
+    for (JobID ID : make_first_range(Found->second))
+      if (States[ID] == State::Pending)
+        States[ID] = State::Succeeded;
+}
+
+/// Leaves \p Result as if the subjob had succeeded in silence.
+void Executor::handToParent(JobID ID, JobID Parent, JobResult &Result) {
+  Captured Taken = std::exchange<Captured>(Result, {});
+  Result.HandedOver = {Taken.Status, Taken.Signal};
+  auto Awaited = Subjobs[Parent].find(ID);
+  if (Awaited == Subjobs[Parent].end())
+    return;
+  if (!Taken.succeeded())
+    cancelSubjobs(Parent);
+  Awaited->second = std::move(Taken);
+}
+
+bool Executor::hasRunningSibling(JobID ID) const {
+  return Jobs[ID].Parent && any_of(Children, [&](const auto &Other) {
+           return Jobs[Other.first].Parent == Jobs[ID].Parent &&
+                  States[Other.first] == State::Running;
+         });
+}
+
+void Executor::holdExtraSlots(JobID ID, unsigned Most) {
+  unsigned &Held = ExtraSlots[ID];
+  Times.stopExtra(ID);
+  for (; Held; --Held)
+    Slots.release();
+  for (; Held < Most && Slots.tryAcquire(); ++Held)
+    Times.start(ID, /*IsExtra=*/true);
+}
+
+void Executor::releaseSlots(JobID ID) {
+  holdExtraSlots(ID, 0);
+  ExtraSlots.erase(ID);
+  Times.stop(ID);
+  if (States[ID] == State::Running)
+    Slots.release();
 }
 
 /// Starts or resumes a job that has been given a slot.
 Error Executor::start(JobID ID) {
-  if (States[ID] == State::Paused) {
-    Children.at(ID).answer(Answer::GoOn);
+  if (States[ID] == State::Paused &&
+      Children.at(ID).request() == Request::Subjobs) {
+    auto Ended = make_second_range(Subjobs.at(ID));
+    Children.at(ID).answer(SubjobResults(Ended.begin(), Ended.end()));
+  } else if (States[ID] == State::Paused) {
+    Children.at(ID).answer(1);
   } else {
     Expected<Child> Process =
         Child::start(Outputs.redirected(ID), Run, Stdin ? pathOf(Stdin) : "",
@@ -264,26 +313,29 @@ Error Executor::start(JobID ID) {
 
 /// Returns whether a job could use a slot that is not free.
 Expected<bool> Executor::startJobs() {
-  if (Error E = addBatches())
-    return E;
   // A job that waits for another machine holds no slot, but keeps its memory.
   constexpr ptrdiff_t MostIdle = 64;
   bool IsCrowded = count_if(Children, [&](const auto &Entry) {
                      return States[Entry.first] == State::Paused &&
-                            Requests[Entry.first] == Request::Idle;
+                            Entry.second.request() == Request::Idle;
                    }) >= MostIdle;
   while (FirstOpen < ByPriority.size() &&
          States[ByPriority[FirstOpen]] >= State::Exited)
     ++FirstOpen;
-  for (JobID ID : drop_begin(ByPriority, FirstOpen)) {
-    if (!isReady(ID) || (IsCrowded && States[ID] == State::Pending))
-      continue;
-    if (!Slots.tryAcquire())
-      return true;
-    if (Error E = start(ID))
-      return E;
+  // A job's subjobs get more than its one slot only if no other job wants it.
+  // So the jobs of a unit advance together, and none is left to run alone.
+  for (bool IsSpare : {false, true}) {
+    for (JobID ID : drop_begin(ByPriority, FirstOpen)) {
+      if (!isReady(ID) || (IsCrowded && States[ID] == State::Pending) ||
+          (!IsSpare && hasRunningSibling(ID)))
+        continue;
+      if (!Slots.tryAcquire())
+        return true;
+      if (Error E = start(ID))
+        return E;
+    }
   }
-  return Lender.lend(Children);
+  return false;
 }
 
 void Executor::waitForEvent(bool WantsSlot) {
@@ -304,26 +356,28 @@ void Executor::waitForEvent(bool WantsSlot) {
 
   for (auto [Entry, Event] : zip_first(Children, Watched)) {
     auto &[ID, Process] = Entry;
-    std::optional<Request> Asked =
+    std::optional<Message> Asked =
         Event.revents ? Process.readRequest() : std::nullopt;
-    if (!Asked || Lender.handle(ID, Process, *Asked))
+    if (!Asked)
       continue;
-    Lender.takeAllBack(ID);
-    if (States[ID] == State::Running) {
-      Times.stop(ID);
-      Slots.release();
+    if (Asked->What == Request::ExtraSlots) {
+      holdExtraSlots(ID, WantsSlot ? 0 : Asked->Count);
+      Process.answer(ExtraSlots[ID]);
+      continue;
     }
+    releaseSlots(ID);
     States[ID] = State::Paused;
-    Requests[ID] = *Asked;
+    if (Asked->What == Request::Subjobs)
+      addSubjobs(ID);
     settle(ID);
   }
 }
 
 void Executor::finish(JobID ID, JobResult Result) {
-  Lender.takeAllBack(ID);
-  Times.stop(ID);
-  if (States[ID] == State::Running)
-    Slots.release();
+  releaseSlots(ID);
+  cancelSubjobs(ID);
+  if (std::optional<JobID> Parent = Jobs[ID].Parent)
+    handToParent(ID, *Parent, Result);
   States[ID] = Result.succeeded() ? State::Exited : State::Failed;
   Slots.expectMemory(Result.Memory);
   if (!Result.succeeded())
@@ -334,7 +388,6 @@ void Executor::finish(JobID ID, JobResult Result) {
   for (std::string &Line : Result.Notes)
     Line = unstaged(Plan.Workspace, Line);
   Times.divide(ID, std::move(Result.Stages));
-  Times.addTasks(ID, std::move(Result.Tasks));
   for (const Timeline::Span &Each : Times.spansOf(ID)) {
     Result.Time += Each.length();
     if (Each.Stage == CompileStage::Backend)
@@ -433,8 +486,9 @@ static Error checkTools(const Graph &Plan) {
   StringSet<> Seen;
   for (JobID ID : seq(Plan.nodes().size())) {
     Job Each = Plan.job(ID);
-    const std::string &Program = Each.Args.front().Text;
-    if (!Each.isOwn() && Seen.insert(Program).second && !canRun(Program))
+    StringRef Program = Each.program();
+    if (Program != ownPath() && !Each.hasConditions() &&
+        Seen.insert(Program).second && !canRun(Program))
       return createStringError("cannot find the program '" + Program +
                                "', which the " + kindName(Each.Kind) +
                                " job of '" + Each.Unit + "' needs");

@@ -10,8 +10,8 @@
 namespace offload {
 
 /// Returns the exit status. After a failure, every job that does not depend on
-/// it still runs, so that what is printed does not depend on timing. Batches
-/// are added to \p Plan as they become known.
+/// it still runs, so that what is printed does not depend on timing. Subjobs
+/// are added to \p Plan.
 Expected<int> runGraph(Graph &Plan, JobRunner Run, JobSlots &Slots,
                        const Reporter &Messages, Timeline &Times);
 

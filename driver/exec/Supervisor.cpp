@@ -1,32 +1,35 @@
 #include "driver/exec/Supervisor.h"
+#include "support/process/MemoryFile.h"
+#include "llvm/Support/Errno.h"
 #include "llvm/Support/Signals.h"
 #include <chrono>
+#include <csignal>
 
 using namespace llvm;
 
 namespace offload {
 
-int64_t steadyTicks() {
-  return std::chrono::steady_clock::now().time_since_epoch().count();
+unsigned Supervisor::ask(Request What, unsigned Count) const {
+  Message Said{What, ::getpid(), Count};
+  if (::write(Channel.get(), &Said, sizeof(Said)) != sizeof(Said) ||
+      What == Request::Idle)
+    return 0;
+  while (sys::RetryAfterSignal(-1, ::read, Channel.get(), &Said,
+                               sizeof(Said)) == sizeof(Said))
+    if (Said.Asker == ::getpid())
+      return Said.Count;
+  return 0;
 }
 
-bool Supervisor::tell(Request What) const {
-  return ::write(Channel.get(), &What, 1) == 1;
-}
-
-Answer Supervisor::readAnswer() const {
-  Answer Given{};
-  return ::read(Channel.get(), &Given, 1) == 1 ? Given : Answer::GiveUp;
-}
-
-bool Supervisor::ask(Request What) const {
-  if (!tell(What))
-    return false;
-  // An attempt that was killed may have left a grant unread.
-  Answer Given = What == Request::Idle ? Answer::GoOn : Answer::Granted;
-  while (Given == Answer::Granted)
-    Given = readAnswer();
-  return Given == Answer::GoOn;
+SubjobResults Supervisor::runSubjobs(ArrayRef<Job> Jobs) const {
+  std::optional<SubjobResults> Results;
+  if (!errorToBool(writeFile(pathOf(Mailbox), encode(Jobs))) &&
+      ask(Request::Subjobs))
+    Results = decode<SubjobResults>(contentOf(Mailbox.get()));
+  // To go on without them would make the output depend on the machine.
+  if (!Results)
+    leaveLike({.Signal = SIGKILL});
+  return std::move(*Results);
 }
 
 void Supervisor::awaitFile(StringRef Path) const {
@@ -50,7 +53,8 @@ void Supervisor::log(const JobEvent &Event) const {
 void Supervisor::note(const Twine &Line) const { log(Line.str()); }
 
 void Supervisor::enter(CompileStage Stage) const {
-  log(StageMark{Stage, steadyTicks()});
+  log(StageMark{Stage,
+                std::chrono::steady_clock::now().time_since_epoch().count()});
 }
 
 } // namespace offload

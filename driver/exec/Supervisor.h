@@ -5,6 +5,7 @@
 
 #include "driver/graph/Job.h"
 #include "support/process/Descriptor.h"
+#include "support/process/Fork.h"
 
 namespace offload {
 
@@ -15,14 +16,23 @@ enum class Request : char {
   ParsingJob,
   Idle,
   Slot,
-  /// The job goes on, and is answered with Granted once it has another slot.
-  OneMore,
-  /// It gives back such a slot, and is not answered.
-  OneLess,
-  /// It takes back a OneMore, and is answered at once.
-  NoMore
+  Subjobs,
+  /// The job keeps its slot, and is answered at once.
+  ExtraSlots
 };
-enum class Answer : char { GiveUp, GoOn, Granted };
+
+/// A request or its answer, as it goes over the channel.
+struct Message {
+  Request What{};
+  /// Any fork of the job's process may ask, and be killed before its answer.
+  pid_t Asker = 0;
+  /// The extra slots that are wanted or given. In any other answer, 0 tells the
+  /// job to give up.
+  unsigned Count = 0;
+};
+
+/// How each subjob ended, and what it printed. Empty for one that never ran.
+using SubjobResults = std::vector<std::optional<Captured>>;
 
 enum class CompileStage : uint8_t { FrontEnd, Backend };
 
@@ -33,19 +43,6 @@ struct StageMark {
 
   friend auto fieldsOf(StageMark &M) { return std::tie(M.Stage, M.Time); }
 };
-
-/// The time that one of a job's helpers has spent on a task.
-struct TaskMark {
-  std::string Name;
-  unsigned Helper = 0;
-  /// In ticks of the steady clock.
-  int64_t Start = 0, End = 0;
-
-  friend auto fieldsOf(TaskMark &M) {
-    return std::tie(M.Name, M.Helper, M.Start, M.End);
-  }
-};
-int64_t steadyTicks();
 
 /// A stage, such as "backend", that a job has run or reused.
 struct StageUse {
@@ -73,41 +70,45 @@ struct Loss {
 
 /// What a job's process writes for the executor to read once it has ended. A
 /// string is a line for --offload-explain.
-using JobEvent = std::variant<std::string, StageMark, StageUse, Loss, TaskMark>;
+using JobEvent = std::variant<std::string, StageMark, StageUse, Loss>;
 
 class Supervisor {
 public:
-  Supervisor(const Job &Work, Descriptor Channel, Descriptor Events)
-      : Work(Work), Channel(std::move(Channel)), Events(std::move(Events)) {}
+  /// \p Mailbox is a file for subjobs and their results.
+  Supervisor(const Job &Work, Descriptor Channel, Descriptor Events,
+             Descriptor Mailbox)
+      : Work(Work), Channel(std::move(Channel)), Events(std::move(Events)),
+        Mailbox(std::move(Mailbox)) {}
 
   /// A job calls this before it opens a file. If that is a late input, it
   /// returns once the file is there, or ends the process if it never will be.
   void awaitFile(StringRef Path) const;
   /// Waits for the late inputs, and says whether they came.
-  bool awaitLateInputs() const { return ask(Request::LateInputs); }
+  bool awaitLateInputs() const { return ask(Request::LateInputs) != 0; }
   /// Returns once the first job of its family has ended.
   void awaitParsingJob() const { ask(Request::ParsingJob); }
   /// Lets other jobs have its slot while it runs \p Wait.
   void whileIdle(llvm::function_ref<void()> Wait) const;
+  /// Adds \p Jobs to the graph, and waits for them without a slot. They start
+  /// in order, and no more start once one has failed. Their messages and their
+  /// failures reach the user only through this job.
+  SubjobResults runSubjobs(ArrayRef<Job> Jobs) const;
+  /// Gives back the slots that it has beside its own, and takes up to \p Most
+  /// that no job wants now. Returns how many it has got.
+  unsigned holdExtraSlots(unsigned Most) const {
+    return ask(Request::ExtraSlots, Most);
+  }
   /// Adds a line for --offload-explain.
   void note(const Twine &Line) const;
   /// For --offload-trace. A compile starts in its front end.
   void enter(CompileStage Stage) const;
   void log(const JobEvent &Event) const;
-  /// One that only takes notes, for a process that holds none of the job's
-  /// slots.
-  Supervisor forHelper() const {
-    return {Work, Descriptor(), Descriptor(::dup(Events.get()))};
-  }
 
 private:
-  friend class ExtraSlots;
-  bool tell(Request What) const;
-  Answer readAnswer() const;
-  bool ask(Request What) const;
+  unsigned ask(Request What, unsigned Count = 0) const;
 
   const Job &Work;
-  Descriptor Channel, Events;
+  Descriptor Channel, Events, Mailbox;
 };
 
 } // namespace offload

@@ -61,6 +61,8 @@ PartBackend::PartBackend(ArrayRef<std::string> Args)
   }
   // The compile has printed what there was to say of the options.
   Said->clear();
+  // Clang would otherwise leak a target machine for each part.
+  Compiler->getCodeGenOpts().DisableFree = false;
   cl::ResetAllOptionOccurrences();
   applyTuning(*Compiler);
 }

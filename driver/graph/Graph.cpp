@@ -11,9 +11,7 @@ static bool isStream(StringRef Path) {
 }
 
 static auto fieldsOf(Graph::Node &N) {
-  return std::tie(N.Kind, N.Unit, N.Arch, N.Target, N.Family, N.Inputs,
-                  N.LateInputs, N.Outputs, N.SideOutputs, N.BatchList, N.Hints,
-                  N.ParsingJob, N.Followers, N.After, N.LateAfter);
+  return std::tie(static_cast<JobOutline &>(N), N.After, N.LateAfter);
 }
 
 void Graph::compact() {
@@ -84,17 +82,14 @@ void Graph::add(const Job &Added) {
   }
 }
 
-void Graph::addBatches(JobID Whole, ArrayRef<std::string> Arguments) {
-  Nodes[Whole].BatchList.clear();
-  Node Model = Nodes[Whole];
-  Model.Outputs.clear();
-  for (const std::string &Argument : Arguments) {
-    Nodes[Whole].After.push_back(Nodes.size());
-    Nodes.push_back(Model);
-    JobCommand Batch = job(Whole);
-    Batch.Args.emplace_back(Argument);
-    keep(Batch);
-  }
+JobID Graph::addSubjob(JobID Parent, const Job &Added) {
+  Node &New = Nodes.emplace_back(Node{Added});
+  keep(Added);
+  New.Unit = Nodes[Parent].Unit;
+  New.Arch = Nodes[Parent].Arch;
+  New.Target = Nodes[Parent].Target;
+  New.Parent = Parent;
+  return Nodes.size() - 1;
 }
 
 std::optional<JobID> Graph::producer(StringRef Path) const {

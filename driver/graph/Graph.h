@@ -23,13 +23,13 @@ public:
   /// that keeps to the edges leaves the same files as that one.
   void add(const Job &Added);
 
-  /// Adds a job for each of \p Arguments, which are from the batch list of the
-  /// job \p Whole, and has that one wait for them.
-  void addBatches(JobID Whole, ArrayRef<std::string> Arguments);
+  /// Adds a job for the unit and target of \p Parent, which is running. It has
+  /// no edges: its parent has seen to its inputs.
+  JobID addSubjob(JobID Parent, const Job &Added);
 
   /// Planning leaves the graph strewn over a heap that is mostly free, and a
   /// fork pays for every page of that. This moves it into as few as it needs.
-  /// Only batches may be added afterwards.
+  /// Only subjobs may be added afterwards.
   void compact();
 
   ArrayRef<Node> nodes() const { return Nodes; }

@@ -1,5 +1,6 @@
 #include "driver/graph/Job.h"
-#include "support/process/Program.h"
+#include "driver/graph/StepArguments.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -23,8 +24,6 @@ StringRef kindName(JobKind Kind) {
     return "join";
   case JobKind::Select:
     return "select";
-  case JobKind::Split:
-    return "split";
   case JobKind::Parts:
     return "parts";
   case JobKind::Optimize:
@@ -77,24 +76,35 @@ bool JobCommand::hasConditions() const {
                 [](const Argument &Each) { return !Each.Conditions.empty(); });
 }
 
-bool JobCommand::isOwn() const {
-  return Args.front().Text == ownPath() || hasConditions();
+void JobCommand::keepOnlyIf(StringRef Path, ArrayRef<std::string> Conditions) {
+  for (Argument &Each : Args)
+    if (Each.Is == Argument::Input && Each.Text == Path)
+      Each.Conditions = Conditions;
+}
+
+std::vector<Argument> JobCommand::selectedArguments() const {
+  std::vector<Argument> Kept;
+  bool IsWanted = AlwaysRuns || !hasConditions();
+  for (Argument Each : Args) {
+    Strings Conditions = std::exchange(Each.Conditions, {});
+    bool Holds = any_of(Conditions,
+                        [](StringRef Path) { return sys::fs::exists(Path); });
+    IsWanted |= Holds;
+    if (Holds || Conditions.empty())
+      Kept.push_back(std::move(Each));
+  }
+  return IsWanted ? Kept : std::vector<Argument>();
 }
 
 Strings JobCommand::command() const {
   Strings Words;
-  if (hasConditions()) {
-    Words = {ownPath(), (StepFlag + "if-selected").str()};
-    if (AlwaysRuns)
-      Words.emplace_back("--always");
-    Words.emplace_back("--");
-  }
   for (const Argument &Each : Args) {
     for (const std::string &Path : Each.Conditions)
       Words.push_back((ConditionFlag + Path).str());
     Words.push_back(Each.str());
   }
-  return Words;
+  return hasConditions() ? stepCommand(IfSelectedStep{AlwaysRuns, Words})
+                         : Words;
 }
 
 StringRef JobCommand::pathOf(Argument::Role Role, FileType Type) const {
@@ -113,6 +123,20 @@ bool JobCommand::redirect(StringRef From, StringRef To) {
     }
   }
   return Found;
+}
+
+bool Job::isSplitLink() const {
+  return Args.size() > 1 &&
+         Args[1].Text == (StepFlag + SplitLinkStep::Name).str();
+}
+
+StringRef Job::program() const {
+  if (!isSplitLink())
+    return Args.front().Text;
+  return std::next(
+             find_if(Args,
+                     [](const Argument &Each) { return Each.Text == "--"; }))
+      ->Text;
 }
 
 } // namespace offload

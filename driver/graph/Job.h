@@ -19,7 +19,7 @@ enum class JobKind : uint8_t {
   Unbundle,
   Join,
   Select,
-  Split,
+  /// A batch of the parts of a split compile or link.
   Parts,
   Optimize,
   DeviceLink,
@@ -166,9 +166,6 @@ struct JobOutline {
   Strings Outputs;
   /// Reports and logs, which other jobs may write as well.
   Strings SideOutputs;
-  /// One of its inputs, or empty. Each line of that file is an argument with
-  /// which the command does a share of its work ahead of time.
-  std::string BatchList;
   std::vector<Hint> Hints;
 
   // The graph sets these.
@@ -176,6 +173,14 @@ struct JobOutline {
   std::optional<JobID> ParsingJob;
   /// The later jobs of its family.
   std::vector<JobID> Followers;
+  /// Of a subjob: the running job that has added it, and that takes its result.
+  std::optional<JobID> Parent;
+
+  friend auto fieldsOf(JobOutline &J) {
+    return std::tie(J.Kind, J.Unit, J.Arch, J.Target, J.Family, J.Inputs,
+                    J.LateInputs, J.Outputs, J.SideOutputs, J.Hints,
+                    J.ParsingJob, J.Followers, J.Parent);
+  }
 };
 
 /// The rest of a job.
@@ -194,8 +199,10 @@ struct JobCommand {
   /// The command line. With conditions, it goes through the if-selected step.
   Strings command() const;
   bool hasConditions() const;
-  /// Whether that command line starts this program.
-  bool isOwn() const;
+  /// Sets the conditions of the arguments that name \p Path.
+  void keepOnlyIf(StringRef Path, ArrayRef<std::string> Conditions);
+  /// The arguments whose conditions hold now. Empty if nothing is left to do.
+  std::vector<Argument> selectedArguments() const;
   /// The path of the first such file among the arguments, or empty.
   StringRef pathOf(Argument::Role Role, FileType Type) const;
   /// Has it write \p To in place of \p From. Says whether it named that file.
@@ -207,7 +214,16 @@ struct JobCommand {
   }
 };
 
-struct Job : JobOutline, JobCommand {};
+struct Job : JobOutline, JobCommand {
+  /// Such a job is a step, which runs the linker in a subjob.
+  bool isSplitLink() const;
+  /// The program that does its work.
+  StringRef program() const;
+
+  friend auto fieldsOf(Job &J) {
+    return std::tie(static_cast<JobOutline &>(J), static_cast<JobCommand &>(J));
+  }
+};
 
 } // namespace offload
 

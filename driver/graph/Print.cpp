@@ -59,7 +59,6 @@ void printJson(raw_ostream &Out, const Graph &Plan) {
           Json.attribute("inputs", toJson(Each.Inputs));
           Json.attribute("late_inputs", toJson(Each.LateInputs));
           Json.attribute("outputs", toJson(Each.Outputs));
-          Json.attribute("batch_list", toUTF8(Each.BatchList));
           Json.attribute("after", json::Array(Each.After));
           Json.attribute("late_after", json::Array(Each.LateAfter));
         });

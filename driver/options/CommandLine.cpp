@@ -31,7 +31,11 @@ static Expected<Shortcuts> parseShortcuts(StringRef Text) {
     return Names.empty() || is_contained(Names, Name) ||
            is_contained(Names, "all");
   };
-  return Shortcuts{Has("cache"), Has("preamble"), Has("parse"), Checks};
+  return Shortcuts{
+      Has("cache"), Has("preamble"), Has("parse"),
+      Names.empty() ||
+          any_of(Names, [](StringRef Name) { return Name != "none"; }),
+      Checks};
 }
 
 Strings architecturesIn(const Arg &Option) {
@@ -39,6 +43,10 @@ Strings architecturesIn(const Arg &Option) {
   for (StringRef List : Option.getValues())
     append_range(Archs, splitArchitectures(List));
   return Archs;
+}
+
+bool CommandLine::maySplit() const {
+  return Allowed.Split && !KeepsWhole && !Args.hasArg(opt::OPT_save_temps_EQ);
 }
 
 Strings CommandLine::words(const Arg &Option) const {

@@ -31,6 +31,8 @@ enum class Product : uint8_t {
 /// The ways to skip work that --offload-shortcuts leaves on.
 struct Shortcuts {
   bool Cache = true, Preamble = true, Parse = true;
+  /// Parts, and the threads of ptxas. Only "none" turns them off.
+  bool Split = true;
   /// Whether their results are compared with the plain path's.
   bool Check = false;
 };
@@ -109,6 +111,9 @@ public:
   bool HasCudaSource = false, HasHipSource = false;
   /// Set if the command is nvcc's, and so its CUDA sources are in that dialect.
   std::optional<NvccDialect> Nvcc;
+
+  /// Whether the user leaves it to us to split compiles and links.
+  bool maySplit() const;
 
   /// \p Arg as the user typed it.
   Strings words(const llvm::opt::Arg &Arg) const;

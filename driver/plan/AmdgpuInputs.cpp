@@ -18,11 +18,10 @@ namespace offload {
 static void planFatObject(Planner &P, StringRef Unit, StringRef HostTriple,
                           ArrayRef<DeviceTarget> Targets,
                           ArrayRef<std::string> Objects, StringRef Output) {
-  Job Embed = stepJob(JobKind::Package, "embed", Unit, Output);
-  Embed.Args.emplace_back(("--host=" + HostTriple).str());
+  EmbedStep Embed{Output.str(), HostTriple.str()};
   for (auto [Target, Object] : zip(Targets, Objects))
-    addImage(Embed, Target, Object);
-  P.add(std::move(Embed));
+    Embed.Images.push_back({Target, Object});
+  P.add(stepJob(JobKind::Package, Unit, std::move(Embed)));
   PlannedCode &Code = P.Code[Unit] = {.MayHaveEntries = false};
   for (const DeviceTarget &Target : Targets)
     Code.Images.push_back({Target});

@@ -2,10 +2,9 @@
 // layers after the planner need not.
 
 #include "driver/plan/Planner.h"
-#include "driver/toolchain/ToolOptions.h"
+#include "driver/toolchain/ToolDetails.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -96,45 +95,6 @@ static bool recordsOutputPath(const Job &Work, const CommandLine &Line,
           !HasOption({"soname"}));
 }
 
-static bool namesOutput(StringRef Flag) {
-  return is_contained({"o", "output-file"}, Flag.ltrim('-'));
-}
-
-static ToolDetails describeTool(const Job &Work, const Workspace &Files) {
-  ToolDetails Details;
-  bool HasUnknownOption = false, NamesArch = false;
-  for (auto [Before, Each] : zip(Work.Args, drop_begin(Work.Args))) {
-    StringRef Text = Each.Text;
-    bool IsLiteral = Each.Is == Argument::Literal;
-    // What lld writes there goes with the workspace.
-    if (StringRef Folder = Text;
-        Folder.consume_front("-plugin-opt=dwo_dir=") && Files.holds(Folder))
-      continue;
-    bool IsUnknown =
-        IsLiteral &&
-        (!touchesNoFile(Text) || namesOutput(Before.Text) ||
-         (!Text.starts_with("-") && sys::fs::is_regular_file(Text)));
-    HasUnknownOption |= IsUnknown;
-    NamesArch |= IsLiteral && is_contained({"-arch", "--gpu-name"}, Text);
-    if (Details.WhyUncacheable.empty() &&
-        (IsUnknown || (Each.Is == Argument::Input && !Files.holds(Text))))
-      Details.WhyUncacheable =
-          "'" + Each.str() + "' may read or write another file";
-  }
-  if (Work.Kind != JobKind::Assemble)
-    return Details;
-
-  const TargetRules *Rules = Work.Target.rules();
-  StringRef Assembler = Rules ? Rules->Traits.Assembler : "";
-  if (Details.WhyUncacheable.empty() && (Assembler.empty() || !NamesArch))
-    Details.WhyUncacheable = "this assembler may include other files";
-  Details.MayRunRemotely =
-      sys::path::filename(Work.Args.front().Text) == Assembler &&
-      !HasUnknownOption && !Work.hasConditions() && Work.Inputs.size() == 1 &&
-      Work.Outputs.size() == 1;
-  return Details;
-}
-
 /// The toolkit's own ptxas is the one whose version we know.
 static bool mayUseThreads(const Job &Work, const CudaSdk &Cuda,
                           const Workspace &Files) {
@@ -150,8 +110,9 @@ static bool mayUseThreads(const Job &Work, const CudaSdk &Cuda,
 void Planner::add(Job Work) {
   Work.RecordsOutputPath = recordsOutputPath(Work, Line, Files);
   if (is_contained({JobKind::Assemble, JobKind::Optimize, JobKind::DeviceLink},
-                   Work.Kind)) {
-    ToolDetails Details = describeTool(Work, Files);
+                   Work.Kind) &&
+      !Work.isSplitLink()) {
+    ToolDetails Details = describeTool(Work, Files.path());
     Details.MayUseThreads =
         Details.MayRunRemotely && mayUseThreads(Work, Installed.cuda(), Files);
     Work.Details = std::move(Details);

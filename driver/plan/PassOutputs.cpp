@@ -54,19 +54,18 @@ static std::optional<Job> separateDependencies(Planner &P, StringRef Source,
   if (Destination.empty())
     Destination = defaultDependencyFile(P.Line, Source);
 
-  Job Merge = stepJob(JobKind::Join, "merge-dependencies", Source, Destination);
-  if (Readers.front()->has("-MP"))
-    Merge.Args.emplace_back("--phony");
+  MergeDependenciesStep Step{Destination, Readers.front()->has("-MP")};
   for (ClangCommand *Pass : Readers) {
     Strings &Command = Pass->Command;
     if (!Pass->has("-dependency-file"))
       Command.insert(find(Command, "-MT"), {"-dependency-file", ""});
     std::string Own = passFile(P, Source, *Pass, ".d");
     redirect(*Pass, *Pass->valueOf("-dependency-file"), Own);
-    Merge.Args.push_back(
-        Argument::input("--input=", Own, FileType::Dependencies));
+    Step.Inputs.push_back(Own);
   }
+  Job Merge = stepJob(JobKind::Join, Source, std::move(Step));
   // A source that fails leaves no dependency file.
+  Merge.Inputs.clear();
   for (const ClangCommand &Each : Passes)
     append_range(Merge.Inputs, Each.Work.Outputs);
   return Merge;
@@ -82,15 +81,14 @@ static std::optional<Job> separatePreprocessed(Planner &P, StringRef Source,
       }))
     return std::nullopt;
 
-  Job Join = stepJob(JobKind::Join, "concatenate", Source, *Host.valueOf("-o"));
+  ConcatenateStep Join{*Host.valueOf("-o")};
   for (ClangCommand &Pass : Passes) {
     std::string &Output = *Pass.valueOf("-o");
     if (!P.Files.holds(Output))
       redirect(Pass, Output, passFile(P, Source, Pass, ".cui"));
-    Join.Args.push_back(Argument::input("--input=", Output));
     Join.Inputs.push_back(Output);
   }
-  return Join;
+  return stepJob(JobKind::Join, Source, std::move(Join));
 }
 
 /// Each device's is beside the host's, as k-sm_80.json is beside k.json.

@@ -32,23 +32,6 @@ void PlannedCode::addInNvccFormat(StringRef Code) {
     Images.push_back({Target});
 }
 
-Job stepJob(JobKind Kind, StringRef Step, StringRef Unit, StringRef Output) {
-  Job Work{{.Kind = Kind, .Unit = Unit.str()},
-           {.Args = {ownPath(), (StepFlag + Step).str()}}};
-  if (!Output.empty()) {
-    Work.Args.push_back(Argument::output("--output=", Output));
-    Work.Outputs.push_back(Output.str());
-  }
-  return Work;
-}
-
-void addImage(Job &Step, const DeviceTarget &Target, StringRef Path,
-              ArrayRef<std::string> Conditions) {
-  Step.Args.push_back(Argument::input("--image=" + Target.str() + ",", Path));
-  Step.Args.back().Conditions = Conditions;
-  Step.Inputs.push_back(Path.str());
-}
-
 using CommandsBySource = MapVector<std::string, Commands, StringMap<unsigned>>;
 
 /// Moves each command to the source that its input was made from.

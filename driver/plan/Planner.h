@@ -5,6 +5,7 @@
 #define OFFLOAD_DRIVER_PLAN_PLANNER_H
 
 #include "driver/graph/Graph.h"
+#include "driver/graph/StepArguments.h"
 #include "driver/options/BuildRequest.h"
 #include "driver/plan/Workspace.h"
 #include "driver/toolchain/sdks/Sdks.h"
@@ -70,13 +71,6 @@ struct Planner {
 /// The job that runs Clang's command as it is, with its files picked out among
 /// its arguments. (JobDetails.cpp)
 Job toJob(const ClangCommand &Clangs);
-
-/// A job that runs one of our steps, and writes \p Output unless that is empty.
-Job stepJob(JobKind Kind, StringRef Step, StringRef Unit, StringRef Output);
-
-/// Adds --image to a step's job, under \p Conditions.
-void addImage(Job &Step, const DeviceTarget &Target, StringRef Path,
-              ArrayRef<std::string> Conditions = {});
 
 /// Plans the request's own inputs, and returns the objects and libraries that
 /// they are or become. (RequestedInputs.cpp)

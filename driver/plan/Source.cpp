@@ -105,8 +105,8 @@ bool SourcePlanner::maySplit(const ClangCommand &Pass) const {
   OffloadKind Kind = Pass.Work.Target.Kind;
   const std::string *Output = Pass.valueOf("-o");
   if ((Kind != object::OFK_Cuda && Kind != object::OFK_HIP) ||
-      P.Line.KeepsWhole || P.Line.Args.hasArg(opt::OPT_save_temps_EQ) ||
-      Pass.WritesBitcode || !Output || !requireAuditedLlvm())
+      !P.Line.maySplit() || Pass.WritesBitcode || !Output ||
+      !requireAuditedLlvm())
     return false;
   return any_of(Passes, [&](const ClangCommand &Next) {
     return is_contained(Next.Work.Inputs, *Output) &&
@@ -168,28 +168,26 @@ Error SourcePlanner::addBundler(const ClangCommand &Bundler) {
 
   Strings Ins = Bundler.valuesJoinedTo("-input=");
   Strings Outs = Bundler.valuesJoinedTo("-output=");
-  Job Step = stepJob(Bundler.Work.Kind, Unbundles ? "unbundle" : "bundle",
-                     Source, Unbundles ? "" : Outs.front());
-  Step.Inputs = Ins;
-  Step.Outputs = Outs;
-  if (Unbundles)
-    Step.Args.push_back(Argument::input("--input=", Ins.front()));
-  StringRef Comment = commentIn(Type);
-  if (!Comment.empty())
-    Step.Args.emplace_back(("--comment=" + Comment).str());
-  else if (!Unbundles)
-    addCompression(Step, P, /*IsLoaded=*/!Alignment.empty());
-  if (!Unbundles && bundleTakesHostID(Passes))
-    Step.Args.emplace_back("--take-host-id");
-  if (!Alignment.empty())
-    Step.Args.emplace_back("--align=" + Alignment.front());
-
   std::string Targets = Bundler.valuesJoinedTo("-targets=").front();
   SmallVector<StringRef> IDs(split(Targets, ','));
+  BundleFiles Entries;
   for (auto [ID, Path] : zip(IDs, Unbundles ? Outs : Ins))
-    Step.Args.push_back((Unbundles ? Argument::output : Argument::input)(
-        "--entry=" + normalizeBundleID(ID) + ",", Path, FileType::Code));
-  P.add(std::move(Step));
+    Entries.push_back({normalizeBundleID(ID), Path});
+  std::string Comment = commentIn(Type).str();
+  if (Unbundles) {
+    P.add(stepJob(JobKind::Unbundle, Source,
+                  UnbundleStep{Ins.front(), Comment, Entries}));
+    return Error::success();
+  }
+  BundleStep Step{.Output = Outs.front(),
+                  .Comment = Comment,
+                  .TakesHostID = bundleTakesHostID(Passes),
+                  .Entries = Entries};
+  if (Comment.empty())
+    addCompression(Step, P, /*IsLoaded=*/!Alignment.empty());
+  if (!Alignment.empty())
+    to_integer(Alignment.front(), Step.Alignment.emplace());
+  P.add(stepJob(Bundler.Work.Kind, Source, std::move(Step)));
   return Error::success();
 }
 
@@ -199,21 +197,20 @@ void SourcePlanner::addPackage(const ClangCommand &Packager) {
         return Each.has("--emit-fatbin-only");
       }))
     return;
-  Job Step = stepJob(JobKind::Package, "package", Source,
-                     Packager.Work.Outputs.front());
+  PackageStep Step{Packager.Work.Outputs.front()};
   PlannedCode &Code = P.Code[Source];
   for (const auto &[Target, Path] : packagedImages(Packager)) {
-    addImage(Step, Target, Path);
+    Step.Images.push_back({Target, Path});
     bool WantsPtx =
         Target.Kind == object::OFK_Cuda && P.Line.Codes.wantsPtx(Target.Arch);
     if (WantsPtx)
-      Step.Args.emplace_back("--wants-ptx=" + Target.Arch);
+      Step.WantsPtx.push_back(Target.Arch);
     Code.Images.push_back({Target, "", WantsPtx});
     Code.HasBitcode |= any_of(Passes, [&](const ClangCommand &Pass) {
       return Pass.WritesBitcode && is_contained(Pass.Work.Outputs, Path);
     });
   }
-  P.add(std::move(Step));
+  P.add(stepJob(JobKind::Package, Source, std::move(Step)));
 }
 
 /// HIP without -fgpu-rdc, when the user asks for --offload-new-driver.

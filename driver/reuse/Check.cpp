@@ -1,6 +1,8 @@
 // --offload-shortcuts=check: runs a job with its shortcuts and then without,
-// and fails if the two results differ.
+// and fails if the two results differ. The reference reuses nothing, runs on
+// this machine, and is neither split nor given threads.
 
+#include "bundler/ImageInterface.h"
 #include "driver/reuse/Reuse.h"
 #include "support/files/FileBytes.h"
 #include "support/process/Fork.h"
@@ -87,21 +89,54 @@ differences(const Job &Work, const Outcome &Plain, const Outcome &Quick) {
   return Found;
 }
 
-static Outcome observePlainPath(const Run &Job) {
+/// The output of a split job is laid out in another way than the whole
+/// module's. So they must agree in what they say, and in what the host can use.
+static std::vector<Difference>
+differencesFromWhole(const Job &Work, Outcome Whole, Outcome Split) {
+  for (Outcome *Each : {&Whole, &Split})
+    Each->Err = Work.Target.rules()->withoutHarmlessWarnings(Each->Err);
+  size_t Code =
+      find(Work.Outputs, Work.pathOf(Argument::Output, FileType::Code)) -
+      Work.Outputs.begin();
+  auto TakeExports = [&](Outcome &Seen) {
+    Expected<Exports> Found =
+        listExports(std::exchange(Seen.Files[Code], "").value_or(""));
+    return Found ? *Found : Exports{{toString(Found.takeError())}};
+  };
+  Exports Wanted = TakeExports(Whole), Got = TakeExports(Split);
+  std::vector<Difference> Found = differences(Work, Whole, Split);
+  if (!Whole.succeeded())
+    return Found;
+  // One part may export a variable only so that the others can name it.
+  std::erase_if(Got.Variables, [&](const std::string &Each) {
+    return !Wanted.Variables.contains(Each);
+  });
+  if (Wanted.Kernels != Got.Kernels)
+    Found.push_back(locate("its kernels", join(Wanted.Kernels, "\n"),
+                           join(Got.Kernels, "\n")));
+  if (Wanted.Variables != Got.Variables)
+    Found.push_back(locate("its variables", join(Wanted.Variables, "\n"),
+                           join(Got.Variables, "\n")));
+  return Found;
+}
+
+static Outcome observePlainPath(const Run &Job, bool Splits) {
   for (const std::string &Path : Job.Work.Outputs)
     if (!is_contained(Job.Work.Inputs, Path))
       std::ignore = sys::fs::remove(Path);
-  return observe(Job.Work, [&] { return Job.execute(); });
+  Reuse Nothing{.Plan = Job.Policy.Plan, .Splits = Splits};
+  return observe(
+      Job.Work, [&] { return Run(Nothing, Job.Work, Job.Executor).execute(); });
 }
 
 /// What differs between two runs of the plain path, such as a time that a tool
 /// prints, is no shortcut's doing. Two times may agree by chance, so it takes a
 /// few runs to tell.
-static void dropWhatVaries(const Run &Job, const Outcome &Plain,
+static void dropWhatVaries(const Run &Job, bool Splits, const Outcome &Plain,
                            std::vector<Difference> &Found) {
   constexpr int MostRuns = 3;
   for (int Count = 0; Count < MostRuns && !Found.empty(); ++Count) {
-    Outcome Again = observePlainPath(Job);
+    Outcome Again = observePlainPath(Job, Splits);
     if (Again.succeeded() != Plain.succeeded())
       return;
     for (const Difference &Each : differences(Job.Work, Plain, Again)) {
@@ -120,15 +155,24 @@ int runBothWays(const Run &Job, function_ref<int()> WithShortcuts) {
   // A job would otherwise race the parse that it is meant to check.
   Job.Executor.awaitParsingJob();
   Outcome Quick = observe(Work, WithShortcuts);
-  Outcome Plain = observePlainPath(Job);
+  Outcome Whole = observePlainPath(Job, /*Splits=*/false);
+  // The job's output is the same with and without the check, so a split job
+  // runs once more. That also shows whether its parts were reused rightly.
+  const auto *Compile = std::get_if<CompileDetails>(&Work.Details);
+  bool Splits = (Work.isSplitLink() || (Compile && Compile->MaySplit)) &&
+                !differences(Work, Whole, Quick).empty();
+  Outcome Plain = Splits ? observePlainPath(Job, Splits) : Whole;
   outs() << Plain.Out;
   errs() << Plain.Err;
 
   std::vector<Difference> All = differences(Work, Plain, Quick);
+  if (All.empty() && Splits)
+    All = differencesFromWhole(Work, Whole, Plain);
   if (All.empty())
     Job.Executor.note(kindName(Work.Kind) +
-                      ": checked: the plain path gives the same result");
-  dropWhatVaries(Job, Plain, All);
+                      ": checked: the plain path gives the same " +
+                      (Splits ? "kernels and variables" : "result"));
+  dropWhatVaries(Job, Splits, Plain, All);
   if (All.empty())
     leaveLike(Plain);
   const Difference *Found = &All.front();

@@ -1,6 +1,6 @@
 #include "driver/reuse/CompileAttempt.h"
-#include "driver/action/SplitCompile.h"
 #include "driver/frontend/preamble/PausedCompile.h"
+#include "driver/parts/SplitCompile.h"
 #include "support/process/MemoryFile.h"
 
 using namespace llvm;
@@ -99,8 +99,8 @@ bool CompileAttempt::namesFolder(bool HasDebugInfo,
 std::optional<ActionResult>
 CompileAttempt::runInParts(const Action &Whole) const {
   std::optional<CompiledModule> Made = compileInParts(
-      Context.Args, [&] { return std::get<BackendRun>(Whole.Tool).Module; },
-      {Job.results(), Context.Details.PartOptions, Job.remote()});
+      Context.Args, Context.Details.PartOptions,
+      [&] { return std::get<BackendRun>(Whole.Tool).Module; }, Job.services());
   if (!Made)
     return std::nullopt;
   return ActionResult{
@@ -113,8 +113,8 @@ std::optional<BackendWarnings>
 CompileAttempt::restoreBackend(function_ref<std::string()> Module,
                                bool IsHeavy) {
   // The host's backend is too short to send away.
-  bool MayRunRemotely =
-      Job.remote() && Job.Work.Arch != "host" && Context.BackendStandsAlone;
+  bool MayRunRemotely = Job.services().hasCluster() &&
+                        Job.Work.Arch != "host" && Context.BackendStandsAlone;
   bool MaySplit = IsHeavy && Context.Details.MaySplit;
   if (!Context.Cache && !MayRunRemotely && !MaySplit)
     return std::nullopt;
@@ -126,7 +126,7 @@ CompileAttempt::restoreBackend(function_ref<std::string()> Module,
               MayRunRemotely};
   BackendKey = Work.key();
   // There is no local runner: the compiler that has called simply goes on.
-  RemoteRunner Remote(Job.remote(), nullptr);
+  RemoteRunner Remote(Job.services(), nullptr);
   ActionCache Cached(Job.results());
   ActionResults Results;
   if (std::optional<ActionResult> Kept = Cached.find(BackendKey)) {

@@ -1,10 +1,7 @@
 #include "driver/reuse/Reuse.h"
 #include "driver/cache/DependencyManifest.h"
 #include "driver/graph/TemporaryPaths.h"
-#include "driver/reuse/PartsLink.h"
-#include "driver/steps/Steps.h"
-#include "support/process/Program.h"
-#include "llvm/Support/ManagedStatic.h"
+#include "driver/steps/OwnJobs.h"
 
 using namespace llvm;
 
@@ -27,22 +24,30 @@ static Attempt<> screenJob(const Job &Work) {
   return Success();
 }
 
+static int runWithShortcuts(const Run &Job) {
+  const Reuse &Policy = Job.Policy;
+  if (Job.Work.isSplitLink())
+    return Job.execute();
+  bool IsTool = std::holds_alternative<ToolDetails>(Job.Work.Details);
+  if (!Job.results() && (IsTool || (!Policy.UsesPreambles &&
+                                    !Policy.SharesParses && !Policy.Cluster)))
+    return Job.runWithoutShortcuts(Policy.NoCache);
+  return IsTool ? runTool(Job) : runCompile(Job);
+}
+
 int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
   Run Job(*this, Work, Executor);
-  if (Work.Kind == JobKind::Split || Work.Kind == JobKind::Parts)
-    return Job.execute(); // These keep each part by itself.
-  if (std::optional<int> Status = linkParts(Job))
-    return *Status;
-  if (std::holds_alternative<std::monostate>(Work.Details))
+  if (Work.Kind == JobKind::Parts)
+    return Job.execute(); // It keeps each part by itself.
+  if (std::holds_alternative<std::monostate>(Work.Details) &&
+      !Work.isSplitLink())
     return Job.runWithoutShortcuts("this kind of job is not kept");
   if (Attempt<> Done = screenJob(Work); !Done)
     return Job.runWithoutShortcuts(Done.declined().Why);
-  bool IsTool = std::holds_alternative<ToolDetails>(Work.Details);
-  if (!Job.results() &&
-      (IsTool || (!UsesPreambles && !SharesParses && !Cluster)))
-    return Job.runWithoutShortcuts(NoCache);
-  auto WithShortcuts = [&] { return IsTool ? runTool(Job) : runCompile(Job); };
-  return Checks ? runBothWays(Job, WithShortcuts) : WithShortcuts();
+  // The check of a job covers its subjobs.
+  return Checks && !Work.Parent
+             ? runBothWays(Job, [&] { return runWithShortcuts(Job); })
+             : runWithShortcuts(Job);
 }
 
 int Run::runWithoutShortcuts(const Twine &Why) const {
@@ -55,22 +60,7 @@ int Run::execute() const {
   return std::holds_alternative<ToolDetails>(Work.Details) ||
                  Work.Kind == JobKind::Bundle
              ? runToolAfresh(*this)
-             : start(Work);
-}
-
-int Run::start(const JobCommand &Command) const {
-  if (!Command.isOwn())
-    return executeTool(Command.command(), Command.TakesResponseFile);
-  Executor.enter(CompileStage::FrontEnd);
-  int Status = runOwnJob(
-      Command.command(), [&](StringRef Path) { Executor.awaitFile(Path); },
-      {.Cache = results(),
-       .Note = [&](const Twine &Line) { Executor.note(Line); },
-       .BeginBackend = [&] { Executor.enter(CompileStage::Backend); },
-       .Remote = remote(),
-       .Checks = Policy.Checks});
-  llvm_shutdown(); // Prints statistics, if they were asked for.
-  return Status;
+             : runCommand(Work, services());
 }
 
 void Run::reused(StringRef Stage, const Twine &How) const {

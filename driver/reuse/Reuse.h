@@ -17,6 +17,8 @@ struct Reuse {
   const Store *Cache = nullptr;
   bool KeepsResults = true, UsesPreambles = true, SharesParses = true;
   std::string NoCache;
+  /// Whether a job may divide its work, into parts or among threads.
+  bool Splits = true;
   /// Null unless work is sent to other machines.
   const Launcher *Cluster = nullptr;
   PreambleLimits Limits;
@@ -39,7 +41,7 @@ public:
   const Job &Work;
   const Supervisor &Executor;
 
-  /// Runs it with no shortcut. The second also says why.
+  /// Runs it without reusing anything. The second also says why.
   int execute() const;
   int runWithoutShortcuts(const Twine &Why) const;
   /// For --offload-explain and the statistics.
@@ -52,12 +54,11 @@ public:
   const Store *results() const {
     return Policy.KeepsResults ? Policy.Cache : nullptr;
   }
-  RemoteExecutor remote() const { return {Policy.Cluster, &Executor}; }
+  JobServices services() const {
+    return {&Executor, results(), Policy.Cluster, workspace(), Policy.Splits};
+  }
   StringRef workspace() const { return Policy.Plan.Workspace; }
   bool isTemporary(StringRef Path) const;
-
-  /// Runs \p Command in this process, which that may replace.
-  int start(const JobCommand &Command) const;
 };
 
 /// A key that also covers this program.

@@ -1,7 +1,7 @@
 #include "driver/reuse/ThreadedAssembler.h"
 #include "bundler/CubinNote.h"
-#include "driver/exec/slots/ExtraSlots.h"
 #include "support/process/Program.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include <csignal>
 
@@ -20,12 +20,11 @@ static size_t usefulThreads(StringRef Path) {
 
 bool assembleWithThreads(const Run &Job, const JobCommand &Ptxas) {
   size_t Useful = usefulThreads(Job.Work.Inputs.front());
-  ExtraSlots Extra(&Job.Executor);
-  while (Extra.count() + 1 < Useful && Extra.tryTake()) {
-  }
-  if (!Extra.count())
+  unsigned Extra = Useful > 1 ? Job.Executor.holdExtraSlots(Useful - 1) : 0;
+  if (!Extra)
     return false;
-  std::string Threads = utostr(Extra.count() + 1);
+  scope_exit GiveBack([&] { Job.Executor.holdExtraSlots(0); });
+  std::string Threads = utostr(Extra + 1);
   Strings Command = Ptxas.command();
   Command.push_back("--split-compile=" + Threads);
   Captured End = runProgram(Command, /*KeepsOutputApart=*/true);

@@ -8,6 +8,7 @@
 #include "driver/graph/TemporaryPaths.h"
 #include "driver/reuse/Reuse.h"
 #include "driver/reuse/ThreadedAssembler.h"
+#include "driver/steps/OwnJobs.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/ToolOptions.h"
 #include "support/files/Arguments.h"
@@ -64,9 +65,10 @@ private:
 
 static int startTool(const Run &Job, const JobCommand &Command) {
   const auto *Details = std::get_if<ToolDetails>(&Job.Work.Details);
-  return Details && Details->MayUseThreads && assembleWithThreads(Job, Command)
+  return Details && Details->MayUseThreads && Job.Policy.Splits &&
+                 assembleWithThreads(Job, Command)
              ? 0
-             : Job.start(Command);
+             : runCommand(Command, Job.services());
 }
 
 ToolJob::ToolJob(const Run &Job)
@@ -74,7 +76,7 @@ ToolJob::ToolJob(const Run &Job)
       Local([&Job](const JobCommand &Command) {
         return startTool(Job, Command);
       }),
-      Remote(Job.remote(), &Local) {
+      Remote(Job.services(), &Local) {
   if (const auto *Details = std::get_if<ToolDetails>(&Job.Work.Details))
     Work.MayRunRemotely = Details->MayRunRemotely;
 }

@@ -2,70 +2,86 @@
 
 #include "bundler/ClangBundle.h"
 #include "bundler/OffloadPackage.h"
-#include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
+#include "support/Targets.h"
 #include "wrapper/inputs/CompilationIDs.h"
 #include "wrapper/output/BundleForms.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
 namespace offload {
 
-Error packageStep(const StepArgs &Args) {
-  FileBytes Files;
-  auto Images = Args.images(Files);
-  return Images ? Args.write(writePackage(*Images)) : Images.takeError();
+Expected<std::vector<DeviceImage>> readImages(const ImageFiles &Files,
+                                              FileBytes &Memory) {
+  std::vector<DeviceImage> Images;
+  for (const auto &[Target, Path] : Files)
+    if (Error E = Memory.read(Path).moveInto(Images.emplace_back(Target).Bytes))
+      return E;
+  return Images;
 }
 
-Error bundleStep(const StepArgs &Args) {
+Error writeOutput(StringRef Path, Expected<std::string> Bytes) {
+  return Bytes ? writeFile(Path, *Bytes) : Bytes.takeError();
+}
+
+Error runStep(const PackageStep &Step) {
+  FileBytes Files;
+  auto Images = readImages(Step.Images, Files);
+  if (!Images)
+    return Images.takeError();
+  for (DeviceImage &Each : *Images)
+    Each.WantsPtx = is_contained(Step.WantsPtx, Each.Target.Arch);
+  return writeOutput(Step.Output, writePackage(*Images));
+}
+
+static Expected<BundleForm> formOf(const BundleStep &Step) {
+  BundleForm Form{.Comment = Step.Comment, .IsCompressed = Step.Compresses};
+  Form.Alignment = std::max(Step.Alignment.value_or(1), 1);
+  if (!Step.Level.empty() && !to_integer(Step.Level, Form.Level.emplace(), 10))
+    return createStringError(
+        "--offload-compression-level takes a number, not '" + Step.Level + "'");
+  if (Step.Version.empty())
+    return Form;
+  if (Step.Version != "2" && Step.Version != "3")
+    return createStringError("COMPRESSED_BUNDLE_FORMAT_VERSION is '" +
+                             Step.Version + "'; the versions are 2 and 3");
+  Form.Version = Step.Version == "2" ? 2 : 3;
+  return Form;
+}
+
+Error runStep(const BundleStep &Step) {
   FileBytes Files;
   std::vector<BundleEntry> Entries;
-  for (StringRef Spec : Args.all("entry")) {
-    auto [ID, Path] = Spec.split(',');
-    Expected<StringRef> Bytes = Files.read(Path);
-    if (!Bytes)
-      return Bytes.takeError();
-    Entries.push_back({ID.str(), *Bytes});
-  }
-  if (Args.has("take-host-id")) {
+  for (const auto &[ID, Path] : Step.Entries)
+    if (Error E = Files.read(Path).moveInto(Entries.emplace_back(ID).Bytes))
+      return E;
+  if (Step.TakesHostID) {
     initializeTargets();
     if (Error E = giveDeviceHostID(Entries, Files))
       return E;
   }
-  BundleForm Form{.Comment = Args.last("comment"),
-                  .IsCompressed = Args.has("compress") && !Args.has("comment")};
-  std::optional<int> Alignment;
-  if (Error E = Args.number("align").moveInto(Alignment))
-    return E;
-  if (Error E = Args.number("level").moveInto(Form.Level))
-    return E;
-  if (Args.has("version")) {
-    std::string Version = Args.last("version");
-    if (Version != "2" && Version != "3")
-      return createStringError("COMPRESSED_BUNDLE_FORMAT_VERSION is '" +
-                               Version + "'; the versions are 2 and 3");
-    Form.Version = Version == "2" ? 2 : 3;
-  }
-  if (Args.has("unloadable-on"))
+  Expected<BundleForm> Form = formOf(Step);
+  if (!Form)
+    return Form.takeError();
+  if (!Step.UnloadableOn.empty())
     printWarnings(
-        {"HIP " + Args.last("unloadable-on") +
+        {"HIP " + Step.UnloadableOn +
          " cannot load a compressed bundle; run the program with ROCm 6.2 or "
          "later, or build it without --offload-compress"});
-  Form.Alignment = std::max(Alignment.value_or(1), 1);
-  return Args.write(writeAnyBundle(Entries, Form));
+  return writeOutput(Step.Output, writeAnyBundle(Entries, *Form));
 }
 
 /// A file that is no bundle is all host code, and a missing entry is empty.
-Error unbundleStep(const StepArgs &Args) {
+Error runStep(const UnbundleStep &Step) {
   FileBytes Files;
   StringRef Bytes;
-  if (Error E = Files.read(Args.last("input")).moveInto(Bytes))
+  if (Error E = Files.read(Step.Input).moveInto(Bytes))
     return E;
-  auto Entries = readAnyBundle(Bytes, Args.last("comment"), Files);
+  auto Entries = readAnyBundle(Bytes, Step.Comment, Files);
   if (!Entries)
-    return createFileError(Args.last("input"), Entries.takeError());
-  for (StringRef Spec : Args.all("entry")) {
-    auto [ID, Path] = Spec.split(',');
+    return createFileError(Step.Input, Entries.takeError());
+  for (const auto &[ID, Path] : Step.Entries) {
     StringRef Found = Entries->empty() && ID.starts_with("host-") ? Bytes : "";
     for (const BundleEntry &Entry : *Entries)
       if (normalizeBundleID(Entry.ID) == ID)
@@ -76,16 +92,16 @@ Error unbundleStep(const StepArgs &Args) {
   return Error::success();
 }
 
-Error concatenateStep(const StepArgs &Args) {
+Error runStep(const ConcatenateStep &Step) {
   FileBytes Files;
   std::string Joined;
-  for (const std::string &Path : Args.all("input")) {
+  for (const std::string &Path : Step.Inputs) {
     Expected<StringRef> Bytes = Files.read(Path);
     if (!Bytes)
       return Bytes.takeError();
     Joined += *Bytes;
   }
-  return Args.write(std::move(Joined));
+  return writeFile(Step.Output, Joined);
 }
 
 } // namespace offload

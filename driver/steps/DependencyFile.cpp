@@ -1,5 +1,5 @@
 #include "driver/steps/DependencyFile.h"
-#include "driver/steps/StepArgs.h"
+#include "driver/steps/Steps.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -45,13 +45,13 @@ std::string mergeDependencies(ArrayRef<StringRef> Files, bool Phony) {
   return Rule;
 }
 
-Error mergeDependenciesStep(const StepArgs &Args) {
+Error runStep(const MergeDependenciesStep &Step) {
   FileBytes Memory;
   std::vector<StringRef> Files;
-  for (const std::string &Path : Args.all("input"))
+  for (const std::string &Path : Step.Inputs)
     if (Error E = Memory.read(Path).moveInto(Files.emplace_back()))
       return E;
-  return Args.write(mergeDependencies(Files, Args.has("phony")));
+  return writeFile(Step.Output, mergeDependencies(Files, Step.IsPhony));
 }
 
 } // namespace offload

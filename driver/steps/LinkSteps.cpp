@@ -1,102 +1,85 @@
 // The steps of an offloading link, as thin fronts on wrapper/.
 
-#include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
+#include "support/Targets.h"
 #include "support/files/Arguments.h"
-#include "support/process/Program.h"
 #include "wrapper/compile/NvptxLto.h"
 #include "wrapper/output/HostObject.h"
 #include "wrapper/output/Sever.h"
 #include "wrapper/select/Manifest.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace offload {
 
-Expected<LinkManifest> readManifest(const StepArgs &Args) {
-  return Args.has("manifest") ? LinkManifest::read(Args.last("manifest"))
-                              : LinkManifest();
+Expected<LinkManifest> readManifest(StringRef Path) {
+  return Path.empty() ? LinkManifest() : LinkManifest::read(Path);
 }
 
-Expected<CodeOptions> readCodeOptions(const StepArgs &Args) {
-  std::string Spec = Args.last("target");
-  StringRef Rest = Spec;
-  DeviceTarget Target;
-  std::optional<int> Level, CodegenLevel;
-  if (Error E = DeviceTarget::consume(Rest).moveInto(Target))
-    return E;
-  if (!Target.rules())
-    return createStringError("cannot link device code for " + Target.Triple);
-  if (Error E = Args.number("level").moveInto(Level))
-    return E;
-  if (Error E = Args.number("codegen-level").moveInto(CodegenLevel))
-    return E;
-  CodeOptions Options{Target.Triple,
-                      Args.has("processor") ? Args.last("processor")
-                                            : Target.Arch,
-                      Args.all("feature"), Args.all("mllvm")};
-  Options.Level = Level.value_or(Options.Level);
-  Options.CodegenLevel = CodegenLevel.value_or(Options.Level);
+static Expected<CodeOptions> optionsOf(const LinkedCode &Code) {
+  if (!Code.Target.rules())
+    return createStringError("cannot link device code for " +
+                             Code.Target.Triple);
+  CodeOptions Options{Code.Target.Triple,
+                      Code.Processor.empty() ? Code.Target.Arch
+                                             : Code.Processor,
+                      Code.Features, Code.Tuning};
+  Options.Level = Code.Level.value_or(Options.Level);
+  Options.CodegenLevel = Code.CodegenLevel.value_or(Options.Level);
   if (std::max(Options.Level, Options.CodegenLevel) > 3)
     return createStringError("the levels of optimization are 0 to 3");
   return Options;
 }
 
-Expected<Strings> readInputPaths(const StepArgs &Args) {
-  Expected<Strings> Paths = expandResponseFiles("@" + Args.last("inputs"));
-  if (Paths)
-    append_range(*Paths, Args.all("library"));
-  return Paths;
-}
-
-Expected<StringSet<>> readRegistered(const StepArgs &Args) {
-  Expected<LinkManifest> Manifest = readManifest(Args);
+Expected<LinkedProgram> LinkedProgram::read(const LinkedCode &Code,
+                                            FileBytes &Memory) {
+  LinkedProgram Program;
+  if (Error E = optionsOf(Code).moveInto(Program.Options))
+    return E;
+  if (Error E = expandResponseFiles("@" + Code.Inputs).moveInto(Program.Inputs))
+    return E;
+  Expected<LinkManifest> Manifest = readManifest(Code.Manifest);
   if (!Manifest)
     return Manifest.takeError();
-  StringSet<> Names;
   for (const LinkedObject &Object : Manifest->Objects)
     for (const HostEntry &Entry : Object.Entries)
-      Names.insert(Entry.Name);
-  return Names;
-}
-
-Error optimizeStep(const StepArgs &Args) {
-  CodeOptions Options;
-  Strings Paths;
-  StringSet<> Registered;
-  if (Error E = readCodeOptions(Args).moveInto(Options))
-    return E;
-  if (Error E = readInputPaths(Args).moveInto(Paths))
-    return E;
-  if (Error E = readRegistered(Args).moveInto(Registered))
-    return E;
+      Program.Registered.insert(Entry.Name);
+  // An archive's bitcode gets its symbol table from its target.
   initializeTargets();
-  if (Error E = applyTuning(Options))
+  Strings Paths = Program.Inputs;
+  append_range(Paths, Code.Libraries);
+  if (Error E = readDeviceFiles(Paths, Memory).moveInto(Program.Files))
     return E;
-  FileBytes Memory;
-  auto Files = readDeviceFiles(Paths, Memory);
-  if (!Files)
-    return Files.takeError();
-  return Args.write(compileToPtx(*Files, Options, Registered));
+  return Program;
 }
 
-Error wrapStep(const StepArgs &Args) {
+Error runStep(const OptimizeStep &Step) {
+  FileBytes Memory;
+  Expected<LinkedProgram> Program = LinkedProgram::read(Step.Code, Memory);
+  if (!Program)
+    return Program.takeError();
+  if (Error E = applyTuning(Program->Options))
+    return E;
+  return writeOutput(Step.Output, compileToPtx(Program->Files, Program->Options,
+                                               Program->Registered));
+}
+
+Error runStep(const WrapStep &Step) {
   FileBytes Files;
-  auto Images = Args.images(Files);
+  auto Images = readImages(Step.Images, Files);
   if (!Images)
     return Images.takeError();
-  Expected<LinkManifest> Manifest = readManifest(Args);
+  Expected<LinkManifest> Manifest = readManifest(Step.Manifest);
   if (!Manifest)
     return Manifest.takeError();
   initializeTargets();
-  WrapOptions Options{Args.last("host"),
-                      Args.has("relocatable"),
-                      Args.has("emit-llvm") ? HostForm::Text : HostForm::Object,
+  WrapOptions Options{Step.HostTriple,
+                      Step.IsRelocatable,
+                      Step.WritesIR ? HostForm::Text : HostForm::Object,
                       Manifest->SharedSymbols,
                       Manifest->ProtectedSymbols,
                       Manifest->HiddenSymbols};
-  if (Args.has("manifest")) {
+  if (!Step.Manifest.empty()) {
     Options.NvccModules = Manifest->NvccModules;
     Options.IsAllNvcc =
         all_of(Manifest->Objects, [](const LinkedObject &Object) {
@@ -111,45 +94,22 @@ Error wrapStep(const StepArgs &Args) {
     for (const LinkedObject &Object : Manifest->Objects)
       Options.MostEntries += Object.Entries.size();
   }
-  return Args.write(wrapImages(*Images, Options));
+  return writeOutput(Step.Output, wrapImages(*Images, Options));
 }
 
-Error embedStep(const StepArgs &Args) {
+Error runStep(const EmbedStep &Step) {
   FileBytes Files;
-  auto Images = Args.images(Files);
+  auto Images = readImages(Step.Images, Files);
   if (!Images)
     return Images.takeError();
   initializeTargets();
-  return Args.write(embedImages(*Images, Args.last("host")));
+  return writeOutput(Step.Output, embedImages(*Images, Step.HostTriple));
 }
 
-Error severStep(const StepArgs &Args) {
+Error runStep(const SeverStep &Step) {
   FileBytes Files;
-  Expected<StringRef> Object = Files.read(Args.last("input"));
-  return Object ? Args.write(sever(*Object)) : Object.takeError();
-}
-
-/// Runs a command without the arguments for targets that were not selected.
-/// One or more --if=FILE before an argument keep it only if such a file exists.
-/// If that keeps none, there is nothing to do, unless --always is given.
-Error ifSelectedStep(const StepArgs &Args) {
-  Strings Command;
-  bool Wanted = Args.has("always");
-  std::optional<bool> Present;
-  for (StringRef Arg : Args.command()) {
-    if (Arg.consume_front(ConditionFlag)) {
-      Present = Present.value_or(false) || sys::fs::exists(Arg);
-      continue;
-    }
-    if (Present.value_or(true))
-      Command.push_back(Arg.str());
-    Wanted |= Present.value_or(false);
-    Present.reset();
-  }
-  if (!Wanted || Command.empty())
-    return Error::success();
-  bool IsStep = Command.size() > 1 && Command[1].starts_with(StepFlag);
-  return IsStep ? runStep(Command, Args.Services) : execute(Command);
+  Expected<StringRef> Object = Files.read(Step.Input);
+  return Object ? writeOutput(Step.Output, sever(*Object)) : Object.takeError();
 }
 
 } // namespace offload

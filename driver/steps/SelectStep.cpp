@@ -1,10 +1,10 @@
 // The first step of an offloading link: decides what is in it, and writes the
 // inputs of the device links and of the host link.
 
-#include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
+#include "support/Targets.h"
 #include "support/files/Arguments.h"
 #include "wrapper/edit/CodeObjectVersions.h"
 #include "wrapper/edit/Duplicates.h"
@@ -26,19 +26,20 @@ using namespace llvm;
 
 namespace offload {
 
-Expected<LinkContext> readLink(const StepArgs &Args) {
-  Expected<LinkContext> Link = LinkContext::read(Args.command());
+Expected<LinkContext> readLink(ArrayRef<std::string> HostLink,
+                               const InputSources &Sources) {
+  Expected<LinkContext> Link = LinkContext::read(HostLink);
   if (!Link)
     return Link;
-  StringMap<std::string> Sources;
-  for (StringRef Spec : Args.all("source"))
-    Sources[Spec.split(',').first] = Spec.split(',').second;
+  DenseMap<size_t, StringRef> ByNumber;
+  for (const auto &[Number, Source] : Sources)
+    ByNumber[Number] = Source;
   for (FatObject &Object : Link->Inputs.FatObjects)
-    Object.Source = Sources.lookup(utostr(Object.File));
+    Object.Source = ByNumber.lookup(Object.File);
   return Link;
 }
 
-static Error editInputs(const StepArgs &Args, LinkContext &Link,
+static Error editInputs(const SelectStep &Step, LinkContext &Link,
                         Selection &Chosen) {
   for (DeviceLink &Device : Chosen.Links) {
     if (Error E = reconcileCodeObjectVersions(Link, Device))
@@ -51,41 +52,38 @@ static Error editInputs(const StepArgs &Args, LinkContext &Link,
   }
   if (Error E = outrankSeveredNamesakes(Link, Chosen.Linked))
     return E;
-  if (Args.has("writable-table"))
+  if (Step.NeedsWritableTable)
     for (const FatObject *Object : Chosen.Linked)
       if (Object->HasReadOnlyTable)
         if (Error E =
                 Link.Inputs.rewrite(*Object, makeTableWritable(Object->Bytes)))
           return E;
-  return Args.has("drop-unused") ? dropUnusedVariables(Link, Chosen)
-                                 : Error::success();
+  return Step.DropsUnused ? dropUnusedVariables(Link, Chosen)
+                          : Error::success();
 }
 
 /// What is certain to be wrong need not wait for the device links.
-static Error verifyEarly(const StepArgs &Args, LinkContext &Link,
+static Error verifyEarly(const SelectStep &Step, LinkContext &Link,
                          const Selection &Chosen,
                          const LinkManifest &Manifest) {
   Strings Problems = findIDCollisions(Chosen.Linked, Manifest, Link.Symbols,
                                       Link.Line.AllowsDuplicates);
-  printWarnings(findUnservedArchitectures(Chosen.Links, Args.all("arch")));
+  printWarnings(findUnservedArchitectures(Chosen.Links, Step.Archs));
   printWarnings(findMissingPtx(Chosen.Links));
-  if (!Args.has("warn"))
+  if (!Step.OnlyWarns)
     append_range(Problems,
                  verifyCoverage(Manifest, Chosen.Links, Link.Symbols));
-  return reportProblems(Args, std::move(Problems));
+  return reportProblems(std::move(Problems), Step.OnlyWarns);
 }
 
-static Error writeDeviceLinks(const StepArgs &Args, const Selection &Chosen,
+static Error writeDeviceLinks(const SelectStep &Step, const Selection &Chosen,
                               LinkManifest &Manifest) {
   // Later jobs take a missing list to mean that the target is not needed.
   StringMap<std::string> Stems;
-  for (StringRef Spec : Args.all("target")) {
-    Expected<DeviceTarget> Target = DeviceTarget::consume(Spec);
-    if (!Target)
-      return Target.takeError();
-    Stems[Target->str()] = Spec;
-    std::ignore = sys::fs::remove(linkerListFile(Spec));
-    std::ignore = sys::fs::remove(ptxListFile(Spec));
+  for (const auto &[Target, Stem] : Step.Targets) {
+    Stems[Target.str()] = Stem;
+    std::ignore = sys::fs::remove(linkerListFile(Stem));
+    std::ignore = sys::fs::remove(ptxListFile(Stem));
   }
   for (const DeviceLink &Device : Chosen.Links) {
     ListedLink &Listed = Manifest.Links.emplace_back(Device.Target);
@@ -105,27 +103,24 @@ static Error writeDeviceLinks(const StepArgs &Args, const Selection &Chosen,
   return Error::success();
 }
 
-static Error writeDeviceRuntime(const StepArgs &Args, LinkContext &Link) {
-  if (!Args.has("runtime-list"))
+static Error writeDeviceRuntime(const SelectStep &Step, LinkContext &Link) {
+  if (Step.RuntimeList.empty())
     return Error::success();
   Strings Paths;
   if (Link.Inputs.DeviceRuntime)
-    if (Error E =
-            writeFile(Paths.emplace_back(Args.last("scratch") + "-cudadevrt.o"),
-                      Link.Inputs.DeviceRuntime->Bytes))
+    if (Error E = writeFile(Paths.emplace_back(Step.Scratch + "-cudadevrt.o"),
+                            Link.Inputs.DeviceRuntime->Bytes))
       return E;
-  return writeResponseFile(Args.last("runtime-list"), Paths);
+  return writeResponseFile(Step.RuntimeList, Paths);
 }
 
-static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
+static Error writeHostInputs(const SelectStep &Step, LinkContext &Link,
                              const Selection &Chosen,
                              const LinkManifest &Manifest) {
-  std::string Scratch = Args.last("scratch");
-  PatchedInputs Copies(Link.Line, Link.Inputs.FatObjects, Scratch);
-  for (StringRef Text : Args.all("patched-input")) {
-    size_t File = 0;
-    if (!to_integer(Text, File, 10) || File >= Link.Line.Files.size())
-      return createStringError("the link has no input number " + Text);
+  PatchedInputs Copies(Link.Line, Link.Inputs.FatObjects, Step.Scratch);
+  for (size_t File : Step.PatchedInputs) {
+    if (File >= Link.Line.Files.size())
+      return createStringError("the link has no input number " + utostr(File));
     Copies.add(File);
   }
   // The planner cannot tell that an object which is yet to be made will need an
@@ -141,9 +136,9 @@ static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
   }
   if (Error E = Copies.write(Link.Inputs))
     return E;
-  if (!Args.has("host-list"))
+  if (Step.HostList.empty())
     return Error::success();
-  Expected<Strings> Added = writeForcedMembers(Chosen.Forced, Scratch);
+  Expected<Strings> Added = writeForcedMembers(Chosen.Forced, Step.Scratch);
   if (!Added)
     return Added.takeError();
   // lld wraps only a name that something mentions.
@@ -151,48 +146,47 @@ static Error writeHostInputs(const StepArgs &Args, LinkContext &Link,
     for (StringRef Function : HipWrappedFunctions)
       append_values(*Added, ("--wrap=" + Function).str(),
                     ("--undefined=" + Function).str());
-  return writeResponseFile(Args.last("host-list"), *Added);
+  return writeResponseFile(Step.HostList, *Added);
 }
 
-Error selectStep(const StepArgs &Args) {
-  Expected<LinkContext> Link = readLink(Args);
+Error runStep(const SelectStep &Step) {
+  Expected<LinkContext> Link = readLink(Step.HostLink, Step.Sources);
   if (!Link)
     return Link.takeError();
   // Bitcode gets its symbol table from its target.
   initializeTargets();
-  Link->Inputs.Assembler = Args.last("assembler");
-  offerImagesFor(Link->Inputs, dictatedCudaArchitectures(Args.all("arch")));
-  Expected<Selection> Chosen =
-      selectMembers(*Link, Args.all("arch"), Args.last("scratch"));
+  Link->Inputs.Assembler = Step.Assembler;
+  offerImagesFor(Link->Inputs, dictatedCudaArchitectures(Step.Archs));
+  Expected<Selection> Chosen = selectMembers(*Link, Step.Archs, Step.Scratch);
   if (!Chosen)
     return Chosen.takeError();
-  if (Args.has("device-runtime"))
-    if (Error E = addDeviceRuntime(*Link, *Chosen, Args.last("device-runtime")))
+  if (!Step.DeviceRuntime.empty())
+    if (Error E = addDeviceRuntime(*Link, *Chosen, Step.DeviceRuntime))
       return E;
-  if (Error E = editInputs(Args, *Link, *Chosen))
+  if (Error E = editInputs(Step, *Link, *Chosen))
     return E;
   Expected<LinkManifest> Manifest = LinkManifest::of(*Link, Chosen->Linked);
   if (!Manifest)
     return Manifest.takeError();
-  if (!Args.has("warn"))
+  if (!Step.OnlyWarns)
     if (Error E = findOpenMPVariables(*Link, *Chosen, *Manifest)
                       .moveInto(Manifest->Variables))
       return E;
-  if (Error E = verifyEarly(Args, *Link, *Chosen, *Manifest))
+  if (Error E = verifyEarly(Step, *Link, *Chosen, *Manifest))
     return E;
-  if (Args.has("dry-run")) // The benchmark times the step up to here.
+  if (Step.IsDryRun)
     return Error::success();
-  if (Error E = writeDeviceLinks(Args, *Chosen, *Manifest))
+  if (Error E = writeDeviceLinks(Step, *Chosen, *Manifest))
     return E;
-  if (Error E = writeHostInputs(Args, *Link, *Chosen, *Manifest))
+  if (Error E = writeHostInputs(Step, *Link, *Chosen, *Manifest))
     return E;
-  if (Error E = writeDeviceRuntime(Args, *Link))
+  if (Error E = writeDeviceRuntime(Step, *Link))
     return E;
-  return writeFile(Args.last("manifest"), Manifest->bytes());
+  return writeFile(Step.Manifest, Manifest->bytes());
 }
 
-Error stubNamesStep(const StepArgs &Args) {
-  Expected<LinkContext> Link = readLink(Args);
+Error runStep(const StubNamesStep &Step) {
+  Expected<LinkContext> Link = readLink(Step.HostLink);
   if (!Link)
     return Link.takeError();
   std::string Options;
@@ -206,7 +200,7 @@ Error stubNamesStep(const StepArgs &Args) {
           "library with this release's offload-nvcc");
     Options += "--defsym=" + Each.Wanted + "=" + Each.Defined + "\n";
   }
-  return Args.write(Options);
+  return writeFile(Step.Output, Options);
 }
 
 } // namespace offload

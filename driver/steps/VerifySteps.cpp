@@ -1,7 +1,7 @@
 // The steps that check a link, and that explain a linker's failure.
 
-#include "driver/steps/StepArgs.h"
 #include "driver/steps/Steps.h"
+#include "support/Targets.h"
 #include "wrapper/edit/UnusedVariables.h"
 #include "wrapper/verify/LinkErrors.h"
 #include "wrapper/verify/Verification.h"
@@ -34,8 +34,8 @@ void printWarnings(Strings Problems) {
     WithColor::warning(errs(), "offload-clang") << Problem << '\n';
 }
 
-Error reportProblems(const StepArgs &Args, Strings Problems) {
-  if (Args.has("warn")) {
+Error reportProblems(Strings Problems, bool OnlyWarns) {
+  if (OnlyWarns) {
     printWarnings(std::move(Problems));
     return Error::success();
   }
@@ -45,12 +45,12 @@ Error reportProblems(const StepArgs &Args, Strings Problems) {
   return asErrors(Problems);
 }
 
-Error verifyStep(const StepArgs &Args) {
-  Expected<LinkManifest> Manifest = readManifest(Args);
+Error runStep(const VerifyStep &Step) {
+  Expected<LinkManifest> Manifest = readManifest(Step.Manifest);
   if (!Manifest)
     return Manifest.takeError();
   FileBytes Files;
-  auto Images = Args.images(Files);
+  auto Images = readImages(Step.Images, Files);
   if (!Images)
     return Images.takeError();
   // Few links need their inputs read again.
@@ -59,23 +59,23 @@ Error verifyStep(const StepArgs &Args) {
       verifyImages(*Manifest, *Images, [&](const HostEntry &Variable) {
         if (!Link) {
           initializeTargets();
-          Link = expectedToOptional(readLink(Args));
+          Link = expectedToOptional(readLink(Step.HostLink));
         }
         return !Link || hostMayUse(*Link, Variable);
       });
   if (!Found)
     return Found.takeError();
   printWarnings(std::move(Found->Warnings));
-  if (Error E = reportProblems(Args, std::move(Found->Errors)))
+  if (Error E = reportProblems(std::move(Found->Errors), Step.OnlyWarns))
     return E;
-  return Args.write(""); // The wrap job waits for this file.
+  return writeFile(Step.Output, ""); // The wrap job waits for this file.
 }
 
-static Error verifyOutput(const StepArgs &Args, StringRef Output,
-                          StringRef Name) {
+static Error verifyOutput(const VerifyTableStep &Step, StringRef Output) {
+  StringRef Name = Step.ShownAs;
   Strings Problems;
-  if (Args.has("manifest")) {
-    Expected<LinkManifest> Manifest = readManifest(Args);
+  if (!Step.Manifest.empty()) {
+    Expected<LinkManifest> Manifest = readManifest(Step.Manifest);
     if (!Manifest)
       return Manifest.takeError();
     Problems = verifyTable(*Manifest, Output, Name);
@@ -83,42 +83,42 @@ static Error verifyOutput(const StepArgs &Args, StringRef Output,
     Problems = verifyNoTable(Output, Name);
   }
   append_range(Problems, verifyTablesApart(Output, Name));
-  if (!Args.command().empty()) {
-    Expected<LinkContext> Link = readLink(Args);
+  if (!Step.HostLink.empty()) {
+    Expected<LinkContext> Link = readLink(Step.HostLink);
     if (!Link)
       return Link.takeError();
     if (Strings Undefined = undefinedNvccSymbols(Output); !Undefined.empty())
       append_range(Problems, refuseNvccObjects(*Link, join(Undefined, " ")));
     append_range(Problems, verifyLibraries(*Link, Output, Name));
   }
-  return reportProblems(Args, std::move(Problems));
+  return reportProblems(std::move(Problems), Step.OnlyWarns);
 }
 
-Error verifyTableStep(const StepArgs &Args) {
-  std::string Path = Args.last("linked");
+Error runStep(const VerifyTableStep &Step) {
+  const std::string &Path = Step.Linked;
   if (!sys::fs::is_regular_file(Path)) // As with -o /dev/null or --version.
     return Error::success();
   FileBytes Files;
   Expected<StringRef> Output = Files.read(Path);
   if (!Output)
     return Output.takeError();
-  Error Failure = verifyOutput(Args, *Output, Args.last("name"));
+  Error Failure = verifyOutput(Step, *Output);
   if (Failure)
     std::ignore = sys::fs::remove(Path);
   return Failure;
 }
 
-Error explainStep(const StepArgs &Args) {
+Error runStep(const ExplainStep &Step) {
   auto Input = MemoryBuffer::getSTDIN();
   if (!Input)
     return createFileError("standard input", Input.getError());
   StringRef Messages = (*Input)->getBuffer();
-  Expected<LinkContext> Link = readLink(Args);
+  Expected<LinkContext> Link = readLink(Step.HostLink, Step.Sources);
   if (!Link)
     return Link.takeError();
-  if (!Args.has("manifest"))
+  if (Step.Manifest.empty())
     return asErrors(explainHostLink(*Link, Messages));
-  Expected<LinkManifest> Manifest = readManifest(Args);
+  Expected<LinkManifest> Manifest = readManifest(Step.Manifest);
   if (!Manifest)
     return Manifest.takeError();
   Expected<Strings> Problems = explainDeviceLink(*Link, *Manifest, Messages);

@@ -15,25 +15,17 @@ static void flushStreams() {
   std::fflush(nullptr);
 }
 
-int startFork(function_ref<int()> Work) {
+Ending runInFork(function_ref<int()> Work) {
   outs().flush();
   pid_t Parent = ::getpid(), Copy = ::fork();
   if (Copy == 0) {
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);
     leave(::getppid() == Parent ? Work() : 1);
   }
-  return Copy;
-}
-
-Ending awaitFork(int Copy) {
   int Status = 0;
   if (Copy < 0 || sys::RetryAfterSignal(-1, ::waitpid, Copy, &Status, 0) < 0)
     return {0, SIGKILL};
   return Ending::ofWaitStatus(Status);
-}
-
-Ending runInFork(function_ref<int()> Work) {
-  return awaitFork(startFork(Work));
 }
 
 Captured captureFork(function_ref<int()> Work) {

@@ -5,19 +5,20 @@
 #define OFFLOAD_SUPPORT_PROCESS_FORK_H
 
 #include "support/process/Ending.h"
+#include <tuple>
 
 namespace offload {
 
 /// Waits for the copy. If there can be none, the signal is SIGKILL.
 Ending runInFork(llvm::function_ref<int()> Work);
 
-/// The two halves of that. The first is negative if there can be no copy.
-int startFork(llvm::function_ref<int()> Work);
-Ending awaitFork(int Copy);
-
 /// How a process ended, and what it printed.
 struct Captured : Ending {
   std::string Out, Err;
+
+  friend auto fieldsOf(Captured &C) {
+    return std::tie(C.Status, C.Signal, C.Out, C.Err);
+  }
 };
 
 /// The same, with streams of its own.

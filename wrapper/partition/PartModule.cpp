@@ -73,8 +73,7 @@ static void listKept(Module &Source, ArrayRef<GlobalValue *> Kept,
       Moved.push_back(New);
 }
 
-/// What describes the unit as a whole is left to the part that is its home.
-static void trimDebugInfo(Module &Source, ArrayRef<GlobalValue *> Moved) {
+void trimDebugInfo(Module &Source, ArrayRef<GlobalValue *> Moved) {
   SmallVector<DIGlobalVariableExpression *> Variables;
   for (const GlobalValue *Each : Moved)
     if (const auto *Variable = dyn_cast<GlobalVariable>(Each))

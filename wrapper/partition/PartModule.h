@@ -19,6 +19,10 @@ inline constexpr llvm::StringLiteral HasOtherCallers = "offload-other-callers";
 /// they conflict.
 Attempt<std::string> mergeFlags(ArrayRef<Summary> Files);
 
+/// Removes what describes the unit as a whole, which is left to the part that
+/// is its home, and keeps what describes \p Moved.
+void trimDebugInfo(llvm::Module &Source, ArrayRef<llvm::GlobalValue *> Moved);
+
 class PartModule {
 public:
   /// \p Read gives the bytes of a file by its number.

@@ -321,7 +321,14 @@ Expected<LazyModule> LazyModule::open(StringRef Bytes, LLVMContext &Context) {
   LazyModule Opened;
   if (Error E = getLazyBitcodeModule({Bytes, ""}, Context).moveInto(Opened.IR))
     return E;
-  append_range(Opened.Globals, make_pointer_range(Opened.IR->global_values()));
+  if (NamedMDNode *List = Opened.IR->getNamedMetadata(ExcerptList)) {
+    for (const MDOperand &Each : List->getOperand(0)->operands())
+      Opened.Globals.push_back(mdconst::extract<GlobalValue>(Each));
+    List->eraseFromParent();
+  } else {
+    append_range(Opened.Globals,
+                 make_pointer_range(Opened.IR->global_values()));
+  }
   return Opened;
 }
 

@@ -85,8 +85,11 @@ inline auto fieldsOf(Summary &S) {
 /// Of bitcode, or of an object, whose globals then refer to nothing.
 Expected<Summary> summarize(StringRef Bytes);
 
+/// Named metadata that lists the globals of an excerpt.
+inline constexpr llvm::StringLiteral ExcerptList = "offload.excerpt";
+
 /// Bitcode whose functions are not loaded yet, with its globals in the order of
-/// its summary.
+/// its summary, or of that list.
 struct LazyModule {
   std::unique_ptr<llvm::Module> IR;
   std::vector<llvm::GlobalValue *> Globals;

@@ -55,6 +55,14 @@ std::string inputListFile(const DeviceTarget &Target, StringRef Stem) {
                                             : optimizerListFile(Stem);
 }
 
+std::string wholeAssemblyFile(StringRef Stem) {
+  return (Stem + ".lto.s").str();
+}
+
+std::string wholeObjectFile(const DeviceTarget &Target, StringRef Stem) {
+  return (Stem + ".lto" + traitsOf(Target).ObjectExtension).str();
+}
+
 Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem) {
   TargetTraits Traits = traitsOf(Link.Target);
   bool ReadsBitcode = Traits.Assembler.empty();

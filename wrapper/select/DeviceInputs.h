@@ -21,6 +21,10 @@ std::string ptxListFile(StringRef Stem);
 /// The one of the first two that has all the inputs.
 std::string inputListFile(const DeviceTarget &Target, StringRef Stem);
 
+/// What the optimizer and the assembler then make of the whole program.
+std::string wholeAssemblyFile(StringRef Stem);
+std::string wholeObjectFile(const DeviceTarget &Target, StringRef Stem);
+
 /// Warnings for the PTX that was asked for, and that \p Links cannot make.
 Strings findMissingPtx(ArrayRef<DeviceLink> Links);
 

@@ -15,7 +15,7 @@ namespace offload {
 std::vector<std::pair<StringRef, std::chrono::nanoseconds>>
 FinishedJob::stages() const {
   if (Work.Kind != JobKind::Compile)
-    return {{kindName(Work.Kind), Result.Time}};
+    return {{Work.isSplitLink() ? "split" : kindName(Work.Kind), Result.Time}};
   return {{"front end", Result.Time - Result.BackendTime},
           {"backend", Result.BackendTime}};
 }
@@ -25,11 +25,20 @@ std::chrono::nanoseconds FinishedJob::timeOf(const Loss &Lost) const {
                           : Result.Time - Result.BackendTime;
 }
 
-static void explainFailure(const FinishedJob &Failed, StringRef Program) {
-  const auto &[Work, Result] = Failed;
+/// \p Jobs start with the one that has failed. It may have passed on the
+/// failure of one of its subjobs, which follow it.
+static void explainFailure(ArrayRef<FinishedJob> Jobs, StringRef Program) {
+  const JobResult &Result = Jobs.front().Result;
+  const FinishedJob *Cause = Jobs.begin();
+  for (const FinishedJob &Each : Jobs.drop_front().take_while(
+           [](const FinishedJob &Next) { return Next.Work.Parent; }))
+    if (Each.Result.HandedOver.Status == Result.Status &&
+        Each.Result.HandedOver.Signal == Result.Signal)
+      Cause = &Each;
+  const Job &Work = Cause->Work;
   std::string What = ("the " + kindName(Work.Kind) + " job of '" + Work.Unit +
                       "'" + (Work.Arch.empty() ? "" : " for " + Work.Arch) +
-                      " (" + sys::path::filename(Work.command()[0]) + ")")
+                      " (" + sys::path::filename(Work.program()) + ")")
                          .str();
   // A tool that has given its own error needs no second one.
   if (Result.Signal || !containsError(Result.Err))
@@ -108,7 +117,7 @@ void Reporter::report(ArrayRef<FinishedJob> Unit) const {
       Unit, [](const FinishedJob &Each) { return !Each.Result.succeeded(); });
   // A program's status is its own affair.
   if (Failed != Unit.end() && Failed->Work.Kind != JobKind::Run)
-    explainFailure(*Failed, Program);
+    explainFailure({Failed, Unit.end()}, Program);
 }
 
 } // namespace offload

@@ -28,11 +28,10 @@ void Timeline::stop(JobID Job) {
 }
 
 void Timeline::stopExtra(JobID Job) {
-  for (std::optional<size_t> &Open : reverse(Lanes)) {
+  for (std::optional<size_t> &Open : Lanes) {
     if (Open && Spans[*Open].Job == Job && Spans[*Open].IsExtra) {
       Spans[*Open].End = Clock::now();
       Open.reset();
-      return;
     }
   }
 }
@@ -102,24 +101,14 @@ std::string Timeline::toJson(const Graph &Plan) const {
     const JobOutline &Work = Plan.nodes()[Each.Job];
     for (const Span &Piece : piecesOf(Each)) {
       json::Object Details{{"id", Piece.Job}};
+      if (Work.Parent)
+        Details["parent"] = *Work.Parent;
       if (Piece.IsExtra)
         Details["extra"] = true;
       if (Work.Kind == JobKind::Compile)
         Details["stage"] =
             Piece.Stage == CompileStage::Backend ? "backend" : "front end";
       Add(title(Work), kindName(Work.Kind), Piece, std::move(Details));
-    }
-  }
-  size_t Rows = Lanes.size();
-  for (const auto &[Job, Marks] : Tasks) {
-    size_t First = Rows;
-    for (const TaskMark &Each : Marks) {
-      unsigned Row = First + Each.Helper;
-      Rows = std::max<size_t>(Rows, Row + 1);
-      Add(Each.Name, "task",
-          {Job, Row, Clock::time_point(Clock::duration(Each.Start)),
-           Clock::time_point(Clock::duration(Each.End))},
-          json::Object{{"id", Job}});
     }
   }
   return formatv("{0}\n",

@@ -33,14 +33,10 @@ public:
 
   void start(JobID Job, bool IsExtra = false);
   void stop(JobID Job);
-  /// Ends one of its extra spans.
+  /// Ends only its extra spans.
   void stopExtra(JobID Job);
   /// Has the trace show a compile's stages as spans of their own.
   void divide(JobID Job, std::vector<StageMark> Marks);
-  /// Has it show the tasks of a job's helpers, on rows of their own.
-  void addTasks(JobID Job, std::vector<TaskMark> Marks) {
-    Tasks[Job] = std::move(Marks);
-  }
   /// With the divisions.
   std::vector<Span> spansOf(JobID Job) const;
   /// The job that has been running for the longest, if any is.
@@ -57,7 +53,6 @@ private:
   std::vector<Span> Spans;
   std::multimap<JobID, size_t> SpansByJob;
   std::map<JobID, std::vector<StageMark>> Stages;
-  std::map<JobID, std::vector<TaskMark>> Tasks;
   /// For each lane, its open span.
   std::vector<std::optional<size_t>> Lanes;
 };

@@ -30,13 +30,6 @@ Job DeviceLinkPlanner::job(JobKind Kind, ArrayRef<std::string> Command,
            .Explainer = Request.Explainer}};
 }
 
-void DeviceLinkPlanner::add(Job Work, Argument Input,
-                            ArrayRef<std::string> When) const {
-  Input.Conditions = When;
-  Work.Args.push_back(std::move(Input));
-  P.add(std::move(Work));
-}
-
 Expected<ClangCommand> DeviceLinkPlanner::askForLinkLine(Strings Args) const {
   append_range(Args, Options.render({opt::OPT_O_Group, opt::OPT_R_Group,
                                      opt::OPT_flto_partitions_EQ,

@@ -55,8 +55,6 @@ struct DeviceLinkPlanner {
   /// A job that starts with \p Command, and writes \p Made.
   Job job(JobKind Kind, ArrayRef<std::string> Command,
           const std::string &Made) const;
-  /// Adds \p Work, with \p Input as its last argument, under those conditions.
-  void add(Job Work, Argument Input, ArrayRef<std::string> When) const;
 
   Planner &P;
   const DeviceLinkRequest &Request;

@@ -13,7 +13,7 @@ void planFatBinary(Planner &P, StringRef Unit, ArrayRef<LinkedImage> Images,
 
 /// Passes --offload-compress on to the bundle step. \p IsLoaded says that the
 /// runtime is to read the bundle, and not a link.
-void addCompression(Job &Bundle, Planner &P, bool IsLoaded);
+void addCompression(BundleStep &Bundle, Planner &P, bool IsLoaded);
 
 } // namespace offload
 

@@ -3,18 +3,13 @@
 
 #include "driver/plan/link/FatBinary.h"
 #include "driver/plan/link/HostDriver.h"
-#include "driver/plan/link/LinkInputs.h"
 #include "driver/plan/link/RuntimeLibraries.h"
 #include "driver/plan/link/SdkMatch.h"
+#include "driver/plan/link/Select.h"
 #include "driver/toolchain/VendorTools.h"
 #include "runtime-glue/Runtime.h"
-#include "wrapper/edit/UnusedVariables.h"
 #include "wrapper/inputs/StubNames.h"
 #include "wrapper/select/DeviceInputs.h"
-#include "wrapper/select/PatchedInputs.h"
-#include "wrapper/select/TargetChoice.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -42,22 +37,17 @@ private:
   std::vector<LinkedImage> planEmptyImages();
   Error planBareImage(std::vector<LinkedImage> Images,
                       const std::string &Verified);
-  Expected<Strings> planSelect(std::vector<DeviceLinkRequest> &Requests);
   std::string planVerify(ArrayRef<LinkedImage> Images);
   std::string planWrap(ArrayRef<LinkedImage> Images, ArrayRef<LinkedImage> Ptx,
                        const std::string &Verified);
   std::vector<LinkedImage> forFatBinary(ArrayRef<LinkedImage> Cubins,
                                         ArrayRef<LinkedImage> Ptx) const;
-  bool maySupplyDeviceRuntime() const;
-  bool linkerIs(StringRef Name) const;
   void addLinkerOptions(ArrayRef<std::string> Words);
   void keepEntries();
   void planStubNames();
   void addHostCommand(Strings Explainer = {});
   void planHostLink();
-  Job checkingStep(StringRef Step, StringRef Stamp = "") const;
   Job tableCheck(StringRef Linked) const;
-  Strings explainer(ArrayRef<std::string> Options) const;
 
   std::string file(const Twine &Name) {
     return P.Files.intermediate(Output, Name);
@@ -75,9 +65,6 @@ private:
   LinkInputs Inputs;
   /// Empty if there is no relocatable device code.
   std::string Manifest;
-  /// Names the host's half of CUDA's device runtime, if the link needs it.
-  /// Empty if there is no CUDA code.
-  std::string RuntimeList;
   /// Has the options that give kernels nvcc's names. Empty if none needs one.
   std::string StubNames;
 };
@@ -105,151 +92,25 @@ void LinkPlanner::unwrap() {
     Command.pop_back();
 }
 
-bool LinkPlanner::linkerIs(StringRef Name) const {
-  SmallString<128> Linker;
-  std::ignore = sys::fs::real_path(Host.Command[0], Linker);
-  return sys::path::filename(Linker).contains(Name);
-}
-
-/// If the user gives it to nvlink, it is linked as with Clang.
-bool LinkPlanner::maySupplyDeviceRuntime() const {
-  return (!P.Line.Nvcc || P.Line.Nvcc->LinksDeviceRuntime) &&
-         any_of(Inputs.Found.FatObjects,
-                [](const FatObject &Each) {
-                  return Each.has(object::OFK_Cuda);
-                }) &&
-         none_of(DeviceOptions(P.Line, {object::OFK_Cuda, NvidiaTriple})
-                     .linkerArgs(),
-                 [](StringRef Arg) {
-                   return Arg == "-lcudadevrt" ||
-                          Arg.ends_with("libcudadevrt.a");
-                 });
-}
-
-Job LinkPlanner::checkingStep(StringRef Step, StringRef Stamp) const {
-  Job Work = stepJob(JobKind::Verify, Step, Output, Stamp);
-  if (!Manifest.empty())
-    Work.Args.push_back(
-        Argument::input("--manifest=", Manifest, FileType::Manifest));
-  if (P.Line.OnlyWarns)
-    Work.Args.emplace_back("--warn");
+/// The job of a step that reads \p Images, each only if it is made.
+template <class Step>
+static Job imageJob(JobKind Kind, StringRef Unit, Step Arguments,
+                    ArrayRef<LinkedImage> Images) {
+  for (const LinkedImage &Each : Images)
+    Arguments.Images.push_back({Each.Target, Each.Path});
+  Job Work = stepJob(Kind, Unit, std::move(Arguments));
+  for (const LinkedImage &Each : Images)
+    Work.keepOnlyIf(Each.Path, Each.Conditions);
+  Work.AlwaysRuns = true;
   return Work;
-}
-
-Strings LinkPlanner::explainer(ArrayRef<std::string> Options) const {
-  Strings Command = stepJob(JobKind::Other, "explain", "", "").command();
-  append_range(Command, Options);
-  Command.emplace_back("--");
-  append_range(Command, Host.Command);
-  return Command;
-}
-
-/// Returns the host linker's arguments, with the files that the step writes.
-Expected<Strings>
-LinkPlanner::planSelect(std::vector<DeviceLinkRequest> &Requests) {
-  // The step counts arguments and files in the command as it is now.
-  Expected<LinkLine> Line =
-      LinkLine::parse(ArrayRef(Host.Command).drop_front());
-  if (!Line)
-    return Line.takeError();
-  std::string Scratch = file("host");
-  Job Select = checkingStep("select");
-  Select.Kind = JobKind::Select;
-  Select.Inputs = Link.Inputs;
-  Select.Outputs = {Manifest};
-  Select.Args.emplace_back("--scratch=" + Scratch);
-  Strings Requested = requestedArchitectures(P.Line);
-  for (const std::string &Arch : Requested)
-    Select.Args.emplace_back("--arch=" + Arch);
-  if (P.Line.DropsUnused)
-    Select.Args.emplace_back("--drop-unused");
-  bool SplitsTable = linkerIs("mold") && none_of(Line->Args, [](StringRef Arg) {
-                       return is_contained({"-pie", "-shared", "-r"}, Arg);
-                     });
-  if (SplitsTable)
-    Select.Args.emplace_back("--writable-table");
-
-  std::vector<const FatObject *> FatObjects;
-  PatchedInputs Copies(*Line, Inputs.Found.FatObjects, Scratch);
-  Strings Sources;
-  for (const FatObject &Object : Inputs.Found.FatObjects) {
-    FatObjects.push_back(&Object);
-    if (!Object.Source.empty())
-      Sources.push_back("--source=" + utostr(Object.File) + "," +
-                        Object.Source);
-    if (Object.Rewritten || !Object.SeveredNamesakes.empty() ||
-        (SplitsTable && Object.HasReadOnlyTable) ||
-        (P.Line.DropsUnused && mayHaveUnusedVariables(Object)))
-      Copies.add(Object.File);
-  }
-  append_range(Select.Args, Sources);
-  Sources.push_back("--manifest=" + Manifest);
-  for (size_t File : Copies.files())
-    Select.Args.emplace_back("--patched-input=" + utostr(File));
-  Strings Forced;
-  std::optional<size_t> Place = forcedMembersPlace(Inputs.Found.FatObjects);
-  if (Place || any_of(FatObjects, std::mem_fn(&FatObject::RegistersItself))) {
-    Select.Outputs.push_back(file("host.rsp"));
-    Select.Args.push_back(
-        Argument::output("--host-list=", Select.Outputs.back()));
-    Forced = {"@" + Select.Outputs.back()};
-  }
-  if (any_of(FatObjects,
-             [](const FatObject *Each) { return !Each->NvccModules.empty(); }))
-    Select.Args.emplace_back("--assembler=" +
-                             cudaTool(P.Installed.cuda(), "ptxas"));
-  if (maySupplyDeviceRuntime()) {
-    Select.Outputs.push_back(RuntimeList = file("cudadevrt.rsp"));
-    append_values(Select.Args, Argument::output("--runtime-list=", RuntimeList),
-                  "--device-runtime=" + P.Installed.cuda().LibraryDir +
-                      "/libcudadevrt.a");
-  }
-
-  for (const auto &[Target, Certain] : possibleTargets(FatObjects, Requested)) {
-    if (!Certain && !canLink(Target))
-      continue;
-    std::string Name = Target.Kind == object::OFK_OpenMP && !Target.isGeneric()
-                           ? Target.Triple + "-" + Target.Arch
-                           : Target.label().str();
-    std::string Stem =
-        file(object::getOffloadKindName(Target.Kind) + "-" + Name);
-    Select.Args.emplace_back("--target=" + Target.str() + "," + Stem);
-    Select.Outputs.push_back(linkerListFile(Stem));
-    bool MayMakePtx =
-        Inputs.wantsPtxFor(Target) && Inputs.hasBitcodeFor(Target);
-    if (MayMakePtx)
-      Select.Outputs.push_back(ptxListFile(Stem));
-    Requests.push_back({.Unit = Output,
-                        .Target = Target,
-                        .Stem = Stem,
-                        .Optional = !Certain,
-                        .HasBitcode = Inputs.hasBitcodeFor(Target),
-                        .MayMakePtx = MayMakePtx,
-                        .HostLibraries = Inputs.libraries(),
-                        .Manifest = Manifest,
-                        .Explainer = explainer(Sources)});
-  }
-  Select.Args.emplace_back("--");
-  append_range(Select.Args, Host.Command);
-  P.add(std::move(Select));
-  if (Driver.empty())
-    return Copies.arguments(Forced, Place.value_or(0));
-  Strings Args = Copies.arguments();
-  Args.insert(startOfInputs(Args), Forced.begin(), Forced.end());
-  return Args;
 }
 
 /// Returns a file that is there once the images have passed.
 std::string LinkPlanner::planVerify(ArrayRef<LinkedImage> Images) {
   std::string Stamp = file("verified");
-  Job Verify = checkingStep("verify", Stamp);
-  Verify.Inputs = {Manifest};
-  Verify.AlwaysRuns = true;
-  for (const auto &[Target, Path, Conditions, Role] : Images)
-    addImage(Verify, Target, Path, Conditions);
-  Verify.Args.emplace_back("--");
-  append_range(Verify.Args, Host.Command);
-  P.add(std::move(Verify));
+  P.add(imageJob(
+      JobKind::Verify, Output,
+      VerifyStep{Stamp, Manifest, P.Line.OnlyWarns, {}, Host.Command}, Images));
   return Stamp;
 }
 
@@ -301,15 +162,11 @@ std::string LinkPlanner::planWrap(ArrayRef<LinkedImage> Images,
   }
 
   std::string Object = file("wrapper.o");
-  Job Wrap = stepJob(JobKind::Wrap, "wrap", Output, Object);
-  Wrap.Inputs = {Verified};
-  append_values(Wrap.Args, "--host=" + Link.Target.Triple,
-                Argument::input("--manifest=", Manifest, FileType::Manifest));
-  if (Inputs.Line.Relocatable)
-    Wrap.Args.emplace_back("--relocatable");
-  Wrap.AlwaysRuns = true;
-  for (const auto &[Target, Path, Conditions, Role] : Wrapped)
-    addImage(Wrap, Target, Path, Conditions);
+  Job Wrap = imageJob(
+      JobKind::Wrap, Output,
+      WrapStep{Object, Link.Target.Triple, Manifest, Inputs.Line.Relocatable},
+      Wrapped);
+  Wrap.Inputs.push_back(Verified);
   P.add(std::move(Wrap));
   return Object;
 }
@@ -324,22 +181,19 @@ void LinkPlanner::addLinkerOptions(ArrayRef<std::string> Words) {
 /// is enough for every linker except lld, and GNU ld when told otherwise.
 void LinkPlanner::keepEntries() {
   if (Triple(Link.Target.Triple).isOSBinFormatELF() &&
-      (linkerIs("lld") || any_of(Host.Command, [](StringRef Arg) {
+      (linkerIs(Host, "lld") || any_of(Host.Command, [](StringRef Arg) {
          return Arg == "start-stop-gc" || Arg == "-zstart-stop-gc";
        })))
     addLinkerOptions({"-z", "nostart-stop-gc"});
 }
 
 Job LinkPlanner::tableCheck(StringRef Linked) const {
-  Job Check = checkingStep("verify-table");
-  append_values(Check.Args, Argument::output("--linked=", Linked),
-                "--name=" + Output);
+  VerifyTableStep Step{Manifest, P.Line.OnlyWarns, Linked.str(), Output};
   // CMake takes the last command that nvcc prints with its -L for the link.
   if ((Inputs.hasNvccCode() && Driver.empty()) ||
-      Inputs.Found.hasLinkedLibrary()) {
-    Check.Args.emplace_back("--");
-    append_range(Check.Args, Host.Command);
-  }
+      Inputs.Found.hasLinkedLibrary())
+    Step.HostLink = Host.Command;
+  Job Check = stepJob(JobKind::Verify, Output, std::move(Step));
   Check.Inputs = Check.Outputs = Link.Outputs;
   return Check;
 }
@@ -350,10 +204,9 @@ void LinkPlanner::planStubNames() {
       findOtherStubNames(Inputs.Found, HasUnseenCallers).empty())
     return;
   StubNames = file("stubs.rsp");
-  Job Step = stepJob(JobKind::Select, "stub-names", Output, StubNames);
+  Job Step =
+      stepJob(JobKind::Select, Output, StubNamesStep{StubNames, Host.Command});
   Step.Inputs = Link.Inputs;
-  Step.Args.emplace_back("--");
-  append_range(Step.Args, Host.Command);
   P.add(std::move(Step));
   P.Offloads = true;
 }
@@ -384,14 +237,10 @@ void LinkPlanner::planHostLink() {
                [](StringRef Arg) { return Arg.ltrim('-') == "gc-sections"; }))
       addLinkerOptions({"--no-gc-sections"});
   }
-  addHostCommand(explainer({}));
+  addHostCommand(stepCommand(ExplainStep{.HostLink = Host.Command}));
   P.add(tableCheck(Linked));
-  if (!Inputs.Line.Relocatable)
-    return;
-  Job Sever = stepJob(JobKind::Sever, "sever", Output, Output);
-  Sever.Args.push_back(Argument::input("--input=", Linked));
-  Sever.Inputs = {Linked};
-  P.add(std::move(Sever));
+  if (Inputs.Line.Relocatable)
+    P.add(stepJob(JobKind::Sever, Output, SeverStep{Output, Linked}));
 }
 
 Error LinkPlanner::planOffloadLink() {
@@ -399,13 +248,13 @@ Error LinkPlanner::planOffloadLink() {
                           opt::OPT_fno_openmp_target_jit, false))
     return createStringError("-fopenmp-target-jit is not supported");
   P.Offloads = true;
-  Manifest = file("manifest");
-  std::vector<DeviceLinkRequest> Requests;
-  Expected<Strings> Args = planSelect(Requests);
-  if (!Args)
-    return Args.takeError();
+  Expected<PlannedSelection> Selected =
+      planSelect(P, Host, Inputs, Output, /*HasDriver=*/!Driver.empty());
+  if (!Selected)
+    return Selected.takeError();
+  Manifest = Selected->Manifest;
   std::vector<LinkedImage> Images, Ptx;
-  for (const DeviceLinkRequest &Request : Requests) {
+  for (const DeviceLinkRequest &Request : Selected->Links) {
     if (Error E = planDeviceLink(P, Request).moveInto(Images.emplace_back()))
       return E;
     if (Request.MayMakePtx)
@@ -419,20 +268,21 @@ Error LinkPlanner::planOffloadLink() {
   // It goes ahead of the libraries that it calls. With the device runtime, the
   // image is registered by that one's constructor, which is to be the first.
   Strings Added = {Wrapper};
-  if (!RuntimeList.empty())
-    Added.push_back("@" + RuntimeList);
+  if (!Selected->RuntimeList.empty())
+    Added.push_back("@" + Selected->RuntimeList);
   if (P.Line.Emits == Product::DeviceLink) {
     Link.Inputs = {Wrapper};
     return planDeviceObject(Added);
   }
-  auto Named = find(*Args, "-o");
-  Args->insert(!Driver.empty()            ? startOfInputs(*Args)
-               : Args->end() - Named >= 2 ? Named + 2
-                                          : Args->begin(),
-               Added.begin(), Added.end());
+  Strings &Args = Selected->HostArguments;
+  auto Named = find(Args, "-o");
+  Args.insert(!Driver.empty()           ? startOfInputs(Args)
+              : Args.end() - Named >= 2 ? Named + 2
+                                        : Args.begin(),
+              Added.begin(), Added.end());
   Link.Inputs.push_back(Wrapper);
   Host.Command.resize(1);
-  append_range(Host.Command, *Args);
+  append_range(Host.Command, Args);
   planHostLink();
   return Error::success();
 }
@@ -484,14 +334,14 @@ Error LinkPlanner::planBareImage(std::vector<LinkedImage> Images,
     Made = {.Path = file("cuda.fatbin")};
     planFatBinary(P, Output, forFatBinary(Images, {}), Made.Path);
   } else if (P.Line.Emits == Product::LinkedPtx) {
-    Made.Path = (StringRef(Made.Path).rsplit('.').first + ".lto.s").str();
+    Made.Path = wholeAssemblyFile(StringRef(Made.Path).rsplit('.').first);
     if (!P.Jobs.producer(Made.Path))
       return createStringError("no input was compiled with -dlto, so the link "
                                "makes no PTX");
   }
-  Job Copy = stepJob(JobKind::Package, "concatenate", Output, Output);
-  Copy.Args.push_back(Argument::input("--input=", Made.Path));
-  Copy.Inputs = {Made.Path, Verified};
+  Job Copy =
+      stepJob(JobKind::Package, Output, ConcatenateStep{Output, {Made.Path}});
+  Copy.Inputs.push_back(Verified);
   P.add(std::move(Copy));
   return Error::success();
 }
@@ -588,7 +438,7 @@ Error LinkPlanner::run() {
   }
   if (Inputs.Found.HasLooseTable)
     keepEntries();
-  addHostCommand(explainer({}));
+  addHostCommand(stepCommand(ExplainStep{.HostLink = Host.Command}));
   // The linker may find objects that we did not.
   if (Driver.empty())
     P.FinalCheck = tableCheck(Inputs.Line.Output).command();

@@ -1,22 +1,33 @@
 #include "driver/plan/link/SplitLink.h"
-#include "driver/options/DeviceOptions.h"
 #include "driver/toolchain/ToolOptions.h"
 #include "wrapper/select/DeviceInputs.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
 namespace offload {
 
-Strings splitOptionsFor(ArrayRef<std::string> LinkerArgs) {
+bool maySplit(const DeviceLinkPlanner &Link) {
+  Strings Counts = Link.Options.values({opt::OPT_flto_partitions_EQ});
+  return Link.Request.Input.empty() && Link.P.Line.maySplit() &&
+         (Counts.empty() || Counts.back() != "1");
+}
+
+SplitLinkStep splitLinkStep(const DeviceLinkPlanner &Link) {
+  const std::string &Stem = Link.Request.Stem;
+  return {.Code = {Link.Target, inputListFile(Link.Target, Stem)},
+          .Stem = Stem,
+          .List = Stem + ".parts.rsp"};
+}
+
+void followLinkerOptions(SplitLinkStep &Step,
+                         ArrayRef<std::string> LinkerArgs) {
   static const Regex AfterLto(
       "^(no-undefined|shared|L.*|(no-)?whole-archive|(no-)?gc-sections|[sS]|"
       "strip-(all|debug)|(build-id|error-limit|threads|lto-partitions|"
       "compress-debug-sections|hash-style)(=.*)?)$");
-  Strings Options;
-  auto Add = [&](StringRef Name, StringRef Value) {
-    Options.push_back(("--" + Name + "=" + Value).str());
-  };
+  LinkedCode &Code = Step.Code;
   for (size_t At = 0; At < LinkerArgs.size(); ++At) {
     StringRef Typed = LinkerArgs[At], Arg = Typed.ltrim('-');
     bool IsForLLVM =
@@ -26,59 +37,30 @@ Strings splitOptionsFor(ArrayRef<std::string> LinkerArgs) {
       IsForLLVM = true;
     }
     Arg = Arg.ltrim('-');
+    bool IsFollowed = true;
     if (IsForLLVM && Arg.consume_front("mattr="))
-      Add("feature", Arg);
+      Code.Features.push_back(Arg.str());
     else if (IsForLLVM && isTuningOption(Arg))
-      Add("mllvm", ("-" + Arg).str());
+      Code.Tuning.push_back(("-" + Arg).str());
     else if (Arg.consume_front("plugin-opt=mcpu="))
-      Add("processor", Arg);
+      Code.Processor = Arg;
     else if (Arg.consume_front("plugin-opt=O") || Arg.consume_front("lto-O"))
-      Add("level", Arg);
+      IsFollowed = to_integer(Arg, Code.Level.emplace(), 10);
     else if (Arg.consume_front("lto-CGO"))
-      Add("codegen-level", Arg);
+      IsFollowed = to_integer(Arg, Code.CodegenLevel.emplace(), 10);
     else if (Typed == "--no-warnings")
-      Options.push_back(Typed.str());
-    else if (IsForLLVM || !Typed.starts_with("-") || !AfterLto.match(Arg))
-      Add("keep-whole", Typed);
+      Step.HidesWarnings = true;
+    else
+      IsFollowed = !IsForLLVM && Typed.starts_with("-") && AfterLto.match(Arg);
+    if (!IsFollowed)
+      Step.KeepsWholeFor = Typed;
   }
-  return Options;
 }
 
-bool maySplit(const Planner &P, const DeviceLinkRequest &Request) {
-  Strings Counts = DeviceOptions(P.Line, Request.Target)
-                       .values({opt::OPT_flto_partitions_EQ});
-  return Request.Input.empty() && !P.Line.KeepsWhole &&
-         !P.Line.Args.hasArg(opt::OPT_save_temps_EQ) &&
-         (Counts.empty() || Counts.back() != "1");
-}
-
-std::string planSplit(Planner &P, const DeviceLinkRequest &Request,
-                      ArrayRef<std::string> Options,
-                      ArrayRef<std::string> MoreOutputs) {
-  std::string Plan = Request.Stem + ".part",
-              Batches = Request.Stem + ".batches",
-              Objects = Request.Stem + ".parts.rsp";
-  Job Split = stepJob(JobKind::Split, "split", Request.Unit, Plan);
-  append_values(
-      Split.Args,
-      Argument::input("--inputs=", inputListFile(Request.Target, Request.Stem),
-                      FileType::List),
-      Argument::output("--batches=", Batches),
-      "--target=" + Request.Target.str());
-  append_range(Split.Args, Options);
-  Split.Inputs = {linkerListFile(Request.Stem)};
-  Split.Outputs.push_back(Batches);
-
-  Job Parts = stepJob(JobKind::Parts, "parts", Request.Unit, Objects);
-  Parts.Args.push_back(Argument::input("--plan=", Plan));
-  Parts.Inputs = {Plan, Batches};
-  Parts.BatchList = Batches;
-  append_range(Parts.Outputs, MoreOutputs);
-  Split.Arch = Parts.Arch = Request.Target.label();
-  Split.Target = Parts.Target = Request.Target;
-  P.add(std::move(Split));
-  P.add(std::move(Parts));
-  return Objects;
+Job splitLinkJob(SplitLinkStep Step, Job Linker) {
+  Step.Linker = std::move(Linker.Args);
+  Linker.Args = printOptions(SplitLinkStep::Name, Step.options());
+  return Linker;
 }
 
 } // namespace offload

@@ -1,4 +1,4 @@
-// Plans the jobs that turn a device link's bitcode into objects, part by part.
+// Plans a device link whose bitcode is compiled part by part.
 
 #ifndef OFFLOAD_DRIVER_PLAN_LINK_SPLITLINK_H
 #define OFFLOAD_DRIVER_PLAN_LINK_SPLITLINK_H
@@ -7,19 +7,19 @@
 
 namespace offload {
 
-/// The split step's options for a linker that would get \p LinkerArgs. If one
-/// of those may bear on LTO in a way that the step cannot follow, they have it
-/// keep the link whole.
-Strings splitOptionsFor(ArrayRef<std::string> LinkerArgs);
-
 /// Whether the user leaves it to us to split the link.
-bool maySplit(const Planner &P, const DeviceLinkRequest &Request);
+bool maySplit(const DeviceLinkPlanner &Link);
 
-/// Returns the file that lists what the linker is to read in place of the
-/// bitcode.
-std::string planSplit(Planner &P, const DeviceLinkRequest &Request,
-                      ArrayRef<std::string> Options,
-                      ArrayRef<std::string> MoreOutputs = {});
+/// The step for \p Link, with its target and its files.
+SplitLinkStep splitLinkStep(const DeviceLinkPlanner &Link);
+
+/// Has \p Step compile as a linker with \p LinkerArgs would. If one of those
+/// may bear on LTO in a way that the step cannot follow, it keeps the link
+/// whole.
+void followLinkerOptions(SplitLinkStep &Step, ArrayRef<std::string> LinkerArgs);
+
+/// The job that runs \p Linker in a subjob. That must read the step's List.
+Job splitLinkJob(SplitLinkStep Step, Job Linker);
 
 } // namespace offload
 

@@ -55,18 +55,21 @@ Error AmdPlanner::planLink(const DeviceLinkPlanner &Link) const {
   for (const std::string &Library : *Runtime)
     Lld.Args.push_back(Argument::input("", Library));
   append_values(Lld.Args, "-o", Argument::output("", Link.Output));
-  if (maySplit(Link.P, Link.Request)) {
+  SplitLinkStep Split = splitLinkStep(Link);
+  bool Splits = maySplit(Link);
+  Lld.Args.push_back(Link.Request.Input.empty()
+                         ? Argument::input("@", Splits ? Split.List : Link.List,
+                                           FileType::List)
+                         : Argument::input("", Link.Request.Input));
+  Lld.Args.back().Conditions = Link.Conditions;
+  if (Splits) {
     // Below -O2, lld still generates code at that level.
-    Strings SplitOptions = {"--codegen-level=2"};
-    append_range(SplitOptions, splitOptionsFor(Settings));
-    for (const std::string &Library : *Runtime)
-      SplitOptions.push_back("--library=" + Library);
-    Lld.Inputs.push_back(planSplit(Link.P, Link.Request, SplitOptions));
+    Split.Code.CodegenLevel = 2;
+    Split.Code.Libraries = *Runtime;
+    followLinkerOptions(Split, Settings);
+    Lld = splitLinkJob(std::move(Split), std::move(Lld));
   }
-  Argument Input = Link.Request.Input.empty()
-                       ? Argument::input("@", Lld.Inputs.back(), FileType::List)
-                       : Argument::input("", Link.Request.Input);
-  Link.add(std::move(Lld), std::move(Input), Link.Conditions);
+  Link.P.add(std::move(Lld));
   return Error::success();
 }
 

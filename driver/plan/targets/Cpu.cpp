@@ -34,21 +34,15 @@ Error CpuPlanner::planLink(const DeviceLinkPlanner &Link) const {
     return Clangs.takeError();
 
   Job Linker = Link.job(JobKind::DeviceLink, {}, Link.Output);
-  if (Request.HasBitcode && maySplit(Link.P, Request)) {
-    Strings Settings;
-    copy_if(Clangs->Command, std::back_inserter(Settings),
-            [](StringRef Arg) { return Arg.starts_with("-plugin-opt="); });
-    append_range(Settings, Options.linkerArgs());
-    Linker.Inputs.push_back(
-        planSplit(Link.P, Request, splitOptionsFor(Settings)));
-  }
+  SplitLinkStep Split = splitLinkStep(Link);
+  bool Splits = Request.HasBitcode && maySplit(Link);
   for (Argument &Each : toJob(*Clangs).Args) {
     if (Each.Text != DeviceLinkPlanner::SomeInput) {
       Linker.Args.push_back(std::move(Each));
       continue;
     }
     Linker.Args.push_back(
-        Argument::input("@", Linker.Inputs.back(), FileType::List));
+        Argument::input("@", Splits ? Split.List : Link.List, FileType::List));
     Linker.Args.back().Conditions = Link.Conditions;
     // -Bsymbolic keeps the image from using the host's copies of its variables.
     append_values(Linker.Args, "--no-undefined", "-Bsymbolic");
@@ -57,6 +51,14 @@ Error CpuPlanner::planLink(const DeviceLinkPlanner &Link) const {
     append_range(Linker.Args, Request.HostLibraries);
     append_values(Linker.Args, "-L" + llvmLibraryDir(), "-lomp", "-lomptarget",
                   "-lm", "--pop-state");
+  }
+  if (Splits) {
+    Strings Settings;
+    copy_if(Clangs->Command, std::back_inserter(Settings),
+            [](StringRef Arg) { return Arg.starts_with("-plugin-opt="); });
+    append_range(Settings, Options.linkerArgs());
+    followLinkerOptions(Split, Settings);
+    Linker = splitLinkJob(std::move(Split), std::move(Linker));
   }
   Link.P.add(std::move(Linker));
   return Error::success();

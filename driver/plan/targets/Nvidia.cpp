@@ -38,10 +38,8 @@ static Argument optionsFile(StringRef List) {
   return quoted(Argument::input("--options-file=", List, FileType::List));
 }
 
-/// The options that the optimize and split steps have in common.
-static Expected<std::vector<Argument>>
-codeOptions(const DeviceLinkPlanner &Link, ArrayRef<std::string> Libraries,
-            std::string &Level) {
+static Expected<LinkedCode> linkedCode(const DeviceLinkPlanner &Link,
+                                       ArrayRef<std::string> Libraries) {
   const CudaSdk &Cuda = Link.P.Installed.cuda();
   Strings Query = cudaArguments(Cuda);
   append_range(Query, Link.Options.render({opt::OPT_cuda_feature_EQ}));
@@ -51,23 +49,20 @@ codeOptions(const DeviceLinkPlanner &Link, ArrayRef<std::string> Libraries,
   if (!Clangs)
     return Clangs.takeError();
   adaptPtxVersion(Clangs->Command, Link.Target.Arch, Cuda);
-  Strings Levels = Clangs->valuesJoinedTo("-plugin-opt=O");
-  Level = Levels.empty() ? "2" : Levels.back();
-
-  std::vector<Argument> Settings = {
-      "--level=" + Level, Argument::input("--manifest=", Link.Request.Manifest,
-                                          FileType::Manifest)};
-  for (const std::string &Features :
-       Clangs->valuesJoinedTo("--plugin-opt=-mattr="))
-    Settings.emplace_back("--feature=" + Features);
+  LinkedCode Code{.Target = Link.Target,
+                  .Inputs = optimizerListFile(Link.Request.Stem),
+                  .Libraries = Libraries,
+                  .Manifest = Link.Request.Manifest,
+                  .Features = Clangs->valuesJoinedTo("--plugin-opt=-mattr=")};
+  int &Level = Code.Level.emplace(2);
+  for (const std::string &Text : Clangs->valuesJoinedTo("-plugin-opt=O"))
+    to_integer(Text, Level);
   // Each of nvcc's sources has its own arithmetic, which its bitcode spells
   // out.
   for (const std::string &Tuning : Link.Options.values({opt::OPT_mllvm}))
     if (!Link.P.Line.Nvcc || !Tuning.starts_with("-nvptx-prec-"))
-      Settings.emplace_back("--mllvm=" + Tuning);
-  for (const std::string &Library : Libraries)
-    Settings.push_back(Argument::input("--library=", Library));
-  return Settings;
+      Code.Tuning.push_back(Tuning);
+  return Code;
 }
 
 /// ptxas warns if it gets two levels of optimization.
@@ -76,13 +71,13 @@ static bool setsLevel(StringRef Option) {
 }
 
 /// The command, but for its files.
-static Strings ptxas(const DeviceLinkPlanner &Link, const std::string &Level) {
+static Strings ptxas(const DeviceLinkPlanner &Link, int Level) {
   StringRef Chosen = Link.P.Line.Args.getLastArgValue(opt::OPT_ptxas_path_EQ);
   Strings Command = {Chosen.empty() ? cudaTool(Link.P.Installed.cuda(), "ptxas")
                                     : Chosen.str(),
                      "-m64",
                      "-c",
-                     "-O" + Level,
+                     "-O" + itostr(Level),
                      "-arch",
                      Link.Target.Arch};
   Strings Users = Link.Options.values({opt::OPT_Xcuda_ptxas});
@@ -92,70 +87,51 @@ static Strings ptxas(const DeviceLinkPlanner &Link, const std::string &Level) {
   return Command;
 }
 
-/// It lacks only its inputs.
-static Job optimizeJob(const DeviceLinkPlanner &Link,
-                       ArrayRef<Argument> Settings, const std::string &Ptx) {
-  Job Optimize = Link.job(JobKind::Optimize, {}, Ptx);
-  Optimize.Args = stepJob(JobKind::Optimize, "optimize", "", Ptx).Args;
-  Optimize.Args.emplace_back("--target=" + Link.Target.str());
-  append_range(Optimize.Args, Settings);
-  return Optimize;
+/// It starts after the job that writes \p List, and runs under \p Conditions.
+static void planOptimizer(const DeviceLinkPlanner &Link, OptimizeStep Step,
+                          const std::string &List,
+                          ArrayRef<std::string> Conditions) {
+  Job Optimize = Link.job(JobKind::Optimize, {}, Step.Output);
+  Optimize.Args = printOptions(OptimizeStep::Name, Step.options());
+  Optimize.Inputs = {List};
+  Optimize.keepOnlyIf(Step.Code.Inputs, Conditions);
+  Link.P.add(std::move(Optimize));
 }
 
-/// nvlink cannot read bitcode. This plans the way from that to cubins, and adds
-/// those to \p Nvlink.
-static Error planBitcode(const DeviceLinkPlanner &Link,
-                         ArrayRef<std::string> Libraries, Job &Nvlink) {
-  std::string Level;
-  Expected<std::vector<Argument>> Settings =
-      codeOptions(Link, Libraries, Level);
-  if (!Settings)
-    return Settings.takeError();
-  Strings Ptxas = ptxas(Link, Level);
+static void planEmbeddedPtx(const DeviceLinkPlanner &Link, LinkedCode Code) {
+  LinkedImage Ptx = ptxImage(Link.Request);
+  Code.Inputs = Ptx.Conditions.front();
+  planOptimizer(Link, {Ptx.Path, Code}, Code.Inputs, Ptx.Conditions);
+}
 
-  const std::string &Stem = Link.Request.Stem;
-  std::string Ptx = Stem + ".lto.s", Cubin = Stem + ".lto.cubin",
-              Inputs = optimizerListFile(Stem);
-  Job Optimize = optimizeJob(Link, *Settings, Ptx);
-  if (Link.Request.MayMakePtx) {
-    auto [Virtual, Path, When, Role] = ptxImage(Link.Request);
-    Job Embedded = optimizeJob(Link, *Settings, Path);
-    Embedded.Inputs = When;
-    Link.add(std::move(Embedded),
-             Argument::input("--inputs=", When.front(), FileType::List), When);
-  }
-  Job Assemble = Link.job(JobKind::Assemble, Ptxas, Cubin);
-  append_values(Assemble.Args, "-o", Argument::output("", Cubin));
+/// Returns the cubin.
+static std::string planWholeProgram(const DeviceLinkPlanner &Link,
+                                    const LinkedCode &Code) {
+  std::string Ptx = wholeAssemblyFile(Link.Request.Stem),
+              Cubin = wholeObjectFile(Link.Target, Link.Request.Stem);
+  planOptimizer(Link, {Ptx, Code}, Link.List, Link.Conditions);
+  Job Assemble =
+      Link.job(JobKind::Assemble, ptxas(Link, Code.Level.value_or(0)), Cubin);
+  append_values(Assemble.Args, "-o", Argument::output("", Cubin),
+                Argument::input("", Ptx));
+  Assemble.keepOnlyIf(Ptx, Link.Conditions);
   Assemble.Inputs = {Ptx};
-  Nvlink.Inputs.push_back(Cubin);
+  Link.P.add(std::move(Assemble));
+  return Cubin;
+}
 
-  // The two jobs for the whole program run only if the parts step lists inputs
-  // for them.
-  Strings Conditions = Link.Conditions;
-  if (maySplit(Link.P, Link.Request)) {
-    Inputs = Stem + ".whole.rsp";
-    Conditions = Optimize.Inputs = {Inputs};
-    Strings Options;
-    for (const Argument &Each : *Settings)
-      Options.push_back(Each.str());
-    append_values(Options, "--whole-list=" + Inputs, "--whole-output=" + Cubin);
-    for (const std::string &Tuning : Link.Options.values({opt::OPT_mllvm}))
-      if (!isTuningOption(Tuning))
-        Options.push_back("--keep-whole=" + Tuning);
-    for (const std::string &Arg : drop_begin(Ptxas))
-      if (!touchesNoFile(Arg))
-        Options.push_back("--keep-whole=" + Arg);
-    Options.emplace_back("--");
-    append_range(Options, Ptxas);
-    Nvlink.Inputs.push_back(planSplit(Link.P, Link.Request, Options, Inputs));
-    Nvlink.Args.push_back(optionsFile(Nvlink.Inputs.back()));
-  } else {
-    Nvlink.Args.push_back(Argument::input("", Cubin));
-  }
-  Link.add(std::move(Optimize),
-           Argument::input("--inputs=", Inputs, FileType::List), Conditions);
-  Link.add(std::move(Assemble), Argument::input("", Ptx), Conditions);
-  return Error::success();
+static SplitLinkStep splitStep(const DeviceLinkPlanner &Link,
+                               const LinkedCode &Code) {
+  SplitLinkStep Step = splitLinkStep(Link);
+  Step.Code = Code;
+  Step.Assembler = ptxas(Link, Code.Level.value_or(0));
+  for (const std::string &Tuning : Link.Options.values({opt::OPT_mllvm}))
+    if (!isTuningOption(Tuning))
+      Step.KeepsWholeFor = Tuning;
+  for (const std::string &Arg : drop_begin(Step.Assembler))
+    if (!touchesNoFile(Arg))
+      Step.KeepsWholeFor = Arg;
+  return Step;
 }
 
 Error NvidiaPlanner::planLink(const DeviceLinkPlanner &Link) const {
@@ -174,14 +150,27 @@ Error NvidiaPlanner::planLink(const DeviceLinkPlanner &Link) const {
       Link.job(JobKind::DeviceLink, cudaTool(Cuda, "nvlink"), Link.Output);
   append_values(Nvlink.Args, "-o", Argument::output("", Link.Output), "-arch",
                 Link.Target.Arch);
-  if (Link.Request.HasBitcode || !Runtime->empty())
-    if (Error E = planBitcode(Link, *Runtime, Nvlink))
-      return E;
+  // nvlink cannot read bitcode, so that becomes cubins first.
+  std::optional<SplitLinkStep> Split;
+  if (Link.Request.HasBitcode || !Runtime->empty()) {
+    Expected<LinkedCode> Code = linkedCode(Link, *Runtime);
+    if (!Code)
+      return Code.takeError();
+    if (Link.Request.MayMakePtx)
+      planEmbeddedPtx(Link, *Code);
+    if (maySplit(Link))
+      Nvlink.Args.push_back(
+          optionsFile(Split.emplace(splitStep(Link, *Code)).List));
+    else
+      Nvlink.Args.push_back(Argument::input(
+          "", Nvlink.Inputs.emplace_back(planWholeProgram(Link, *Code))));
+  }
   Nvlink.Args.push_back(optionsFile(Link.List));
   Nvlink.Args.back().Conditions = Link.Conditions;
   // nvlink takes from an archive what the files before it need.
   append_range(Nvlink.Args, Link.Options.linkerArgs());
-  Link.P.add(std::move(Nvlink));
+  Link.P.add(Split ? splitLinkJob(std::move(*Split), std::move(Nvlink))
+                   : std::move(Nvlink));
   return Error::success();
 }
 
@@ -209,7 +198,6 @@ Job NvidiaPlanner::container(Planner &P, ArrayRef<LinkedImage> Images,
                                                 ",sm=" + Number + ",file=")
                                                    .str(),
                                                Path)));
-    Work.Args.back().Conditions = Conditions;
   }
   return Work;
 }

@@ -1,7 +1,6 @@
 #include "driver/plan/targets/TargetPlanner.h"
 #include "bundler/ClangBundle.h"
 #include "driver/plan/link/FatBinary.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -17,16 +16,13 @@ const TargetPlanner *TargetPlanner::of(const DeviceTarget &Target) {
 
 Job TargetPlanner::container(Planner &P, ArrayRef<LinkedImage> Images,
                              StringRef Output) const {
-  Job Work = stepJob(JobKind::Bundle, "bundle", "", Output);
-  addCompression(Work, P, /*IsLoaded=*/true);
-  append_values(Work.Args, "--align=" + utostr(CodeObjectAlignment),
-                ("--entry=" + FatBinaryHostID + ",/dev/null").str());
-  for (const auto &[Target, Path, Conditions, Role] : Images) {
-    Work.Args.push_back(
-        Argument::input("--entry=" + codeObjectID(Target) + ",", Path));
-    Work.Args.back().Conditions = Conditions;
-  }
-  return Work;
+  BundleStep Step{.Output = Output.str(),
+                  .Alignment = CodeObjectAlignment,
+                  .Entries = {{FatBinaryHostID.str(), "/dev/null"}}};
+  addCompression(Step, P, /*IsLoaded=*/true);
+  for (const LinkedImage &Image : Images)
+    Step.Entries.push_back({codeObjectID(Image.Target), Image.Path});
+  return stepJob(JobKind::Bundle, "", std::move(Step));
 }
 
 } // namespace offload

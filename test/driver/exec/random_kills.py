@@ -48,7 +48,7 @@ for seed in range(args.kills):
     rng = random.Random(seed)
     Path("value.h").write_text(f"#define VALUE {seed}\n")
     start = time.monotonic()
-    subprocess.run([*MAKE, "MORE=--offload-shortcuts=none"], check=True)
+    subprocess.run([*MAKE, "OFFLOAD_CLANG_CACHE=off"], check=True)
     duration, expected = time.monotonic() - start, take_outputs()
 
     build = subprocess.Popen(MAKE, process_group=0)
