@@ -1,19 +1,19 @@
 offload_layer(bundler USES support
   SOURCES
-    AmdCodeObject.cpp
     ClangBundle.cpp
-    CubinNote.cpp
     CudaFatBinary.cpp
     DeviceTarget.cpp
     ImageContents.cpp
     ImageInterface.cpp
-    NvidiaImages.cpp
     OffloadPackage.cpp
     TextBundle.cpp
     targets/Amd.cpp
     targets/AssemblyText.cpp
+    targets/AmdCodeObject.cpp
     targets/Cpu.cpp
     targets/Nvidia.cpp
+    targets/CubinNote.cpp
+    targets/NvidiaImages.cpp
     targets/PtxJoin.cpp
     targets/PtxModule.cpp
     targets/PtxText.cpp

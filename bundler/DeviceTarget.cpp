@@ -33,9 +33,13 @@ bool DeviceTarget::hasVendorOf(StringRef Gpu) const {
   return rules() && rules()->hasArch(Gpu);
 }
 
-bool DeviceTarget::isAMDGPU() const { return llvm::Triple(Triple).isAMDGCN(); }
+TargetTraits DeviceTarget::traits() const {
+  return rules() ? rules()->Traits : TargetTraits();
+}
 
-bool DeviceTarget::isNVPTX() const { return llvm::Triple(Triple).isNVPTX(); }
+DeviceTarget DeviceTarget::native(OffloadKind Kind, const Twine &Arch) {
+  return {Kind, TargetRules::ofKind(Kind).Traits.Triple.str(), Arch.str()};
+}
 
 bool DeviceTarget::serves(const DeviceTarget &Image) const {
   if (Triple != Image.Triple)

@@ -8,9 +8,6 @@
 
 namespace offload {
 
-inline constexpr char AmdTriple[] = "amdgcn-amd-amdhsa";
-inline constexpr char NvidiaTriple[] = "nvptx64-nvidia-cuda";
-
 /// A target ID without its settings: gfx90a for gfx90a:xnack+.
 inline StringRef processorOf(StringRef Arch) { return Arch.split(':').first; }
 
@@ -20,6 +17,8 @@ struct DeviceTarget {
   /// "sm_80", "gfx90a:xnack+", or "generic" for any processor of the triple.
   std::string Arch;
 
+  /// For the GPUs that CUDA or HIP is made for.
+  static DeviceTarget native(OffloadKind Kind, const Twine &Arch = "");
   /// Takes "kind,triple,arch" and a following comma off the front of \p Text.
   static Expected<DeviceTarget> consume(StringRef &Text);
   /// The form that consume() reads.
@@ -31,8 +30,8 @@ struct DeviceTarget {
   const TargetRules *rules() const;
   /// Whether \p Gpu names an architecture of the same triple.
   bool hasVendorOf(StringRef Gpu) const;
-  bool isAMDGPU() const;
-  bool isNVPTX() const;
+  /// Empty ones if the triple is not one that we know.
+  TargetTraits traits() const;
   bool isGeneric() const { return Arch.empty() || Arch == "generic"; }
 
   /// Whether code built for this target may be linked into an image for

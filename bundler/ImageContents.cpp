@@ -64,7 +64,7 @@ Expected<ImageFacts> describeImage(StringRef Bytes) {
     return describeBitcode(Bytes);
   if (Format == ImageFormat::Ptx)
     return ImageFacts{
-        {.Triple = NvidiaTriple,
+        {.Triple = TargetRules::ofKind(object::OFK_Cuda).Traits.Triple.str(),
          .Arch = ("compute_" + ptxTarget(Bytes).substr(3)).str()}};
   if (Format != ImageFormat::Cubin && Format != ImageFormat::CodeObject)
     return ImageFacts();

@@ -1,7 +1,12 @@
 # Finds LLVM and Clang, and defines offload-base: the settings and libraries
 # that every target of the project shares.
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+# LLVM's package takes no range of versions.
+find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-22 /usr/lib/llvm-23)
+if(LLVM_PACKAGE_VERSION VERSION_LESS 22.1)
+  message(FATAL_ERROR "This needs LLVM 22.1 or later, and ${LLVM_DIR} has "
+    "${LLVM_PACKAGE_VERSION}. Name another with -DLLVM_ROOT=FOLDER.")
+endif()
 find_library(CLANG_CPP_LIBRARY clang-cpp REQUIRED
   PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
 # NVIDIA compresses with it, and LLVM does not.

@@ -96,6 +96,7 @@ offload_layer(driver/frontend HEADERS clang
     PartBackend.cpp
     Screening.cpp
     SourceWatch.cpp
+    internals/Admission.cpp
     internals/DebugFileSwap.cpp
     internals/HeldDiagnostics.cpp
     internals/HostEntries.cpp
@@ -104,6 +105,7 @@ offload_layer(driver/frontend HEADERS clang
     internals/PrivateAccess.cpp
     internals/SearchPathSwap.cpp
     internals/TokenTrace.cpp
+    internals/Trials.cpp
     internals/VariableOrder.cpp
     nvcc/Approximations.cpp
     nvcc/ByteCopies.cpp
@@ -146,23 +148,17 @@ offload_layer(driver/frontend HEADERS clang
     preamble/LeadingIncludes.cpp
     preamble/PausedCompile.cpp
     preamble/Stops.cpp
-    repairs/BackendRepairs.cpp
-    repairs/ClassParameters.cpp
     repairs/DeviceRepairs.cpp
     repairs/DeviceVariables.cpp
     repairs/HostInterface.cpp
     repairs/HostRepairs.cpp
     repairs/HostSymbols.cpp
-    repairs/KernelAttributes.cpp
     repairs/LambdaNumbers.cpp
     repairs/LibraryCalls.cpp
     repairs/LongDouble.cpp
     repairs/ManagedVariables.cpp
-    repairs/MatrixSpaces.cpp
     repairs/RepairedAction.cpp
     repairs/RestrictedPointers.cpp
-    repairs/SharedConversions.cpp
-    repairs/SharedProducts.cpp
     repairs/StableFileIDs.cpp
     repairs/TailRecursion.cpp
     repairs/UniqueNames.cpp
@@ -170,7 +166,16 @@ offload_layer(driver/frontend HEADERS clang
     sharing/OtherPreprocessor.cpp
     sharing/SharedBackend.cpp
     sharing/Sharing.cpp
-    sharing/TargetComparison.cpp)
+    sharing/TargetComparison.cpp
+    targets/Amd.cpp
+    targets/Nvidia.cpp
+    targets/TargetFrontend.cpp
+    targets/nvidia/BackendRepairs.cpp
+    targets/nvidia/ClassParameters.cpp
+    targets/nvidia/KernelAttributes.cpp
+    targets/nvidia/MatrixSpaces.cpp
+    targets/nvidia/SharedConversions.cpp
+    targets/nvidia/SharedProducts.cpp)
 set(c_library ${PROJECT_BINARY_DIR}/lib/offload-clang/c-library.bc)
 set_source_files_properties(frontend/repairs/LibraryCalls.cpp PROPERTIES
   OBJECT_DEPENDS ${c_library} COMPILE_DEFINITIONS OFFLOAD_C_LIBRARY="${c_library}")
@@ -232,7 +237,6 @@ offload_layer(driver/reuse USES driver/steps
 
 offload_layer(driver/plan USES driver/frontend
   SOURCES
-    AmdgpuInputs.cpp
     CompilationID.cpp
     CompileDetails.cpp
     Gencode.cpp
@@ -253,6 +257,7 @@ offload_layer(driver/plan USES driver/frontend
     link/Select.cpp
     link/SplitLink.cpp
     targets/Amd.cpp
+    targets/AmdgpuInputs.cpp
     targets/Cpu.cpp
     targets/Nvidia.cpp
     targets/TargetPlanner.cpp)
@@ -297,6 +302,9 @@ add_custom_command(TARGET offload-clang POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E rm -f ${PROJECT_BINARY_DIR}/bin/offload-nvcc
   COMMAND ${CMAKE_COMMAND} -E create_hardlink
           $<TARGET_FILE:offload-clang> ${PROJECT_BINARY_DIR}/bin/offload-nvcc)
+# This spares each user the trials, for as long as LLVM stays the same.
+add_custom_command(TARGET offload-clang POST_BUILD
+  COMMAND offload-clang --offload-step=trials)
 
 add_executable(offload-inspect
   inspect/ImageViews.cpp

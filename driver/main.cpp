@@ -5,8 +5,7 @@
 #include "driver/doctor/Doctor.h"
 #include "driver/exec/Executor.h"
 #include "driver/frontend/Frontend.h"
-#include "driver/frontend/internals/PrivateAccess.h"
-#include "driver/frontend/repairs/BackendRepairs.h"
+#include "driver/frontend/targets/nvidia/BackendRepairs.h"
 #include "driver/graph/Print.h"
 #include "driver/options/OwnOptions.h"
 #include "driver/options/WrapperLine.h"
@@ -81,14 +80,12 @@ static Expected<int> manageCache(const CommandLine &Line) {
 static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
                              JobSlots &Slots, Timeline &Times, LogRequest Log) {
   // -save-temps asks to see each stage's work.
-  Attempt<> MayReuse = Line.Args.hasArg(clang::options::OPT_save_temps_EQ)
-                           ? decline("-save-temps is given")
-                           : requireAuditedLlvm();
+  bool MayReuse = !Line.Args.hasArg(clang::options::OPT_save_temps_EQ);
   Shortcuts Allowed = MayReuse ? Line.Allowed : Shortcuts{false, false, false};
   Reuse Runner{
       Jobs,          nullptr,
       Allowed.Cache, Allowed.Preamble,
-      Allowed.Parse, MayReuse ? "the cache is off" : MayReuse.declined().Why};
+      Allowed.Parse, MayReuse ? "the cache is off" : "-save-temps is given"};
   Runner.Splits = Allowed.Split;
   Runner.Checks = Allowed.Check;
   Expected<bool> IsOn = cacheIsOn();

@@ -15,6 +15,7 @@ add_executable(offload-unit-tests
   unit/OptionClassesTest.cpp
   unit/PtxJoinTest.cpp
   unit/SlotsTest.cpp
+  unit/StoreTest.cpp
   unit/TargetChoiceTest.cpp)
 target_link_libraries(offload-unit-tests
   PRIVATE offload-driver-reuse-lib GTest::gmock_main)

@@ -6,6 +6,7 @@
 #include "support/files/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/TargetParser/TargetParser.h"
 #include "llvm/TargetParser/Triple.h"
@@ -85,17 +86,25 @@ namespace {
 class AmdRules final : public TargetRules {
 public:
   AmdRules()
-      : TargetRules({.NativeKind = object::OFK_HIP,
-                     .ImageExtension = ".hsaco",
-                     .MemberExtension = ".bc",
-                     .CanHideWarnings = true,
-                     .LinksOnlyOurInputs = true,
-                     // An object's header follows its first function.
-                     .NeedsOneProcessor = true,
-                     .KernelsPlaceSharedMemory = true,
-                     .BindsPrintf = true,
-                     .KeepsOnlyKernels = true,
-                     .EffortFactor = 2}) {}
+      : TargetRules(
+            {.Vendor = "AMD",
+             .Triple = "amdgcn-amd-amdhsa",
+             .NativeKind = object::OFK_HIP,
+             .OpenMPRuntime = "libomptarget-amdgpu.bc",
+             .OpenMPRuntimeOptions = "-Xclang -mcode-object-version=none",
+             .ImageExtension = ".hsaco",
+             .MemberExtension = ".bc",
+             .LinksWithLld = true,
+             .HasCodeObjectVersions = true,
+             .CanHideWarnings = true,
+             .LinksOnlyOurInputs = true,
+             // An object's header follows its first function.
+             .NeedsOneProcessor = true,
+             .KernelsPlaceSharedMemory = true,
+             .BindsPrintf = true,
+             .KeepsOnlyKernels = true,
+             .UnmergedAddressSpace = AMDGPUAS::LOCAL_ADDRESS,
+             .EffortFactor = 2}) {}
 
   bool hasTriple(const Triple &Name) const override { return Name.isAMDGCN(); }
   bool hasArch(StringRef Arch) const override {

@@ -43,7 +43,11 @@ namespace {
 class NvidiaRules final : public TargetRules {
 public:
   NvidiaRules()
-      : TargetRules({.NativeKind = object::OFK_Cuda,
+      : TargetRules({.Vendor = "NVIDIA",
+                     .Triple = "nvptx64-nvidia-cuda",
+                     .NativeKind = object::OFK_Cuda,
+                     .OpenMPRuntime = "libomptarget-nvptx.bc",
+                     .OpenMPRuntimeOptions = "--cuda-feature=+ptx63",
                      // nvlink goes by the extension.
                      .ObjectExtension = ".cubin",
                      .ImageExtension = ".cubin",

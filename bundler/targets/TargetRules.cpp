@@ -1,5 +1,6 @@
 #include "bundler/targets/TargetRules.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -20,6 +21,23 @@ const TargetRules *TargetRules::ofTriple(const Triple &Triple) {
 
 const TargetRules *TargetRules::ofArch(StringRef Arch) {
   return findRules([&](const TargetRules &Each) { return Each.hasArch(Arch); });
+}
+
+ArrayRef<const TargetRules *> TargetRules::gpus() {
+  static const TargetRules *const All[] = {&nvidiaRules(), &amdRules()};
+  return All;
+}
+
+const TargetRules &TargetRules::ofKind(OffloadKind Kind) {
+  return *findRules(
+      [&](const TargetRules &Each) { return Each.Traits.NativeKind == Kind; });
+}
+
+OffloadKind TargetRules::sdkFor(StringRef Name) {
+  const TargetRules *Found = findRules([&](const TargetRules &Each) {
+    return Each.hasArch(Name) || Each.hasTriple(Triple(Name));
+  });
+  return Found ? Found->Traits.NativeKind : OffloadKind::OFK_None;
 }
 
 std::string TargetRules::withoutHarmlessWarnings(StringRef Messages) const {

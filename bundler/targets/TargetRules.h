@@ -20,14 +20,23 @@ using llvm::object::OffloadKind;
 struct DeviceTarget;
 
 struct TargetTraits {
-  /// What its architectures stand for, unless OpenMP is asked for.
+  /// Of a GPU: its maker's name, and the triple that its architectures imply.
+  StringRef Vendor, Triple;
+  /// What its architectures stand for, unless OpenMP is asked for. The SDK of
+  /// that kind has its tools and libraries.
   OffloadKind NativeKind = OffloadKind::OFK_None;
+  /// The file of OpenMP's device runtime, and the options that build it.
+  StringRef OpenMPRuntime, OpenMPRuntimeOptions;
   /// Of relocatable code, of a linked image, and of a member in the archives
   /// that clang-offload-bundler makes.
   StringRef ObjectExtension = ".o", ImageExtension, MemberExtension;
   /// Empty if LLVM writes its objects, and its linker reads bitcode. Otherwise
   /// LLVM writes assembly for this program.
   StringRef Assembler;
+  /// Whether its linker is lld, most of which is in LLVM's library.
+  bool LinksWithLld = false;
+  /// Whether its code records a version of the ABI, on which a link must agree.
+  bool HasCodeObjectVersions = false;
   /// Whether its linker keeps back LTO's warnings under --no-warnings.
   bool CanHideWarnings = false;
   /// Whether its runtime finds local symbols, and binds surfaces and textures.
@@ -48,6 +57,9 @@ struct TargetTraits {
   // For a split compile.
   /// Whether the backend drops every function that no kernel reaches.
   bool KeepsOnlyKernels = false;
+  /// If a linker joins the parts: the address space of the variables that it
+  /// must not merge, since each launch has its own.
+  std::optional<unsigned> UnmergedAddressSpace;
   /// The backend's time for an instruction, beside that of one that leaves
   /// registers and scheduling to an assembler.
   unsigned EffortFactor = 1;
@@ -69,6 +81,11 @@ public:
   /// Each is null if we know no such target.
   static const TargetRules *ofTriple(const llvm::Triple &Triple);
   static const TargetRules *ofArch(StringRef Arch);
+  /// \p Kind is CUDA or HIP.
+  static const TargetRules &ofKind(OffloadKind Kind);
+  static ArrayRef<const TargetRules *> gpus();
+  /// The NativeKind of the target that an architecture or a triple names.
+  static OffloadKind sdkFor(StringRef Name);
 
   const TargetTraits Traits;
 

@@ -79,20 +79,35 @@ bool Store::write(const Digest &Key, StringRef Body) const {
   return true;
 }
 
+static bool isSuspended(off_t Process) {
+  auto Status =
+      MemoryBuffer::getFileAsStream("/proc/" + Twine(Process) + "/stat");
+  // The state follows the name, which is in parentheses.
+  return Status &&
+         (*Status)->getBuffer().rsplit(") ").second.starts_with_insensitive(
+             "t");
+}
+
 Descriptor Store::lock(StringRef Name,
                        std::chrono::milliseconds Patience) const {
   std::ignore = makePrivateFolder(Folder);
   Descriptor File(::open((Folder + "/locks").c_str(),
                          O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
-  // Each name has a byte of one empty file, so no lock leaves anything behind.
-  struct flock Byte{.l_type = F_WRLCK,
-                    .l_whence = SEEK_SET,
-                    .l_start = static_cast<off_t>(xxh3_64bits(Name) >> 2),
-                    .l_len = 1};
+  // Each name has a range of one empty file, so no lock leaves anything behind.
+  // A lock's length is the number of the process that holds it.
+  constexpr unsigned ProcessBits = 23;
+  struct flock Range{.l_type = F_WRLCK,
+                     .l_whence = SEEK_SET,
+                     .l_start = static_cast<off_t>(
+                         xxh3_64bits(Name) >> (ProcessBits + 2) << ProcessBits),
+                     .l_len = ::getpid()};
   auto Deadline = std::chrono::steady_clock::now() + Patience;
-  for (auto Pause = 50us; ::fcntl(File.get(), F_OFD_SETLK, &Byte) != 0;
+  for (auto Pause = 50us; ::fcntl(File.get(), F_OFD_SETLK, &Range) != 0;
        Pause = std::min(2 * Pause, 10000us)) {
     if (errno != EAGAIN || std::chrono::steady_clock::now() >= Deadline)
+      return Descriptor();
+    if (struct flock Held = Range;
+        ::fcntl(File.get(), F_OFD_GETLK, &Held) == 0 && isSuspended(Held.l_len))
       return Descriptor();
     std::this_thread::sleep_for(Pause);
   }

@@ -37,7 +37,8 @@ public:
   }
 
   /// Keeps other processes from locking \p Name while the result lives, or
-  /// until this one ends. It is empty if that takes longer than \p Patience.
+  /// until this one ends. It is empty if that takes longer than \p Patience, or
+  /// if the holder is suspended.
   Descriptor lock(StringRef Name, std::chrono::milliseconds Patience) const;
 
   using Counters = std::map<std::string, int64_t>;

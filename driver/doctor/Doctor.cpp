@@ -2,7 +2,7 @@
 #include "bundler/DeviceTarget.h"
 #include "driver/cache/RemoteStore.h"
 #include "driver/cache/Settings.h"
-#include "driver/frontend/internals/PrivateAccess.h"
+#include "driver/frontend/internals/Admission.h"
 #include "driver/toolchain/Installation.h"
 #include "driver/toolchain/OpenMPRuntime.h"
 #include "driver/toolchain/VendorTools.h"
@@ -91,7 +91,7 @@ private:
 static void printRow(StringRef Name, const Twine &Value) {
   std::string Text = Value.str();
   for (StringRef Each : split(StringRef(Text).trim(), '\n'))
-    outs() << formatv("  {0,-15}{1}\n", std::exchange(Name, ""), Each);
+    outs() << formatv("  {0,-16}{1}\n", std::exchange(Name, ""), Each);
   outs().flush();
 }
 
@@ -165,7 +165,7 @@ void Doctor::checkLinkers() {
   report("default", build(PlainSource, {}));
   for (auto [Name, Package] : {std::pair("bfd", "binutils"),
                                {"gold", "binutils"},
-                               {"lld", "lld-22"},
+                               {"lld", "lld-" CLANG_VERSION_MAJOR_STRING},
                                {"mold", "mold"}}) {
     std::string Program = "ld." + std::string(Name);
     if (sys::findProgramByName(Program) ||
@@ -181,13 +181,12 @@ void Doctor::checkOpenMP() {
   if (!sys::fs::exists(llvmLibraryDir() + "/libomptarget.so"))
     return printRow("runtime",
                     "not found; this LLVM has no libomptarget (on Debian,\n"
-                    "install libomp-22-dev and liboffload-22-dev)");
+                    "install libomp-" CLANG_VERSION_MAJOR_STRING
+                    "-dev and liboffload-" CLANG_VERSION_MAJOR_STRING "-dev)");
   printRow("runtime", llvmLibraryDir() + "/libomptarget.so");
-  for (auto [Name, Triple] :
-       {std::pair<const char *, const char *>("NVIDIA GPUs", NvidiaTriple),
-        {"AMD GPUs", AmdTriple}}) {
-    std::string Path = findOpenMPRuntime(Triple);
-    printRow(Name,
+  for (const TargetRules *Gpu : TargetRules::gpus()) {
+    std::string Path = findOpenMPRuntime(Gpu->Traits.Triple);
+    printRow(Gpu->Traits.Vendor.str() + " GPUs",
              Path.empty() ? "no device runtime; " + openMPRuntimeCure() : Path);
   }
   Error Problem =
@@ -214,11 +213,12 @@ void Doctor::checkCuda() {
   if (!Help)
     return report("ptxas", Help.takeError());
   Strings Names = architectures([&](StringRef Name) {
-    return nvidiaRules().hasArch(Name) &&
+    return TargetRules::ofKind(object::OFK_Cuda).hasArch(Name) &&
            StringRef(*Help).contains(("'" + Name + "'").str());
   });
   printArchitectures(Names);
-  tryGpu({"-x", "cuda", "-fgpu-rdc"}, nvidiaRules(), "");
+  tryGpu({"-x", "cuda", "-fgpu-rdc"}, TargetRules::ofKind(object::OFK_Cuda),
+         "");
 }
 
 void Doctor::checkHip() {
@@ -244,7 +244,8 @@ void Doctor::checkHip() {
     return report("trial build",
                   createStringError("there are no device libraries; on Debian, "
                                     "install rocm-device-libs"));
-  tryGpu({"-x", "hip", "-fgpu-rdc"}, amdRules(), Names.back());
+  tryGpu({"-x", "hip", "-fgpu-rdc"}, TargetRules::ofKind(object::OFK_HIP),
+         Names.back());
 }
 
 void Doctor::listGpus() {
@@ -253,10 +254,17 @@ void Doctor::listGpus() {
            Gpus.empty() ? "none found; building needs none" : join(Gpus, "\n"));
 }
 
+/// One that fails its trial only costs time.
+static void tryPrivateFeatures() {
+  outs() << "\nTrials with this LLVM\n";
+  for (PrivateFeature Feature : PrivateFeatures) {
+    Attempt<> Done = tryAgain(Feature);
+    printRow(nameOf(Feature), Done ? "works" : "off; " + Done.declined().Why);
+  }
+}
+
 void Doctor::checkCache() {
   outs() << "\nCache\n";
-  if (Attempt<> Done = requireAuditedLlvm(); !Done)
-    return printRow("unused", Done.declined().Why);
   bool IsOn = false;
   if (Error E = cacheIsOn().moveInto(IsOn))
     return report("setting", std::move(E));
@@ -296,6 +304,7 @@ Expected<int> runDoctor(const CommandLine &Line) {
   Visit.checkCuda();
   Visit.checkHip();
   Visit.listGpus();
+  tryPrivateFeatures();
   Visit.checkCache();
   return Visit.FoundFault ? 1 : 0;
 }

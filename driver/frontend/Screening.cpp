@@ -3,6 +3,7 @@
 #include "driver/frontend/OptionClasses.h"
 #include "driver/frontend/Shortcuts.h"
 #include "driver/frontend/repairs/UniqueNames.h"
+#include "driver/frontend/targets/TargetFrontend.h"
 #include "driver/toolchain/ToolOptions.h"
 #include "support/files/Arguments.h"
 #include "clang/Basic/DiagnosticLex.h"
@@ -122,18 +123,7 @@ static StringRef obstacleToSplit(CompilerInstance &Compiler) {
     return "an option adds a pass that needs the whole module";
   if (!Code.SplitDwarfFile.empty())
     return "its debug information is split";
-  if (Device.isNVPTX() &&
-      Code.getDebugInfo() > llvm::codegenoptions::DebugDirectivesOnly)
-    return "its PTX has debug sections";
-  auto Last = llvm::find_if(
-      llvm::reverse(Compiler.getFrontendOpts().LLVMArgs), [](StringRef Arg) {
-        return Arg.contains("-amdgpu-internalize-symbols");
-      });
-  if (Device.isAMDGCN() &&
-      (Last == Compiler.getFrontendOpts().LLVMArgs.rend() ||
-       StringRef(*Last).contains('=')))
-    return "its device functions are exported";
-  return "";
+  return TargetFrontend::of(Device).obstacleToSplit(Compiler);
 }
 
 DisabledShortcuts screenOptions(ArrayRef<std::string> Args) {
@@ -145,6 +135,7 @@ DisabledShortcuts screenOptions(ArrayRef<std::string> Args) {
   DisabledShortcuts Found{
       .ImageStub = obstacleToImageStub(*Compiler).str(),
       .Split = obstacleToSplit(*Compiler).str(),
+      .OffloadsOpenMP = offloadsOpenMP(Compiler->getLangOpts()),
       .IsRelocatable = bool(Compiler->getLangOpts().GPURelocatableDeviceCode),
       .CompressesDebugInfo =
           Compiler->getCodeGenOpts().getCompressDebugSections() !=

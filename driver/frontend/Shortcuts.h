@@ -14,8 +14,9 @@ namespace offload {
 /// For each shortcut, why the options rule it out, or empty. (Screening.cpp)
 struct DisabledShortcuts {
   std::string All, Preamble, Sharing, ImageStub, Split;
-  /// These disable nothing, but a split has to know.
-  bool IsRelocatable = false, CompressesDebugInfo = false;
+  /// These disable nothing, but a split or a preamble has to know.
+  bool OffloadsOpenMP = false, IsRelocatable = false,
+       CompressesDebugInfo = false;
 };
 DisabledShortcuts screenOptions(ArrayRef<std::string> Args);
 

@@ -334,6 +334,13 @@ struct SeverStep {
   }
 };
 
+/// Tries the features that reach into Clang. The build runs it.
+struct TrialsStep {
+  static constexpr llvm::StringLiteral Name = "trials";
+
+  static StepOptions options() { return {}; }
+};
+
 /// Stands for a job with conditions in a printed plan.
 struct IfSelectedStep {
   static constexpr llvm::StringLiteral Name = "if-selected";

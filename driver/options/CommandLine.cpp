@@ -45,6 +45,14 @@ Strings architecturesIn(const Arg &Option) {
   return Archs;
 }
 
+bool CommandLine::offloadsOpenMPWith(OffloadKind Sdk) const {
+  Strings Names = Args.getAllArgValues(opt::OPT_offload_targets_EQ);
+  append_range(Names, Archs);
+  return offloadsOpenMP() && any_of(Names, [&](StringRef Name) {
+           return TargetRules::sdkFor(Name) == Sdk;
+         });
+}
+
 bool CommandLine::maySplit() const {
   return Allowed.Split && !KeepsWhole && !Args.hasArg(opt::OPT_save_temps_EQ);
 }

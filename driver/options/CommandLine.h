@@ -4,6 +4,7 @@
 #ifndef OFFLOAD_DRIVER_OPTIONS_COMMANDLINE_H
 #define OFFLOAD_DRIVER_OPTIONS_COMMANDLINE_H
 
+#include "bundler/DeviceTarget.h"
 #include "driver/options/CudaCodes.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringSet.h"
@@ -112,6 +113,8 @@ public:
   /// Set if the command is nvcc's, and so its CUDA sources are in that dialect.
   std::optional<NvccDialect> Nvcc;
 
+  /// Whether it names a GPU for OpenMP whose tools are in the SDK of that kind.
+  bool offloadsOpenMPWith(llvm::object::OffloadKind Sdk) const;
   /// Whether the user leaves it to us to split compiles and links.
   bool maySplit() const;
 

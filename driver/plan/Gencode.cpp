@@ -11,7 +11,7 @@ using namespace llvm;
 namespace offload {
 
 static bool isFor(const ClangCommand &Each, StringRef Arch) {
-  return Each.Work.Target.isNVPTX() && Each.Work.Target.Arch == Arch &&
+  return Each.Work.Target.Arch == Arch &&
          Each.OffloadKinds == object::OFK_Cuda && !Each.runs("fatbinary");
 }
 
@@ -99,8 +99,9 @@ void addImage(ClangCommand &Container, StringRef Code,
   Container.Work.Inputs.push_back(Path);
   Container.Command.push_back(
       Container.Work.Kind == JobKind::Package
-          ? ("--image=file=" + Path + ",triple=" + NvidiaTriple + ",arch=sm_" +
-             Number + ",kind=cuda")
+          ? ("--image=file=" + Path +
+             ",triple=" + TargetRules::ofKind(object::OFK_Cuda).Traits.Triple +
+             ",arch=sm_" + Number + ",kind=cuda")
                 .str()
           : (Twine("--image3=kind=") + (Form == "sm" ? "elf" : "ptx") +
              ",sm=" + Number + ",file=" + Path)

@@ -25,8 +25,8 @@ const std::string *Planner::unitOf(StringRef Path) const {
 
 void PlannedCode::addInNvccFormat(StringRef Code) {
   IsInNvccFormat = true;
-  DeviceTarget Target{object::OFK_Cuda, NvidiaTriple,
-                      "sm_" + Code.split('_').second.str()};
+  auto Target =
+      DeviceTarget::native(object::OFK_Cuda, "sm_" + Code.split('_').second);
   if (none_of(Images,
               [&](const DeviceImage &Each) { return Each.Target == Target; }))
     Images.push_back({Target});

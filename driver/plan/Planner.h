@@ -116,12 +116,12 @@ void renameFile(llvm::MutableArrayRef<ClangCommand> Passes,
 void keepIntermediates(Planner &P, StringRef Source, Commands &Passes);
 
 /// Plans \p Source as device code if it is AMDGPU assembly that Clang took for
-/// the host's, and says whether it did. (AmdgpuInputs.cpp)
+/// the host's, and says whether it did. (targets/AmdgpuInputs.cpp)
 Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
                                   const Commands &Passes);
 
 /// Replaces each AMDGPU object on the host link line with a host object that
-/// carries it. (AmdgpuInputs.cpp)
+/// carries it. (targets/AmdgpuInputs.cpp)
 void planAmdgpuObjects(Planner &P, ClangCommand &Link);
 
 /// Plans the link, or the archive of --emit-static-lib. (link/Link.cpp)

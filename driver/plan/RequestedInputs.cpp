@@ -94,15 +94,15 @@ void InputPlanner::planForeign(ArrayRef<std::string> Compiler,
 
 ClangCommand InputPlanner::assemble(const std::string &Gpu,
                                     const std::string &Cubin) const {
-  ClangCommand Ptxas{.Work = {.Kind = JobKind::Assemble,
-                              .Unit = Input.Path,
-                              .Arch = Gpu,
-                              .Target = {object::OFK_Cuda, NvidiaTriple, Gpu},
-                              .Inputs = {Input.Path},
-                              .Outputs = {Cubin}},
-                     .Command = {cudaTool(P.Installed.cuda(), "ptxas"), "-m64",
-                                 "--gpu-name", Gpu, "--output-file", Cubin,
-                                 Input.Path}};
+  ClangCommand Ptxas{
+      .Work = {.Kind = JobKind::Assemble,
+               .Unit = Input.Path,
+               .Arch = Gpu,
+               .Target = DeviceTarget::native(object::OFK_Cuda, Gpu),
+               .Inputs = {Input.Path},
+               .Outputs = {Cubin}},
+      .Command = {cudaTool(P.Installed.cuda(), "ptxas"), "-m64", "--gpu-name",
+                  Gpu, "--output-file", Cubin, Input.Path}};
   append_range(Ptxas.Command,
                P.Line.Args.getAllArgValues(opt::OPT_Xcuda_ptxas));
   if (P.Line.relocatable() || Asked.Goal == SourceGoal::Object)
@@ -111,12 +111,13 @@ ClangCommand InputPlanner::assemble(const std::string &Gpu,
 }
 
 Error InputPlanner::planFatBinary(const std::string &Path) {
-  ClangCommand Container{.Work = {.Kind = JobKind::Bundle,
-                                  .Unit = Input.Path,
-                                  .Target = {object::OFK_Cuda, NvidiaTriple},
-                                  .Outputs = {Path}},
-                         .Command = {cudaTool(P.Installed.cuda(), "fatbinary"),
-                                     "-64", "--create", Path}};
+  ClangCommand Container{
+      .Work = {.Kind = JobKind::Bundle,
+               .Unit = Input.Path,
+               .Target = DeviceTarget::native(object::OFK_Cuda),
+               .Outputs = {Path}},
+      .Command = {cudaTool(P.Installed.cuda(), "fatbinary"), "-64", "--create",
+                  Path}};
   append_range(Container.Command,
                P.Line.Args.getAllArgValues(opt::OPT_Xcuda_fatbinary));
   for (const std::string &Pass : P.Line.Codes.passes()) {

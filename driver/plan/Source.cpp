@@ -2,7 +2,6 @@
 // are, and our own steps in place of Clang's offloading tools.
 
 #include "bundler/ClangBundle.h"
-#include "driver/frontend/internals/PrivateAccess.h"
 #include "driver/plan/CompileDetails.h"
 #include "driver/plan/link/FatBinary.h"
 #include "driver/plan/targets/TargetPlanner.h"
@@ -104,15 +103,13 @@ std::string SourcePlanner::familyOf(const ClangCommand &Pass) {
 bool SourcePlanner::maySplit(const ClangCommand &Pass) const {
   OffloadKind Kind = Pass.Work.Target.Kind;
   const std::string *Output = Pass.valueOf("-o");
-  if ((Kind != object::OFK_Cuda && Kind != object::OFK_HIP) ||
-      !P.Line.maySplit() || Pass.WritesBitcode || !Output ||
-      !requireAuditedLlvm())
+  const TargetPlanner *Target = TargetPlanner::of(Pass.Work.Target);
+  if (!Target || (Kind != object::OFK_Cuda && Kind != object::OFK_HIP) ||
+      !P.Line.maySplit() || Pass.WritesBitcode || !Output)
     return false;
   return any_of(Passes, [&](const ClangCommand &Next) {
     return is_contained(Next.Work.Inputs, *Output) &&
-           (Pass.Work.Target.isNVPTX()
-                ? Next.Work.Kind == JobKind::Assemble || Next.runs("fatbinary")
-                : Pass.has("-emit-obj") && Next.has("--whole-archive"));
+           Target->takesParts(Pass, Next);
   });
 }
 

@@ -159,8 +159,9 @@ int runBothWays(const Run &Job, function_ref<int()> WithShortcuts) {
   // The job's output is the same with and without the check, so a split job
   // runs once more. That also shows whether its parts were reused rightly.
   const auto *Compile = std::get_if<CompileDetails>(&Work.Details);
-  bool Splits = (Work.isSplitLink() || (Compile && Compile->MaySplit)) &&
-                !differences(Work, Whole, Quick).empty();
+  bool Splits =
+      Work.isSplitLink() || (Compile && Compile->MaySplit &&
+                             !differences(Work, Whole, Quick).empty());
   Outcome Plain = Splits ? observePlainPath(Job, Splits) : Whole;
   outs() << Plain.Out;
   errs() << Plain.Err;

@@ -2,6 +2,7 @@
 // architecture's parse, a preamble, or the whole source. The plain path comes
 // last.
 
+#include "driver/frontend/internals/Admission.h"
 #include "driver/reuse/CompileAttempt.h"
 #include "driver/reuse/preamble/Choice.h"
 #include "driver/reuse/preamble/RemoteObserver.h"
@@ -128,6 +129,25 @@ int CompileJob::run() {
   return Job.runWithoutShortcuts(Why);
 }
 
+/// Also disables what has not been admitted. A trial may take a moment, so it
+/// asks only for what this job would use.
+static void addUnadmitted(const Run &Job, DisabledShortcuts &Disabled) {
+  auto Require = [](PrivateFeature Feature, std::string &Reason) {
+    if (!Reason.empty())
+      return;
+    if (Attempt<> Done = admit(Feature); !Done)
+      Reason = Done.declined().Why;
+  };
+  const Reuse &Policy = Job.Policy;
+  if (Policy.UsesPreambles && Policy.Cache) {
+    Require(PrivateFeature::Preamble, Disabled.Preamble);
+    if (Disabled.OffloadsOpenMP)
+      Require(PrivateFeature::OpenMPPreamble, Disabled.Preamble);
+  }
+  if (Policy.Cluster || (Policy.SharesParses && !Job.Work.Followers.empty()))
+    Require(PrivateFeature::SharedParse, Disabled.Sharing);
+}
+
 int runCompile(const Run &Job) {
   const CompileDetails &Details =
       *std::get_if<CompileDetails>(&Job.Work.Details);
@@ -147,6 +167,7 @@ int runCompile(const Run &Job) {
     return Job.runWithoutShortcuts(RuledOut.All);
   }
 
+  addUnadmitted(Job, RuledOut);
   CompileCache::Miss Miss =
       Cache ? Cache->explainMiss() : CompileCache::Miss{Job.Policy.NoCache};
   ParseExchange Exchange(Job, RuledOut.Sharing);

@@ -1,5 +1,5 @@
 #include "driver/reuse/ThreadedAssembler.h"
-#include "bundler/CubinNote.h"
+#include "bundler/targets/CubinNote.h"
 #include "support/process/Program.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"

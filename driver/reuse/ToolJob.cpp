@@ -117,8 +117,9 @@ Attempt<> ToolJob::addProgram(StringRef Name) {
                                 : toolIdentity(Job.results(), Name);
   if (!Program)
     return Program.declined();
-  // Most of lld is in LLVM's library, and every key covers the one we have.
-  if (Job.Work.Target.isAMDGPU() && Job.Work.Kind == JobKind::DeviceLink &&
+  // Every key covers the library of the LLVM that we have.
+  if (Job.Work.Target.traits().LinksWithLld &&
+      Job.Work.Kind == JobKind::DeviceLink &&
       !sys::fs::equivalent(Name, llvmTool("lld")))
     return decline("'" + Name + "' may use another LLVM");
   add(Name, *Program);

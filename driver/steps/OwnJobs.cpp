@@ -1,6 +1,7 @@
 #include "driver/steps/OwnJobs.h"
 #include "driver/action/RemoteRunner.h"
 #include "driver/frontend/Frontend.h"
+#include "driver/frontend/internals/Admission.h"
 #include "driver/parts/Batch.h"
 #include "driver/parts/SplitCompile.h"
 #include "driver/steps/Steps.h"
@@ -20,6 +21,8 @@ bool isOwnJob(ArrayRef<std::string> Command) {
 static Error runStep(const RemoteActionsStep &Step) {
   return serveRemoteActions(Step.Request);
 }
+
+static Error runStep(const TrialsStep &) { return installVerdicts(); }
 
 static Error runStep(const IfSelectedStep &Step) {
   JobCommand Command{.AlwaysRuns = Step.AlwaysRuns};
@@ -59,7 +62,7 @@ static int runAnyStep(ArrayRef<Argument> Args, const JobServices &Services) {
                    MergeDependenciesStep, EmbedStep, SelectStep, StubNamesStep,
                    OptimizeStep, SplitLinkStep, PartsStep, RemoteActionsStep,
                    VerifyStep, WrapStep, VerifyTableStep, ExplainStep,
-                   SeverStep, IfSelectedStep>(
+                   SeverStep, TrialsStep, IfSelectedStep>(
           StringRef(Args.front().Text).drop_front(StepFlag.size()),
           Args.drop_front(), Services);
   int Status = Problems ? 1 : 0;

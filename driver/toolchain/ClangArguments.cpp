@@ -92,15 +92,6 @@ static bool isUsedByUs(const Arg &Option, const CommandLine &Line) {
                 opt::OPT_flto_partitions_EQ, opt::OPT_mllvm});
 }
 
-static bool targetsAMDGPU(const CommandLine &Line) {
-  Strings Names = Line.Args.getAllArgValues(opt::OPT_offload_targets_EQ);
-  append_range(Names, Line.Archs);
-  return any_of(Names, [](StringRef Name) {
-    return amdRules().hasArch(Name) || Name.starts_with("amdgcn") ||
-           Name == "native";
-  });
-}
-
 static bool usesSdkHeaders(const CommandLine &Line) {
   return Line.Args.hasFlag(opt::OPT_offload_inc, opt::OPT_no_offload_inc, true);
 }
@@ -117,15 +108,15 @@ static Expected<Strings> sdkArguments(const CommandLine &Line,
   Strings Args;
   if (Line.HasCudaSource || Line.offloadsOpenMP() || Lists)
     Args = cudaArguments(Installed.cuda());
-  if (Line.HasHipSource || (Line.offloadsOpenMP() && targetsAMDGPU(Line)) ||
-      Lists)
+  if (Line.HasHipSource || Line.offloadsOpenMPWith(object::OFK_HIP) ||
+      (Line.offloadsOpenMP() && is_contained(Line.Archs, "native")) || Lists)
     append_range(Args, rocmArguments(Line, Installed.rocm()));
   if (Line.offloadsOpenMP()) {
-    StringRef Beside = "libomptarget-nvptx.bc";
+    const TargetTraits &Cuda = TargetRules::ofKind(object::OFK_Cuda).Traits;
     std::string Archive =
-        findOpenMPRuntime(NvidiaTriple, Line.Args.getAllArgValues(opt::OPT_L));
+        findOpenMPRuntime(Cuda.Triple, Line.Args.getAllArgValues(opt::OPT_L));
     std::string Bitcode =
-        (sys::path::parent_path(Archive) + "/" + Beside).str();
+        (sys::path::parent_path(Archive) + "/" + Cuda.OpenMPRuntime).str();
     if (!Archive.empty() && sys::fs::exists(Bitcode))
       Args.push_back("--libomptarget-nvptx-bc-path=" + Bitcode);
   }
@@ -376,11 +367,12 @@ void adaptPass(ClangCommand &Pass, Sdks &Installed) {
                      SdkRecord{Kind, Installed.of(Kind).Release}.text()});
   if (Pass.OffloadKinds & (object::OFK_Cuda | object::OFK_HIP))
     adaptSide(Pass, Installed.Line);
-  if (Pass.Work.Target.isNVPTX())
+  OffloadKind Sdk = Pass.Work.Target.traits().NativeKind;
+  if (Sdk == object::OFK_Cuda)
     adaptPtxVersion(Pass.Command, Pass.Work.Target.Arch, Installed.cuda());
   if (Pass.OffloadKinds & object::OFK_HIP)
     adaptHipPass(Pass, Installed.rocm());
-  if (Pass.onDevice() && Pass.Work.Target.isAMDGPU())
+  if (Pass.onDevice() && Sdk == object::OFK_HIP)
     addControlLibraries(Pass, Installed.rocm());
   if (Pass.OffloadKinds & object::OFK_Cuda)
     adaptCudaPass(Pass, Installed.Line, Installed.cuda());

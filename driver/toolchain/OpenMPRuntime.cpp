@@ -125,11 +125,11 @@ static Expected<Strings> sourcesIn(const std::string &Tree, StringRef Named) {
 }
 
 /// Clang links the bitcode file into each NVIDIA pass. Links take the archive.
-static Error buildFor(StringRef Triple, const std::string &Tree,
+static Error buildFor(const TargetTraits &Target, const std::string &Tree,
                       ArrayRef<std::string> Sources, const std::string &Scratch,
                       const std::string &Folder) {
-  bool IsAmd = Triple == AmdTriple;
-  std::string Name = IsAmd ? "libomptarget-amdgpu.bc" : "libomptarget-nvptx.bc";
+  StringRef Triple = Target.Triple;
+  std::string Name = Target.OpenMPRuntime.str();
   Strings Command = {clangPath(), "--no-default-config",
                      "--target=" + Triple.str(), "-o", Scratch + "/" + Name};
   append_range(Command,
@@ -139,10 +139,7 @@ static Error buildFor(StringRef Triple, const std::string &Tree,
                      "-nogpulib -nostdlibinc -nostdlib -flto -r "
                      "-Wl,--lto-emit-llvm",
                      ' '));
-  if (IsAmd)
-    append_values(Command, "-Xclang", "-mcode-object-version=none");
-  else
-    Command.emplace_back("--cuda-feature=+ptx63");
+  append_range(Command, split(Target.OpenMPRuntimeOptions, ' '));
   Command.push_back("-ffile-prefix-map=" + Tree + "/=");
   for (StringRef Headers : {"openmp/device/include", "libc", "offload/include"})
     Command.push_back("-I" + Tree + "/" + Headers.str());
@@ -186,8 +183,8 @@ Error buildOpenMPRuntime(StringRef Source, StringRef Chosen) {
   Expected<Strings> Sources = sourcesIn(Tree.str().str(), Source);
   if (!Sources)
     return Sources.takeError();
-  for (StringRef Triple : {StringRef(AmdTriple), StringRef(NvidiaTriple)})
-    if (Error E = buildFor(Triple, Tree.str().str(), *Sources,
+  for (const TargetRules *Gpu : TargetRules::gpus())
+    if (Error E = buildFor(Gpu->Traits, Tree.str().str(), *Sources,
                            Scratch.str().str(), Folder))
       return E;
   outs() << "OpenMP's runtime for AMD and NVIDIA GPUs is now in " << Folder

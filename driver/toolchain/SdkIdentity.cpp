@@ -12,9 +12,9 @@ namespace offload {
 
 Strings sdkHeadersNotice() { return {"-include", ownHeader("sdk_identity.h")}; }
 
-/// What a compile for NVIDIA or for AMD reads beside headers.
-static Strings filesOf(Sdks &Installed, bool IsNvidia) {
-  if (!IsNvidia) {
+/// What a compile reads of an SDK beside headers.
+static Strings filesOf(Sdks &Installed, OffloadKind Sdk) {
+  if (Sdk == object::OFK_HIP) {
     Strings Files = filesIn(Installed.rocm().DeviceLibraryDir);
     Files.push_back(llvmTool("lld"));
     sort(Files);
@@ -24,33 +24,29 @@ static Strings filesOf(Sdks &Installed, bool IsNvidia) {
   return {Installed.Line.Args.getLastArgValue(opt::OPT_ptxas_path_EQ).str(),
           cudaTool(Cuda, "ptxas"), cudaTool(Cuda, "fatbinary"),
           Cuda.Path + "/nvvm/libdevice/libdevice.10.bc",
-          findOpenMPRuntime(NvidiaTriple)};
+          findOpenMPRuntime(TargetRules::ofKind(Sdk).Traits.Triple)};
 }
 
 void stateSdkIdentity(MutableArrayRef<ClangCommand> Passes, Sdks &Installed) {
   const CommandLine &Line = Installed.Line;
   if (!Line.Args.hasArg(opt::OPT_E))
     return;
-  bool IsNvidia = Line.HasCudaSource, IsAmd = Line.HasHipSource;
-  if (Line.offloadsOpenMP()) {
-    Strings Names = Line.Args.getAllArgValues(opt::OPT_offload_targets_EQ);
-    append_range(Names, Line.Archs);
-    for (StringRef Name : Names) {
-      IsNvidia |= Name.starts_with("nvptx") || nvidiaRules().hasArch(Name);
-      IsAmd |= Name.starts_with("amdgcn") || amdRules().hasArch(Name);
-    }
-  }
-  Strings Facts = {ownIdentity().text()};
-  if (IsAmd)
-    Facts.push_back(Installed.rocm().RuntimeRelease.getAsString());
-  // As ccache does for a compiler, this goes by size and time.
-  for (bool Vendor : {true, false})
-    for (const std::string &Path :
-         (Vendor ? IsNvidia : IsAmd) ? filesOf(Installed, Vendor) : Strings()) {
+  Strings Facts;
+  for (auto [HasSource, Sdk] :
+       {std::pair(Line.HasCudaSource, object::OFK_Cuda),
+        std::pair(Line.HasHipSource, object::OFK_HIP)}) {
+    if (!HasSource && !Line.offloadsOpenMPWith(Sdk))
+      continue;
+    Facts.push_back(ownIdentity().text());
+    if (Sdk == object::OFK_HIP)
+      Facts.push_back(Installed.rocm().RuntimeRelease.getAsString());
+    // As ccache does for a compiler, this goes by size and time.
+    for (const std::string &Path : filesOf(Installed, Sdk)) {
       FileStamp Stamp = FileStamp::of(Path);
       Facts.push_back(encode(Stamp.Size, Stamp.Modified));
     }
-  if (!IsNvidia && !IsAmd)
+  }
+  if (Facts.empty())
     return;
   Strings Words = sdkHeadersNotice();
   append_values(Words, "-D",

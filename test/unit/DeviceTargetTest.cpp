@@ -53,7 +53,8 @@ TEST(DeviceTarget, AnUnknownTargetIsNoVendors) {
   EXPECT_EQ(TargetRules::ofArch("xe2"), nullptr);
   for (const char *Triple : {"spirv64-intel", "gpu", ""})
     EXPECT_EQ((DeviceTarget{.Triple = Triple}.rules()), nullptr) << Triple;
-  EXPECT_EQ(DeviceTarget{.Triple = AmdTriple}.rules(), &amdRules());
-  EXPECT_EQ(DeviceTarget{.Triple = NvidiaTriple}.rules(), &nvidiaRules());
+  EXPECT_EQ(DeviceTarget{.Triple = "amdgcn-amd-amdhsa"}.rules(), &amdRules());
+  EXPECT_EQ(DeviceTarget{.Triple = "nvptx64-nvidia-cuda"}.rules(),
+            &nvidiaRules());
   EXPECT_EQ(DeviceTarget{.Triple = "aarch64"}.rules(), &cpuRules());
 }

@@ -79,7 +79,7 @@ static uint32_t fixedVersionOf(const DeviceImage &Image) {
 }
 
 Error reconcileCodeObjectVersions(LinkContext &Link, DeviceLink &Device) {
-  if (!Device.Target.isAMDGPU())
+  if (!Device.Target.traits().HasCodeObjectVersions)
     return Error::success();
   std::set<uint64_t> Possible;
   uint32_t Fixed = 0;

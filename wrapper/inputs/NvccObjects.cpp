@@ -34,7 +34,8 @@ static bool isDeviceRuntime(const OtherInput &Input) {
 }
 
 static DeviceTarget targetOf(StringRef Code) {
-  return {object::OFK_Cuda, NvidiaTriple, "sm_" + Code.split('_').second.str()};
+  return DeviceTarget::native(object::OFK_Cuda,
+                              "sm_" + Code.split('_').second.str());
 }
 
 /// A partial link has several modules. Its packages are joined too, and say

@@ -117,13 +117,9 @@ Error Finder::takeFatBinary(Container At, StringRef &Rest) {
     return At.explain(Entries.takeError());
   At.Kind = ContainerKind::FatBinary;
   for (const FatBinaryEntry &Entry : *Entries)
-    At.Images.push_back({{object::OFK_Cuda, NvidiaTriple, Entry.Arch},
-                         Entry.Format,
-                         Entry.Record.size(),
-                         Entry.Size,
-                         Entry.Method,
-                         Entry.Data,
-                         Entry.Record});
+    At.Images.push_back({DeviceTarget::native(object::OFK_Cuda, Entry.Arch),
+                         Entry.Format, Entry.Record.size(), Entry.Size,
+                         Entry.Method, Entry.Data, Entry.Record});
   return finish(std::move(At));
 }
 

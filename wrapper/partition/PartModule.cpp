@@ -1,4 +1,5 @@
 #include "wrapper/partition/PartModule.h"
+#include "bundler/targets/TargetRules.h"
 #include "wrapper/partition/Literals.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/AsmParser/Parser.h"
@@ -9,7 +10,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Linker/IRMover.h"
-#include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -230,9 +230,11 @@ static void forgetNeighbours(Module &M) {
 
 /// Has the linker keep only one of the copies that parts have of a variable.
 static void groupCopies(Module &M) {
+  std::optional<unsigned> Unmerged =
+      TargetRules::ofTriple(M.getTargetTriple())->Traits.UnmergedAddressSpace;
   for (GlobalVariable &Each : M.globals())
-    if (Each.hasLinkOnceLinkage() &&
-        Each.getAddressSpace() != AMDGPUAS::LOCAL_ADDRESS)
+    if (Unmerged && Each.hasLinkOnceLinkage() &&
+        Each.getAddressSpace() != *Unmerged)
       Each.setComdat(M.getOrInsertComdat(Each.getName()));
 }
 
@@ -265,7 +267,7 @@ PartModule::gather(const Part &Recipe, StringRef Flags,
     giveLinkage(*Made.IR->getNamedValue(Name), As, Whole);
   poolLiterals(*Made.IR);
   forgetNeighbours(*Made.IR);
-  if (Whole == PartOf::Compile && Made.IR->getTargetTriple().isAMDGCN())
+  if (Whole == PartOf::Compile)
     groupCopies(*Made.IR);
   return Made;
 }

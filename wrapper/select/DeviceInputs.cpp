@@ -46,13 +46,9 @@ Strings findMissingPtx(ArrayRef<DeviceLink> Links) {
   return {};
 }
 
-static TargetTraits traitsOf(const DeviceTarget &Target) {
-  return Target.rules() ? Target.rules()->Traits : TargetTraits();
-}
-
 std::string inputListFile(const DeviceTarget &Target, StringRef Stem) {
-  return traitsOf(Target).Assembler.empty() ? linkerListFile(Stem)
-                                            : optimizerListFile(Stem);
+  return Target.traits().Assembler.empty() ? linkerListFile(Stem)
+                                           : optimizerListFile(Stem);
 }
 
 std::string wholeAssemblyFile(StringRef Stem) {
@@ -60,11 +56,11 @@ std::string wholeAssemblyFile(StringRef Stem) {
 }
 
 std::string wholeObjectFile(const DeviceTarget &Target, StringRef Stem) {
-  return (Stem + ".lto" + traitsOf(Target).ObjectExtension).str();
+  return (Stem + ".lto" + Target.traits().ObjectExtension).str();
 }
 
 Error writeDeviceInputs(const DeviceLink &Link, StringRef Stem) {
-  TargetTraits Traits = traitsOf(Link.Target);
+  TargetTraits Traits = Link.Target.traits();
   bool ReadsBitcode = Traits.Assembler.empty();
   Strings All, ForLinker;
   for (const auto &[From, Image] : Link.Inputs) {

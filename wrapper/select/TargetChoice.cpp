@@ -42,11 +42,11 @@ static Targets dictatedTargets(OffloadKind Kind,
                                ArrayRef<std::string> Requested) {
   Targets Dictated;
   for (const std::string &Arch : Requested)
-    if (Kind == object::OFK_HIP && amdRules().hasArch(Arch))
-      Dictated.push_back({Kind, AmdTriple, Arch});
+    if (Kind == object::OFK_HIP && TargetRules::ofKind(Kind).hasArch(Arch))
+      Dictated.push_back(DeviceTarget::native(Kind, Arch));
   if (Kind == object::OFK_Cuda)
     for (const std::string &Arch : dictatedCudaArchitectures(Requested))
-      Dictated.push_back({Kind, NvidiaTriple, Arch});
+      Dictated.push_back(DeviceTarget::native(Kind, Arch));
   return Dictated;
 }
 

@@ -25,6 +25,15 @@ MainFileSwap::MainFileSwap(Placeholder &Old, HeldDiagnostics *Held)
     File->closeFile();
 }
 
+bool MainFileSwap::knowsAllLocations() {
+  return sizeof(SrcMgr::FileInfo) == 16 &&
+         sizeof(SrcMgr::ExpansionInfo) == 16 &&
+         sizeof(DefMacroDirective) == 24 && sizeof(MacroInfo) == 40 &&
+         sizeof(Token) == 24 && sizeof(CharSourceRange) == 12 &&
+         sizeof(FixItHint) == 32 + sizeof(std::string) &&
+         sizeof(DiagnosticsEngine::DiagStateMap::DiagStatePoint) == 16;
+}
+
 /// The directives include files and define macros, so their places are in the
 /// table of files and expansions, in the macros, and in the diagnostics.
 void MainFileSwap::findLocations(HeldDiagnostics *Held) {

@@ -22,6 +22,9 @@ public:
   /// A refusal says why reading \p Source whole might have gone another way.
   Attempt<> swapIn(StringRef Source);
 
+  /// Whether the structures whose locations it moves have gained no member.
+  static bool knowsAllLocations();
+
 private:
   /// The source, or a header that is still open when the directives end.
   struct Level {

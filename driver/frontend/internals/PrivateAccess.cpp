@@ -3,7 +3,6 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
-#include "llvm-c/Core.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueSymbolTable.h"
 
@@ -20,17 +19,6 @@ void mergeDefaultFunctionDefinitionAttributes(llvm::Function &,
 using namespace clang;
 
 namespace offload {
-
-Attempt<> requireAuditedLlvm() {
-  constexpr llvm::StringLiteral Audited = "22.1.8";
-  unsigned Major = 0, Minor = 0, Patch = 0;
-  LLVMGetVersion(&Major, &Minor, &Patch);
-  std::string Loaded = VersionTuple(Major, Minor, Patch).getAsString();
-  if (Loaded == Audited)
-    return Success();
-  return decline("the shortcuts have been checked for LLVM " + Audited +
-                 ", and this is " + Loaded);
-}
 
 uint32_t &nameCounter(const llvm::Module &M) {
   return const_cast<llvm::ValueSymbolTable &>(M.getValueSymbolTable())

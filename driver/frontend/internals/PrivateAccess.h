@@ -5,7 +5,7 @@
 #ifndef OFFLOAD_DRIVER_FRONTEND_INTERNALS_PRIVATEACCESS_H
 #define OFFLOAD_DRIVER_FRONTEND_INTERNALS_PRIVATEACCESS_H
 
-#include "support/Attempt.h"
+#include "support/LLVM.h"
 
 namespace clang {
 class ASTContext;
@@ -25,10 +25,6 @@ class Module;
 } // namespace llvm
 
 namespace offload {
-
-/// The shortcuts rest on what this folder assumes, so they are off unless that
-/// has been checked for the LLVM that is loaded.
-Attempt<> requireAuditedLlvm();
 
 /// The counter that numbers .str.1, .str.2 and so on. Bitcode does not hold it,
 /// and a backend that goes on from another number makes other names.

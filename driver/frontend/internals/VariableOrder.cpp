@@ -1,4 +1,6 @@
 #include "driver/frontend/internals/VariableOrder.h"
+#include "driver/cache/FileWatch.h"
+#include "driver/frontend/internals/Admission.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/GlobalDecl.h"
 #include "clang/CodeGen/ModuleBuilder.h"
@@ -24,6 +26,8 @@ void orderHostOnlyVariables(ASTContext &Context, CodeGenerator &Generator) {
       Undefined.push_back(Named.mapped());
   llvm::append_range(Undefined, llvm::make_second_range(ByName));
   if (Undefined.size() < 2)
+    return;
+  if (FileWatch Own(nullptr); !admit(PrivateFeature::VariableOrder))
     return;
   // To queue them would not do: Clang puts its own list ahead of the queue each
   // time that one deferred function needs another.

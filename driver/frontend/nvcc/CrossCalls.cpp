@@ -99,7 +99,7 @@ void checkCrossCalls(CodeGenerator &Generator, llvm::Module &M, bool IsRelaxed,
     return dyn_cast_or_null<FunctionDecl>(
         Generator.GetDeclForMangledName(F.getName()));
   };
-  bool OnDevice = M.getTargetTriple().isNVPTX(), Any = false;
+  bool OnDevice = M.getTargetTriple().isGPU(), Any = false;
   for (llvm::Function &F : M)
     if (const FunctionDecl *Source = F.isDeclaration() ? SourceOf(F) : nullptr;
         Source && !spacesOf(*Source, IsRelaxed).has(OnDevice) &&

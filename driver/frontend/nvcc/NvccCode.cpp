@@ -2,7 +2,7 @@
 // that a program never does, where nvcc's code gives it a meaning.
 
 #include "driver/frontend/nvcc/NvccCode.h"
-#include "driver/frontend/repairs/BackendRepairs.h"
+#include "driver/frontend/targets/nvidia/BackendRepairs.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -149,7 +149,7 @@ void applyNvccDialect(Module &M) {
   for (Function &F : M)
     if (F.hasFnAttribute(OtherSideAttribute))
       defineOtherSide(F);
-  if (!M.getTargetTriple().isNVPTX())
+  if (!M.getTargetTriple().isGPU())
     return saturateOnlyConstants(M);
   lowerIndexVariables(M);
   // Code casts dynamic shared memory to vectors, whatever its declared type.

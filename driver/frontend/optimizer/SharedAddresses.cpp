@@ -3,7 +3,7 @@
 // (LLVM 22's own short pointers crash its code generator.)
 
 #include "driver/frontend/optimizer/Passes.h"
-#include "driver/frontend/repairs/BackendRepairs.h"
+#include "driver/frontend/targets/nvidia/BackendRepairs.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IRBuilder.h"

@@ -1,6 +1,7 @@
 #include "driver/frontend/repairs/DeviceRepairs.h"
+#include "bundler/targets/TargetRules.h"
 #include "driver/frontend/repairs/ManagedVariables.h"
-#include "wrapper/edit/HostReferences.h"
+#include "driver/frontend/targets/TargetFrontend.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/AutoUpgrade.h"
@@ -19,7 +20,7 @@ namespace offload {
 /// A static variable gets a unique suffix once Clang sees host code use it.
 /// Kernels above that use are left referring to the old name.
 static void reuniteStaticVariables(Module &M) {
-  StringRef Suffix = M.getTargetTriple().isNVPTX() ? "__static__" : ".static.";
+  StringRef Suffix = TargetFrontend::of(M.getTargetTriple()).staticSuffix();
   SmallVector<std::pair<GlobalVariable *, GlobalVariable *>> Renamed;
   for (GlobalVariable &New : M.globals()) {
     auto [Name, ID] = New.getName().rsplit(Suffix);
@@ -32,21 +33,6 @@ static void reuniteStaticVariables(Module &M) {
     Old->replaceAllUsesWith(New);
     Old->eraseFromParent();
   }
-}
-
-/// A kernel that the host launches and another file defines is declared as a
-/// plain function, which nvlink refuses. Clang lists those kernels, and no
-/// other function, in one array. They leave it too: their file's device code
-/// may be finished, and a cubin's reference could not be taken back at the
-/// link.
-static void declareExternalKernels(Module &M) {
-  if (M.getTargetTriple().isNVPTX())
-    dropHostReferences(M, [](Value &Listed) {
-      auto *Kernel = dyn_cast<Function>(&Listed);
-      if (Kernel)
-        Kernel->setCallingConv(CallingConv::PTX_Kernel);
-      return Kernel && Kernel->isDeclaration();
-    });
 }
 
 /// HIP 5's atomicInc and atomicDec name intrinsics that have since become plain
@@ -173,32 +159,6 @@ static void expandModf(Module &M) {
   }
 }
 
-/// A signal fence only holds back the compiler. NVPTX's backend refuses it.
-static void lowerSignalFences(Module &M) {
-  for (Function &F : M)
-    for (Instruction &Each : make_early_inc_range(instructions(F))) {
-      auto *Fence = dyn_cast<FenceInst>(&Each);
-      if (!Fence || Fence->getSyncScopeID() != SyncScope::SingleThread)
-        continue;
-      IRBuilder<> B(Fence);
-      B.CreateCall(InlineAsm::get(FunctionType::get(B.getVoidTy(), false), "",
-                                  "~{memory}", /*hasSideEffects=*/true));
-      Fence->eraseFromParent();
-    }
-}
-
-/// PTX would give a vector of three less room than its type has.
-static void padVectors(Module &M) {
-  for (GlobalVariable &Each : M.globals()) {
-    Type *Whole = Each.getValueType();
-    if (M.getTargetTriple().isNVPTX() && Whole->isVectorTy() &&
-        Each.hasInitializer() &&
-        M.getDataLayout().getTypeStoreSize(Whole) <
-            M.getDataLayout().getTypeAllocSize(Whole))
-      Each.replaceInitializer(ConstantStruct::getAnon({Each.getInitializer()}));
-  }
-}
-
 /// Says whether \p Entry, of Clang's table of annotations, was one of ours.
 static bool applyAnnotation(const Constant &Entry) {
   auto *Kernel = dyn_cast<Function>(Entry.getOperand(0)->stripPointerCasts());
@@ -249,13 +209,10 @@ static void applyAnnotations(Module &M) {
 void repairDeviceCode(Module &M) {
   applyAnnotations(M);
   expandModf(M);
-  if (M.getTargetTriple().isNVPTX())
-    lowerSignalFences(M);
-  padVectors(M);
   reuniteStaticVariables(M);
-  declareExternalKernels(M);
+  TargetFrontend::of(M.getTargetTriple()).repairModule(M);
   upgradeAtomics(M);
-  if (M.getTargetTriple().isNVPTX() || M.getTargetTriple().isAMDGCN())
+  if (TargetRules::ofTriple(M.getTargetTriple()))
     defineBuiltins(M);
   keepMemoryAccesses(M);
   compareAsUnsigned(M);

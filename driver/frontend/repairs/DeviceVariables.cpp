@@ -6,6 +6,7 @@
 
 #include "driver/frontend/Frontend.h"
 #include "driver/frontend/repairs/SourceRepair.h"
+#include "driver/frontend/targets/TargetFrontend.h"
 #include "driver/toolchain/PassSettings.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -114,8 +115,7 @@ static bool isSelfContained(const llvm::Constant &Value) {
 }
 
 void DeviceVariables::afterModule(CodeGenerator &Generator, llvm::Module &M) {
-  // With default visibility, AMD's code would load the address from a table.
-  if (M.getTargetTriple().isAMDGCN())
+  if (TargetFrontend::of(M.getTargetTriple()).hasAddressTable())
     for (const VarDecl *Each : Context.CUDADeviceVarODRUsedByHost)
       if (Context.mayExternalize(Each))
         if (auto *Kept = M.getNamedGlobal(Generator.GetMangledName(Each));

@@ -1,6 +1,7 @@
 #include "driver/frontend/repairs/LibraryCalls.h"
 #include "driver/cache/FileWatch.h"
 #include "driver/frontend/DeviceLibraries.h"
+#include "driver/frontend/targets/TargetFrontend.h"
 #include "clang/Basic/CodeGenOptions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -31,34 +32,18 @@ static constexpr StringLiteral MathFunctions =
 /// The GPUs have approximate instructions for some of these, for float.
 static constexpr StringLiteral CommonFunctions =
     "cos exp exp10 exp2 log log10 log2 pow powi sin tanh";
-/// LLVM compiles these for AMD's GPUs. Its fmod for NVIDIA's is not exact.
-static constexpr StringLiteral NvidiaFunctions =
+/// Some backends compile these, for float and double.
+static constexpr StringLiteral RoundingFunctions =
     "fmod llrint llround lrint lround";
 
 /// Whether the backend cannot compile \p Operation, whose C name is \p Name.
 static bool needsLibrary(const Instruction &Operation, StringRef Name,
                          const Triple &Target) {
-  if (isAmong(Name, NvidiaFunctions))
-    return Target.isNVPTX();
-  if (!isAmong(Name, CommonFunctions))
+  bool IsCommon = isAmong(Name, CommonFunctions);
+  if (!IsCommon && !isAmong(Name, RoundingFunctions))
     return isAmong(Name, MathFunctions);
-  if (Operation.getType()->getScalarType()->isDoubleTy())
-    return true;
-  if (!Target.isNVPTX())
-    return Name == "tanh";
-  return Name != "exp2" &&
-         !(Operation.hasApproxFunc() && isAmong(Name, "cos log2 sin tanh"));
-}
-
-static std::string vendorsName(StringRef Name, bool IsDouble,
-                               const Triple &Target) {
-  if (!Target.isNVPTX())
-    return ("__ocml_" + (Name == "powi" ? "pown" : Name) +
-            (IsDouble ? "_f64" : "_f32"))
-        .str();
-  return ("__nv_" + Twine(isAmong(Name, "lrint lround") ? "l" : "") + Name +
-          (IsDouble ? "" : "f"))
-      .str();
+  return (IsCommon && Operation.getType()->getScalarType()->isDoubleTy()) ||
+         !TargetFrontend::of(Target).compiles(Name, Operation);
 }
 
 /// Calls \p Name for each element, with 16-bit numbers widened to float.
@@ -123,8 +108,9 @@ static Value *callMath(IRBuilder<> &B, Instruction &Old) {
   Type *Real = Operands[0]->getType();
   bool IsDouble = Real->getScalarType()->isDoubleTy();
   auto Make = [&](StringRef Name, Type *Result) {
-    return callFunction(B, vendorsName(Name, IsDouble, Target), Result,
-                        Operands);
+    return callFunction(B,
+                        TargetFrontend::of(Target).libraryName(Name, IsDouble),
+                        Result, Operands);
   };
   StringRef Name = Callee ? Callee->getName() : "fmod";
   if (Name.consume_front("llvm."))
@@ -178,7 +164,7 @@ static void linkCLibrary(Module &M) {
 void supplyLibraryCalls(Module &M, const clang::CodeGenOptions &Options) {
   if (Options.LinkBitcodeFiles.empty())
     return;
-  if (M.getTargetTriple().isNVPTX())
+  if (!TargetFrontend::of(M.getTargetTriple()).convertsWideIntegers())
     replaceEach(M, convertWide);
   linkCLibrary(M);
   if (!replaceEach(M, callMath))

@@ -2,6 +2,7 @@
 #include "driver/frontend/Frontend.h"
 #include "driver/frontend/internals/VariableOrder.h"
 #include "driver/frontend/repairs/SourceRepair.h"
+#include "driver/frontend/targets/TargetFrontend.h"
 #include "driver/toolchain/PassSettings.h"
 #include "clang/Basic/TargetInfo.h"
 #include "clang/CodeGen/CodeGenAction.h"
@@ -76,8 +77,9 @@ RepairedAction::CreateASTConsumer(CompilerInstance &, StringRef Name) {
     Add(pairAssignment());
   }
   if (Language.CUDAIsDevice) {
-    Add(classParameters());
-    Add(kernelAttributes());
+    for (OwnedRepair &Each :
+         TargetFrontend::of(Compiler.getTarget().getTriple()).sourceRepairs())
+      Add(std::move(Each));
     acceptLongDouble(Compiler.getTarget());
   } else if (Language.CUDA) {
     Add(hostInterface(Compiler, Interface));

@@ -37,12 +37,13 @@ using OwnedRepair = std::unique_ptr<SourceRepair>;
 // Each is in the file of its name.
 OwnedRepair deviceVariables(clang::CompilerInstance &Compiler);
 OwnedRepair hostSymbols(clang::CompilerInstance &Compiler);
-OwnedRepair kernelAttributes();
 OwnedRepair lambdaNumbers();
 /// Fills \p Interface in a host pass, and holds it against the device code.
 OwnedRepair hostInterface(clang::CompilerInstance &Compiler,
                           HostInterface &Interface);
+// These are in targets/nvidia/.
 OwnedRepair classParameters();
+OwnedRepair kernelAttributes();
 // These are in nvcc/.
 OwnedRepair deviceBodies(clang::CompilerInstance &Compiler);
 OwnedRepair enumRanges();

@@ -319,7 +319,7 @@ std::vector<LinkedImage> LinkPlanner::planEmptyImages() {
     for (const std::string &Input : Link.Inputs)
       Nvlink.Args.push_back(Argument::input("", Input));
     P.add(std::move(Nvlink));
-    Images.push_back({{object::OFK_Cuda, NvidiaTriple, Arch}, Cubin});
+    Images.push_back({DeviceTarget::native(object::OFK_Cuda, Arch), Cubin});
   }
   return Images;
 }
@@ -418,7 +418,7 @@ Error LinkPlanner::surveyInputs() {
 Error LinkPlanner::run() {
   Link.Unit = Output;
   unwrap();
-  if (Link.Target.isAMDGPU())
+  if (Link.Target.traits().LinksWithLld)
     if (Error E = checkNoEntryPoint(Host.Command))
       return E;
   planAmdgpuObjects(P, Host);

@@ -100,11 +100,12 @@ static bool maySupplyDeviceRuntime(const CommandLine &Line,
                 [](const FatObject &Each) {
                   return Each.has(object::OFK_Cuda);
                 }) &&
-         none_of(
-             DeviceOptions(Line, {object::OFK_Cuda, NvidiaTriple}).linkerArgs(),
-             [](StringRef Arg) {
-               return Arg == "-lcudadevrt" || Arg.ends_with("libcudadevrt.a");
-             });
+         none_of(DeviceOptions(Line, DeviceTarget::native(object::OFK_Cuda))
+                     .linkerArgs(),
+                 [](StringRef Arg) {
+                   return Arg == "-lcudadevrt" ||
+                          Arg.ends_with("libcudadevrt.a");
+                 });
 }
 
 void SelectPlanner::planToolkitFiles() {

@@ -14,6 +14,10 @@ class AmdPlanner final : public TargetPlanner {
 public:
   const TargetRules &rules() const override { return amdRules(); }
   Error planLink(const DeviceLinkPlanner &Link) const override;
+  bool takesParts(const ClangCommand &Pass,
+                  const ClangCommand &Next) const override {
+    return Pass.has("-emit-obj") && Next.has("--whole-archive");
+  }
 };
 
 } // namespace

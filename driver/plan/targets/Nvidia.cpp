@@ -22,6 +22,10 @@ public:
                 StringRef Output) const override;
   Error adaptTool(Planner &P, const ClangCommand &Clangs,
                   Job &Work) const override;
+  bool takesParts(const ClangCommand &,
+                  const ClangCommand &Next) const override {
+    return Next.Work.Kind == JobKind::Assemble || Next.runs("fatbinary");
+  }
 };
 
 } // namespace

@@ -25,6 +25,12 @@ public:
                           Job & /*Work*/) const {
     return Error::success();
   }
+  /// Whether \p Next, which reads the output of \p Pass, takes joined parts as
+  /// well as the code of one module.
+  virtual bool takesParts(const ClangCommand & /*Pass*/,
+                          const ClangCommand & /*Next*/) const {
+    return false;
+  }
 
 protected:
   ~TargetPlanner() = default;

@@ -1,7 +1,7 @@
 // LLVM works out the state space of plain loads and stores, but not of wmma's.
 // From shared memory, ptxas then makes four generic loads in place of one LDSM.
 
-#include "driver/frontend/repairs/BackendRepairs.h"
+#include "driver/frontend/targets/nvidia/BackendRepairs.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

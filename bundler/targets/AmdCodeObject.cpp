@@ -131,7 +131,8 @@ ImageFacts describeCodeObject(const ElfFile &File) {
     AddSetting("xnack", EF_AMDGPU_FEATURE_XNACK_V4,
                EF_AMDGPU_FEATURE_XNACK_ON_V4, EF_AMDGPU_FEATURE_XNACK_OFF_V4);
   }
-  return {{.Triple = AmdTriple, .Arch = Arch.empty() ? "generic" : Arch},
+  return {{.Triple = amdRules().Traits.Triple.str(),
+           .Arch = Arch.empty() ? "generic" : Arch},
           File.isRelocatable()};
 }
 

@@ -52,7 +52,8 @@ static std::optional<StringRef> declaredArch(StringRef Text) {
 Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
                                   const Commands &Passes) {
   const ClangCommand &Last = Passes.back();
-  if (Last.Work.Kind != JobKind::Assemble || Last.Work.Target.isAMDGPU() ||
+  if (Last.Work.Kind != JobKind::Assemble ||
+      Last.Work.Target.rules() == &amdRules() ||
       (Passes.size() > 1 && !Passes.front().has("assembler-with-cpp")) ||
       !sys::fs::is_regular_file(Source))
     return false;
@@ -75,7 +76,8 @@ Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
   std::vector<DeviceTarget> Targets;
   Strings Objects;
   for (const std::string &Arch : Archs) {
-    Targets.push_back({kindOfBareCode(P.Line), AmdTriple, Arch});
+    Targets.push_back(
+        {kindOfBareCode(P.Line), amdRules().Traits.Triple.str(), Arch});
     Objects.push_back(P.Files.intermediate(Source, Arch + ".o"));
     Strings Args = {"--target=" + Targets.back().Triple, "-mcpu=" + Arch,
                     "-nogpulib", "--no-default-config"};
@@ -111,7 +113,8 @@ Expected<bool> planAmdgpuAssembly(Planner &P, StringRef Source,
 }
 
 void planAmdgpuObjects(Planner &P, ClangCommand &Link) {
-  if (Link.Work.Target.isAMDGPU() || any_of(Link.Command, [](StringRef Arg) {
+  if (Link.Work.Target.rules() == &amdRules() ||
+      any_of(Link.Command, [](StringRef Arg) {
         return Arg == "binary" || Arg == "--format=binary";
       }))
     return;

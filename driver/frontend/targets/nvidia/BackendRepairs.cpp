@@ -1,4 +1,4 @@
-#include "driver/frontend/repairs/BackendRepairs.h"
+#include "driver/frontend/targets/nvidia/BackendRepairs.h"
 #include "driver/frontend/optimizer/Pipeline.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/CodeGen/Passes.h"

@@ -1,8 +1,8 @@
 // Repairs of NVPTX code that must come after the optimizer, in a compile and in
 // a link alike.
 
-#ifndef OFFLOAD_DRIVER_FRONTEND_REPAIRS_BACKENDREPAIRS_H
-#define OFFLOAD_DRIVER_FRONTEND_REPAIRS_BACKENDREPAIRS_H
+#ifndef OFFLOAD_DRIVER_FRONTEND_TARGETS_NVIDIA_BACKENDREPAIRS_H
+#define OFFLOAD_DRIVER_FRONTEND_TARGETS_NVIDIA_BACKENDREPAIRS_H
 
 #include "llvm/ADT/StringRef.h"
 

@@ -2,7 +2,7 @@
 // index with it. LLVM does that arithmetic in the shared space and converts the
 // result, but from sm_90 on, the conversion drops the sign.
 
-#include "driver/frontend/repairs/BackendRepairs.h"
+#include "driver/frontend/targets/nvidia/BackendRepairs.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"

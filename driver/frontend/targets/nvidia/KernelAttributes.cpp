@@ -108,8 +108,6 @@ struct FunctionAttribute : CudaAttribute {
 /// Clang knows __cluster_dims__, and hands it on only for AMD's GPUs.
 class KernelAttributes : public SourceRepair {
   void afterModule(CodeGenerator &Generator, llvm::Module &M) override {
-    if (!M.getTargetTriple().isNVPTX())
-      return;
     for (llvm::Function &Kernel : M) {
       const Decl *Source =
           Kernel.hasKernelCallingConv()

@@ -38,8 +38,6 @@ static StringRef plainNameOf(const llvm::StructType &Record) {
 }
 
 void ClassParameters::afterModule(CodeGenerator &Generator, llvm::Module &M) {
-  if (!M.getTargetTriple().isNVPTX())
-    return;
   llvm::StringMap<std::vector<const CXXRecordDecl *>> ByName;
   for (const CXXRecordDecl *Each : Classes)
     if (!Each->canPassInRegisters() && !Each->isInvalidDecl())

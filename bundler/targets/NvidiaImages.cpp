@@ -42,7 +42,7 @@ ImageFacts describeCubin(const ElfFile &File) {
                    [&](uint8_t Name, StringRef Value) {
                      IsSpecific |= Name == ForOneGPU && Value.starts_with("\1");
                    });
-  return {{.Triple = NvidiaTriple,
+  return {{.Triple = nvidiaRules().Traits.Triple.str(),
            .Arch = "sm_" +
                    utostr((IsOld ? Flags : Flags >> EF_CUDA_SM_OFFSET) &
                           EF_CUDA_SM) +

@@ -1,4 +1,4 @@
-#include "driver/frontend/repairs/BackendRepairs.h"
+#include "driver/frontend/targets/nvidia/BackendRepairs.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 

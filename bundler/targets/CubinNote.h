@@ -1,8 +1,8 @@
 // ptxas records its options in a note of the cubin. This takes one out again,
 // so that an option which leaves the code alone leaves all of the file alone.
 
-#ifndef OFFLOAD_BUNDLER_CUBINNOTE_H
-#define OFFLOAD_BUNDLER_CUBINNOTE_H
+#ifndef OFFLOAD_BUNDLER_TARGETS_CUBINNOTE_H
+#define OFFLOAD_BUNDLER_TARGETS_CUBINNOTE_H
 
 #include "support/Attempt.h"
 

@@ -1,4 +1,4 @@
-#include "bundler/CubinNote.h"
+#include "bundler/targets/CubinNote.h"
 #include "support/files/ElfFile.h"
 #include "llvm/Support/Endian.h"
 
