@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LLVM = Path("/usr/lib/llvm-22/bin")
+LLVM = min(Path("/usr/lib").glob("llvm-2[23]/bin"))
 
 # PATH, and then the folders where scripts/install-packages looks.
 TOOLS = os.pathsep.join([

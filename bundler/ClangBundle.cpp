@@ -1,7 +1,7 @@
 #include "bundler/ClangBundle.h"
+#include "support/LLVMVersions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/OffloadBundle.h"
-#include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/EndianStream.h"
 
 using namespace llvm;
@@ -63,7 +63,7 @@ std::string writeBundle(ArrayRef<BundleEntry> Entries, uint64_t Alignment) {
 Expected<std::vector<BundleEntry>> consumeBundle(StringRef &Bytes) {
   if (!Bytes.starts_with(BundleMagic))
     return createStringError("not an offload bundle");
-  DataExtractor Data(Bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8);
+  DataExtractor Data = littleEndianReader(Bytes);
   DataExtractor::Cursor At(BundleMagic.size());
   std::vector<BundleEntry> Entries;
   uint64_t End = 0, Total = 0;
@@ -115,7 +115,7 @@ bool isCompressedBundle(StringRef Bytes) { return Bytes.starts_with("CCOB"); }
 
 // LLVM's reader trusts the version and the sizes.
 Expected<CompressedBundle> consumeCompressedBundle(StringRef &Bytes) {
-  DataExtractor Data(Bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8);
+  DataExtractor Data = littleEndianReader(Bytes);
   DataExtractor::Cursor At(4);
   uint16_t Version = Data.getU16(At), Method = Data.getU16(At);
   uint32_t Width = Version == 3 ? 8 : 4;

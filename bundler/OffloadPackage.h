@@ -21,8 +21,9 @@ std::string writePackage(ArrayRef<DeviceImage> Images);
 /// The images point into \p Bytes. LLVM's reader would copy each, to align it.
 Expected<std::vector<DeviceImage>> readPackage(StringRef Bytes);
 
-/// Takes one offload binary off the front of \p Rest.
-Expected<DeviceImage> consumeOffloadBinary(StringRef &Rest);
+/// Takes one offload binary off the front of \p Rest. LLVM 22 writes version 1,
+/// which has one image, and LLVM 23 version 2, which may have several.
+Expected<std::vector<DeviceImage>> consumeOffloadBinary(StringRef &Rest);
 
 } // namespace offload
 

@@ -3,10 +3,8 @@
 #include "bundler/OffloadPackage.h"
 #include "runtime-glue/Registration.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/Endian.h"
 
 using namespace llvm;
-using object::OffloadBinary;
 
 namespace offload {
 
@@ -18,10 +16,8 @@ static constexpr unsigned BeginField = 2;
 static Constant *emitImage(Module &M, const EntryTable &Entries,
                            const DeviceImage &Image, StringRef Section) {
   std::string Packaged = writePackage(Image);
-  uint64_t Entry = support::endian::read64le(
-      &Packaged[offsetof(OffloadBinary::Header, EntryOffset)]);
-  uint64_t Begin = support::endian::read64le(
-      &Packaged[Entry + offsetof(OffloadBinary::Entry, ImageOffset)]);
+  uint64_t Begin =
+      cantFail(readPackage(Packaged)).front().Bytes.data() - Packaged.data();
 
   IRBuilder<> B(M.getContext());
   GlobalVariable *Bytes = defineConstant(

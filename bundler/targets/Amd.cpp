@@ -2,13 +2,13 @@
 
 #include "bundler/DeviceTarget.h"
 #include "bundler/targets/AssemblyText.h"
+#include "support/LLVMVersions.h"
 #include "support/files/Archives.h"
 #include "support/files/Symbols.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/TargetParser/TargetParser.h"
 #include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;

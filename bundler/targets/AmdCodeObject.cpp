@@ -2,11 +2,11 @@
 // that, each kernel's symbol names a header that lies in front of its code.
 
 #include "bundler/ImageContents.h"
+#include "support/LLVMVersions.h"
 #include "support/files/ElfFile.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/MsgPackReader.h"
-#include "llvm/Support/DataExtractor.h"
 
 using namespace llvm;
 using namespace llvm::ELF;
@@ -22,9 +22,7 @@ static std::vector<StringRef> findNotes(const ElfFile &File, StringRef Owner,
   std::vector<StringRef> Found;
   // The first assemblers did not give the section its type.
   const ElfFile::Section *Notes = File.findSection(".note");
-  DataExtractor Data(Notes ? File.contents(*Notes) : "",
-                     /*IsLittleEndian=*/true,
-                     /*AddressSize=*/8);
+  DataExtractor Data = littleEndianReader(Notes ? File.contents(*Notes) : "");
   DataExtractor::Cursor At(0);
   while (At && !Data.eof(At)) {
     uint32_t NameSize = Data.getU32(At), Size = Data.getU32(At),

@@ -5,9 +5,9 @@
 #include "driver/toolchain/OpenMPRuntime.h"
 #include "driver/toolchain/PassSettings.h"
 #include "runtime-glue/SdkRecord.h"
+#include "support/LLVMVersions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Process.h"
-#include "llvm/TargetParser/TargetParser.h"
 
 using namespace llvm;
 using llvm::opt::Arg;

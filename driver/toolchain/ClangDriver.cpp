@@ -244,7 +244,11 @@ static ClangCommand toValue(Command &Original) {
   Work.Target.Kind = toObjectKind(Source.getOffloadingDeviceKind());
   Work.Target.Triple = Original.getCreator().getToolChain().getTripleString();
   if (Value.onDevice() && Source.getOffloadingArch())
+#if LLVM_VERSION_MAJOR >= 23
+    Work.Target.Arch = Source.getOffloadingArch().ArchName;
+#else
     Work.Target.Arch = Source.getOffloadingArch();
+#endif
   Value.OffloadKinds = Work.Target.Kind;
   for (Action::OffloadKind Kind :
        {Action::OFK_Cuda, Action::OFK_HIP, Action::OFK_OpenMP})

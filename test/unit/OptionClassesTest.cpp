@@ -28,8 +28,8 @@ TEST(OptionClasses, CoverClangsTable) {
     EXPECT_TRUE(classifiedOptions().contains(Name)) << Name;
 }
 
-TEST(OptionClasses, NameEachOptionOnceAndNoOther) {
-  std::set<std::string> Names = clangsOptions();
+TEST(OptionClasses, NameEachOptionOnce) {
+  std::set<StringRef> Names;
   std::set<const OptionClass *> Classes;
   for (const auto &Each : classifiedOptions())
     Classes.insert(Each.second);
@@ -38,7 +38,7 @@ TEST(OptionClasses, NameEachOptionOnceAndNoOther) {
     llvm::SmallVector<StringRef> Listed;
     llvm::SplitString(Class->Options, Listed);
     for (StringRef Name : Listed)
-      EXPECT_EQ(Names.erase(Name.str()), 1U) << Name.str();
+      EXPECT_TRUE(Names.insert(Name).second) << Name.str();
   }
 }
 

@@ -132,15 +132,20 @@ Error Finder::takePackage(Container At, StringRef &Rest) {
     Container Here{At.Path, At.Member, At.Host, At.Section,
                    At.Offset + (Next.data() - Start)};
     Here.State = At.State;
-    Expected<DeviceImage> Image = consumeOffloadBinary(Next);
-    if (!Image)
-      return Here.explain(Image.takeError());
-    if (!Seen.insert(Image->Target.str()).second)
+    Expected<std::vector<DeviceImage>> Images = consumeOffloadBinary(Next);
+    if (!Images)
+      return Here.explain(Images.takeError());
+    if (any_of(*Images, [&](const DeviceImage &Each) {
+          return Seen.contains(Each.Target.str());
+        }))
       break;
-    if (!isFatBinary(Image->Bytes))
-      At.Images.push_back(plainImage(Image->Target, Image->Bytes));
-    else if (Error E = takeFatBinary(Here, Image->Bytes))
-      return E;
+    for (DeviceImage &Each : *Images) {
+      Seen.insert(Each.Target.str());
+      if (!isFatBinary(Each.Bytes))
+        At.Images.push_back(plainImage(Each.Target, Each.Bytes));
+      else if (Error E = takeFatBinary(Here, Each.Bytes))
+        return E;
+    }
   }
   return finish(std::move(At));
 }

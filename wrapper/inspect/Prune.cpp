@@ -99,15 +99,19 @@ static std::optional<DeviceTarget> targetOfEntry(const BundleEntry &Entry) {
 Expected<std::string> Pruner::prunePackage(StringRef Bytes) const {
   using Binary = std::pair<DeviceTarget, StringRef>;
   std::vector<std::vector<Binary>> Compilations(1);
+  FileBytes Apart;
   while (!(Bytes = Bytes.ltrim('\0')).empty()) {
     StringRef Start = Bytes;
-    Expected<DeviceImage> Image = consumeOffloadBinary(Bytes);
-    if (!Image)
-      return Image.takeError();
-    if (is_contained(make_first_range(Compilations.back()), Image->Target))
-      Compilations.emplace_back();
-    Compilations.back().emplace_back(Image->Target,
-                                     Start.drop_back(Bytes.size()));
+    Expected<std::vector<DeviceImage>> Images = consumeOffloadBinary(Bytes);
+    if (!Images)
+      return Images.takeError();
+    for (const DeviceImage &Each : *Images) {
+      if (is_contained(make_first_range(Compilations.back()), Each.Target))
+        Compilations.emplace_back();
+      Compilations.back().emplace_back(
+          Each.Target, Images->size() == 1 ? Start.drop_back(Bytes.size())
+                                           : Apart.keep(writePackage(Each)));
+    }
   }
   std::string Pruned;
   for (std::vector<Binary> &Binaries : Compilations) {

@@ -25,8 +25,8 @@ uint64_t EffortEstimate::of(const Instruction &Step) {
     return 0;
   if (const Value *Address = getLoadStorePointerOperand(&Step))
     return !isa<AllocaInst>(getUnderlyingObject(Address));
-  if (const auto *Branch = dyn_cast<BranchInst>(&Step))
-    return Branch->isConditional();
+  if (Step.getNumOperands() == 1 && isa<BasicBlock>(Step.getOperand(0)))
+    return 0; // A jump.
   const auto *Call = dyn_cast<CallBase>(&Step);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   return Callee && !Callee->isDeclaration() ? of(*Callee) : 1;

@@ -41,7 +41,9 @@ private:
   void BeginSourceFile(const clang::LangOptions &Language,
                        const clang::Preprocessor *PP) override;
   void EndSourceFile() override { Printer->EndSourceFile(); }
+#if LLVM_VERSION_MAJOR < 23
   void finish() override { Printer->finish(); }
+#endif
   void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
                         const clang::Diagnostic &Info) override;
   void print(const Kept &Each);

@@ -33,7 +33,7 @@ static constexpr StringLiteral HipSource = R"(// {0}
 #include "hip.h"
 #include <stddef.h>
 static DEVICE const char *names[] = {{"{0}", __FILE__};
-KERNEL void {0}(int *p) {{ int idle; *p = scale(*p) + names[*p][0] + fromLibrary(__LINE__); }
+KERNEL void {0}(int *p) {{ int idle; *p = scale(*p) + names[*p][0] + fromLibrary(*p + __LINE__); }
 )";
 static constexpr StringLiteral OpenMPHeader = R"(#pragma once
 #pragma omp declare target

@@ -9,14 +9,18 @@ using namespace llvm;
 
 namespace offload {
 
+/// Its name in NVPTXAS is not the same in all releases.
+static constexpr unsigned ParameterSpace = 101;
+
 bool isConstantToPtxas(const Value *Each) {
   if (!isa<Instruction>(Each))
     return true;
   if (const auto *Load = dyn_cast<LoadInst>(Each))
-    return Load->getPointerAddressSpace() == NVPTXAS::ADDRESS_SPACE_PARAM &&
+    return Load->getPointerAddressSpace() == ParameterSpace &&
            isConstantToPtxas(Load->getPointerOperand());
   if (const auto *Call = dyn_cast<IntrinsicInst>(Each))
-    return Call->getIntrinsicID() == Intrinsic::nvvm_internal_addrspace_wrap ||
+    return Call->getCalledFunction()->getName().starts_with(
+               "llvm.nvvm.internal.addrspace.wrap") ||
            Call->getCalledFunction()->getName().starts_with(
                "llvm.nvvm.read.ptx.sreg.n");
   const auto *Address = dyn_cast<GetElementPtrInst>(Each);
@@ -24,7 +28,7 @@ bool isConstantToPtxas(const Value *Each) {
          ((isa<AddrSpaceCastInst, BitCastInst, PtrToIntInst,
                ExtractElementInst>(Each) ||
            (Address && Address->hasAllConstantIndices() &&
-            Address->getAddressSpace() == NVPTXAS::ADDRESS_SPACE_PARAM)) &&
+            Address->getAddressSpace() == ParameterSpace)) &&
           all_of(cast<User>(Each)->operand_values(), isConstantToPtxas));
 }
 

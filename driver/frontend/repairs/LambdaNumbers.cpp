@@ -26,7 +26,7 @@ class LambdaNumbers : public SourceRepair {
     const CXXMethodDecl &Call = *Closure->getLambdaCallOperator();
     CXXRecordDecl::LambdaNumbering Numbers = Closure->getLambdaNumbering();
     const DeclContext *Block = Closure->getDeclContext();
-    const void *Context = Numbers.ContextDecl;
+    const void *Context = Closure->getLambdaContextDecl();
     if (writtenSpaces(Call).Device)
       Numbers.ManglingNumber =
           PastThePlainOnes +

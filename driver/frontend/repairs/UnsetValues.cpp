@@ -39,7 +39,8 @@ static void settleConditions(Function &F) {
   SmallVector<Instruction *> Left;
   SmallPtrSet<Instruction *, 32> Seen;
   for (Instruction &Each : instructions(F)) {
-    if (isa<BranchInst, SwitchInst>(Each))
+    if (Each.isTerminator() && !isa<CallBase>(Each) &&
+        Each.getNumSuccessors() > 1)
       Left.push_back(&Each);
     // LLVM hands a constant argument on to the callee's branches.
     else if (auto *Call = dyn_cast<CallBase>(&Each))
