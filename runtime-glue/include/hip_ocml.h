@@ -13,9 +13,6 @@
   __OFFLOAD_OCML _Float16 __ocml_##__name##_f16(_Float16);                     \
   __OFFLOAD_OCML __2f16 __ocml_##__name##_2f16(__2f16);
 
-typedef _Float16 __2f16 __attribute__((ext_vector_type(2)));
-typedef short __2i16 __attribute__((ext_vector_type(2)));
-
 __OFFLOAD_HALVES(ceil)
 __OFFLOAD_HALVES(exp)
 __OFFLOAD_HALVES(exp10)
