@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from sdks import LLVM, ROOT, cuda_home, stock_hip_flags
+from sdks import BIN, LLVM, ROOT, cuda_home, stock_hip_flags
 
 BENCH = ROOT / "bench"
-OURS = str(ROOT / "build/bin/offload-clang++")
+OURS = str(BIN / "offload-clang++")
 STOCK = str(LLVM / "clang++")
 
 ARCHS = {

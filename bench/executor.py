@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sdks import ROOT, TOOLS
+from sdks import BIN, ROOT, TOOLS
 
 TARGET = 20e6
 KERNELS = {
@@ -133,7 +133,7 @@ def measure(program: Path, kernel: str, library: Path) -> tuple[int, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--compiler", default=str(ROOT / "build/bin/offload-nvcc"),
+    parser.add_argument("--compiler", default=str(BIN / "offload-nvcc"),
                         help="one that takes nvcc's options")
     parser.add_argument("--library", type=Path, default=ROOT / "build/lib/liboffload-executor.so")
     parser.add_argument("--runs", type=int, default=5)

@@ -105,7 +105,7 @@ def kernels(file: Path) -> dict[str, Kernel]:
     if "NVIDIA" in tool("llvm-readelf", "--file-header", file):
         return cubin_kernels(file)
     notes = tool("llvm-readelf", "--notes", file)
-    arch = re.findall(r"amdhsa--(gfx\w+)", notes)[0]
+    arch = re.findall(r"amdhsa-\w*-(gfx\w+)", notes)[0]
     counts = instruction_counts(file)
     found = {}
     for text in re.split(r"(?m)^  - ", notes):

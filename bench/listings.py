@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import Contender, measure
-from sdks import LLVM, ROOT, TOOLS, cuda_home
+from sdks import BIN, LLVM, TOOLS, cuda_home
 
-INSPECT = str(ROOT / "build/bin/offload-inspect")
+INSPECT = str(BIN / "offload-inspect")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# The build that is measured.
+BIN = Path(os.environ.get("OFFLOAD_BIN", ROOT / "build/bin"))
 LLVM = min(Path("/usr/lib").glob("llvm-2[23]/bin"))
 
 # PATH, and then the folders where scripts/install-packages looks.
@@ -33,6 +35,8 @@ def device_libraries() -> Path | None:
 
 def stock_hip_flags() -> list[str]:
     return [f"--rocm-device-lib-path={device_libraries()}", "-mcode-object-version=4",
+            # Clang 23 defaults to the other driver.
+            "--no-offload-new-driver",
             "-include", str(ROOT / "bench/wavefront.h"),
             # The one flag that adds a device library. __syncthreads needs this one.
             f"--gpu-instrument-lib={device_libraries()}/hip.bc"]

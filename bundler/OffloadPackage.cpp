@@ -1,4 +1,5 @@
 #include "bundler/OffloadPackage.h"
+#include "support/LLVMVersions.h"
 #include "support/files/ElfFile.h"
 #include "llvm/BinaryFormat/Magic.h"
 
@@ -21,9 +22,9 @@ bool isPackage(StringRef Bytes) {
 }
 
 std::string writePackage(ArrayRef<DeviceImage> Images) {
-  std::string Bytes;
+  std::vector<OffloadBinary::OffloadingImage> Entries;
   for (const DeviceImage &Image : Images) {
-    OffloadBinary::OffloadingImage Entry;
+    OffloadBinary::OffloadingImage &Entry = Entries.emplace_back();
     Entry.TheImageKind = imageKind(Image);
     Entry.TheOffloadKind = Image.Target.Kind;
     Entry.StringData["arch"] = Image.Target.Arch;
@@ -32,9 +33,8 @@ std::string writePackage(ArrayRef<DeviceImage> Images) {
       Entry.StringData[PtxKey] = "1";
     Entry.Image = MemoryBuffer::getMemBuffer(Image.Bytes, "",
                                              /*RequiresNullTerminator=*/false);
-    Bytes += OffloadBinary::write(Entry).str();
   }
-  return Bytes;
+  return writeOffloadBinaries(Entries);
 }
 
 /// Copies the record at \p Offset, if all of it is there.

@@ -5,6 +5,7 @@
 
 #include "support/LLVM.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Object/OffloadBinary.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/TargetParser/TargetParser.h"
 #if LLVM_VERSION_MAJOR >= 23
@@ -18,6 +19,21 @@ inline llvm::DataExtractor littleEndianReader(StringRef Bytes) {
   return {Bytes, /*IsLittleEndian=*/true};
 #else
   return {Bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8};
+#endif
+}
+
+/// LLVM 22 writes a binary for each image, and 23 one for all.
+inline std::string writeOffloadBinaries(
+    ArrayRef<llvm::object::OffloadBinary::OffloadingImage> Images) {
+#if LLVM_VERSION_MAJOR >= 23
+  return Images.empty()
+             ? ""
+             : llvm::object::OffloadBinary::write(Images).str().str();
+#else
+  std::string Bytes;
+  for (const auto &Each : Images)
+    Bytes += llvm::object::OffloadBinary::write(Each).str();
+  return Bytes;
 #endif
 }
 

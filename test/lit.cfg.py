@@ -45,6 +45,7 @@ config.environment["XDG_DATA_HOME"] = os.path.join(config.test_exec_root, "no-da
 # LLVM's allocators poison memory in our code, and its libraries do not undo that.
 config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0"
 config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1"
+config.environment["OFFLOAD_BIN"] = os.path.join(config.build_dir, "bin")
 config.environment["PYTHONPATH"] = os.path.join(config.source_dir, "bench")
 
 cuda_home = sdks.cuda_home()
@@ -75,6 +76,9 @@ for name, present in features.items():
 if features["hip"]:
     # The recording runtime repeats each HIP registration to the real one.
     config.environment["OFFLOAD_RECORDER_REAL_HIP"] = "libamdhip64.so"
+llvm_major = subprocess.check_output(
+    [Path(config.llvm_bin_dir, "llvm-config"), "--version"], text=True).split(".")[0]
+config.available_features.add("llvm-" + llvm_major)
 if config.sanitized:
     config.available_features.add("sanitizers")
 
@@ -90,6 +94,7 @@ executor = shlex.quote(
 # Without the SDK's headers, a pass takes milliseconds.
 bare = "-nogpuinc -nogpulib -include " + in_source("test", "Inputs", "bare.h")
 config.substitutions += [
+    ("%{llvm}", llvm_major),
     ("%{inputs}", in_source("test", "Inputs")),
     ("%{examples}", in_source("examples")),
     ("%{build}", shlex.quote(config.build_dir)),

@@ -91,10 +91,13 @@ struct MergeDependenciesStep {
   /// As with -MP.
   bool IsPhony = false;
   Strings Inputs;
+  /// A prerequisite to leave out, or empty.
+  std::string Omitted;
 
   StepOptions options() {
     return {{"output", &Output, Argument::Output},
             {"phony", &IsPhony},
+            {"omit", &Omitted},
             {"input", &Inputs, Argument::Input, FileType::Dependencies}};
   }
 };

@@ -18,7 +18,9 @@ static constexpr StringLiteral ArchListFlag = "-D__CUDA_ARCH_LIST__=";
 
 /// Whether \p Arg, which follows \p Flag, can make a difference to \p Which.
 static bool affectsStage(Stage Which, StringRef Flag, StringRef Arg) {
-  if (Flag == "-o" || Flag == "-dependency-file")
+  // A pass never prints to a terminal, so it has no colours by default.
+  if (Flag == "-o" || Flag == "-dependency-file" ||
+      Arg == "-fno-color-diagnostics")
     return false;
   auto IsPartOf = [&](ArrayRef<StringRef> Options) {
     return is_contained(Options, Flag) || is_contained(Options, Arg);

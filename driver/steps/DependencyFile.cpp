@@ -23,7 +23,8 @@ static std::vector<StringRef> ruleWords(StringRef Text) {
   return Words;
 }
 
-std::string mergeDependencies(ArrayRef<StringRef> Files, bool Phony) {
+std::string mergeDependencies(ArrayRef<StringRef> Files, bool Phony,
+                              StringRef Omitted) {
   std::string Rule;
   SetVector<StringRef> Prerequisites;
   for (StringRef File : Files) {
@@ -35,6 +36,7 @@ std::string mergeDependencies(ArrayRef<StringRef> Files, bool Phony) {
       Rule = join(Words.begin(), Colon + 1, " ");
     Prerequisites.insert(Colon + 1, Words.end());
   }
+  Prerequisites.remove(Omitted);
   if (Prerequisites.empty())
     return Rule + "\n";
 
@@ -51,7 +53,8 @@ Error runStep(const MergeDependenciesStep &Step) {
   for (const std::string &Path : Step.Inputs)
     if (Error E = Memory.read(Path).moveInto(Files.emplace_back()))
       return E;
-  return writeFile(Step.Output, mergeDependencies(Files, Step.IsPhony));
+  return writeFile(Step.Output,
+                   mergeDependencies(Files, Step.IsPhony, Step.Omitted));
 }
 
 } // namespace offload

@@ -9,7 +9,8 @@ namespace offload {
 
 /// One rule, with the first file's targets and everyone's prerequisites.
 /// \p Phony adds an empty rule for each header, as -MP does.
-std::string mergeDependencies(ArrayRef<StringRef> Files, bool Phony);
+std::string mergeDependencies(ArrayRef<StringRef> Files, bool Phony,
+                              StringRef Omitted = "");
 
 } // namespace offload
 

@@ -44,6 +44,8 @@ static Error editInputs(const SelectStep &Step, LinkContext &Link,
   for (DeviceLink &Device : Chosen.Links) {
     if (Error E = reconcileCodeObjectVersions(Link, Device))
       return E;
+    if (Error E = refreshGUIDs(Link, Device))
+      return E;
     if (Link.Line.AllowsDuplicates)
       if (Error E = keepFirstDefinitions(Link, Device))
         return E;

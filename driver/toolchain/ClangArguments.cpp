@@ -261,9 +261,9 @@ static void adaptHipPass(ClangCommand &Pass, const RocmSdk &Rocm) {
   auto Wrapper = find(Command, "__clang_hip_runtime_wrapper.h");
   if (Wrapper == Command.end() || Rocm.Release.getMajor() >= 7)
     return;
-  Strings Added;
+  Strings Added = {"-include", ownHeader("hip_ocml.h")};
   if (Rocm.Release.getMajor() <= 5)
-    Added = {"-include", ownHeader("hip_compat.h")};
+    append_values(Added, "-include", ownHeader("hip_compat.h"));
   // Clang no longer defines this macro, which HIP used until version 7.
   if (none_of(Command, [](StringRef Arg) {
         return Arg.starts_with("__AMDGCN_WAVEFRONT_SIZE=");

@@ -56,6 +56,7 @@ static constexpr StringLiteral Flag = "-include-pch";
 /// Each pass gets its own of these from the driver.
 static bool isImplicit(StringRef Name) {
   return Name.starts_with("__clang_") || Name == ownHeader("hip_compat.h") ||
+         Name == ownHeader("hip_ocml.h") ||
          is_contained({"__CUDA_ARCH_LIST__", "__AMDGCN_WAVEFRONT_SIZE",
                        "__GCC_HAVE_DWARF2_CFI_ASM", SdkMacro.data()},
                       Name.split('=').first);

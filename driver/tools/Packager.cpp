@@ -1,6 +1,7 @@
 // offload-packager: takes the command line of llvm-offload-binary.
 
 #include "driver/tools/Tool.h"
+#include "support/LLVMVersions.h"
 #include "support/files/Archives.h"
 #include "support/files/Bitcode.h"
 #include "wrapper/inspect/Containers.h"
@@ -28,10 +29,10 @@ static ImageSpec parseSpec(StringRef Text) {
 }
 
 static Error package(ArrayRef<std::string> Images, StringRef Output) {
-  std::string Bytes;
+  auto Specs = to_vector(map_range(Images, parseSpec));
+  std::vector<OffloadBinary::OffloadingImage> All;
   FileBytes Memory;
-  for (StringRef Text : Images) {
-    ImageSpec Spec = parseSpec(Text);
+  for (auto [Text, Spec] : zip(Images, Specs)) {
     if (!Spec.contains("file") || !Spec.contains("triple"))
       return createStringError("--image=" + Text +
                                " needs both file= and triple=");
@@ -39,7 +40,7 @@ static Error package(ArrayRef<std::string> Images, StringRef Output) {
       Expected<StringRef> Content = readInput(Memory, Path);
       if (!Content)
         return Content.takeError();
-      OffloadBinary::OffloadingImage Image{};
+      OffloadBinary::OffloadingImage &Image = All.emplace_back();
       Image.TheImageKind =
           isBitcode(*Content)
               ? IMG_Bitcode
@@ -50,10 +51,9 @@ static Error package(ArrayRef<std::string> Images, StringRef Output) {
           Image.StringData[Key] = Value;
       Image.Image = MemoryBuffer::getMemBuffer(
           *Content, "", /*RequiresNullTerminator=*/false);
-      Bytes += OffloadBinary::write(Image).str();
     }
   }
-  return replaceFile(Output, Bytes);
+  return replaceFile(Output, writeOffloadBinaries(All));
 }
 
 static bool matches(const OffloadBinary &Binary, const ImageSpec &Spec) {

@@ -6,8 +6,6 @@
 
 #pragma clang system_header
 
-#include "hip_ocml.h"
-
 #ifdef __CLANG_HIP_RUNTIME_WRAPPER_INCLUDED__
 
 // The builtin needs 16-bit instructions, which arrived with GFX8.

@@ -1,5 +1,5 @@
-// The device library's functions that HIP 5's headers call, and that Clang's
-// runtime wrapper declared until Clang 22.
+// The device library's functions that the headers of HIP 5 and 6 call, and that
+// Clang's runtime wrapper declared until Clang 22.
 
 #ifndef __OFFLOAD_CLANG_HIP_OCML_H__
 #define __OFFLOAD_CLANG_HIP_OCML_H__

@@ -48,6 +48,12 @@ Expected<std::string> editBitcode(StringRef Bytes,
       return E;
     Module &M = *Edited.back();
     Edit(M);
+#if LLVM_VERSION_MAJOR >= 23
+    // A symbol that has been renamed would keep the GUID of its old name.
+    for (GlobalObject &Symbol : M.global_objects())
+      if (!Symbol.hasLocalLinkage() && !Symbol.isDeclaration())
+        Symbol.reassignGUID();
+#endif
     ProfileSummaryInfo Profile(M);
     std::optional<ModuleSummaryIndex> Summary;
     if (Info.HasSummary)

@@ -3,6 +3,7 @@
 #include "support/files/ElfFile.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Module.h"
 
@@ -137,6 +138,23 @@ Error preferFirstWeakFunctions(LinkContext &Link, DeviceLink &Device) {
     auto &[From, Image] = Device.Inputs[Index];
     if (Error E =
             Link.Inputs.rewrite(*From, Image, strengthen(Image.Bytes, Names)))
+      return E;
+  }
+  return Error::success();
+}
+
+Error refreshGUIDs(LinkContext &Link, DeviceLink &Device) {
+  if (LLVM_VERSION_MAJOR < 23)
+    return Error::success();
+  for (DeviceLinkInput &Input : Device.Inputs) {
+    StringRef Code = Input.Image.Bytes;
+    if (!Input.Image.isBitcode() ||
+        !expectedToOptional(getBitcodeLTOInfo({Code, ""}))
+             .value_or(BitcodeLTOInfo{})
+             .IsThinLTO)
+      continue;
+    if (Error E = Link.Inputs.rewrite(*Input.From, Input.Image,
+                                      editBitcode(Code, [](Module &) {})))
       return E;
   }
   return Error::success();

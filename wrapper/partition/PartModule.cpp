@@ -207,6 +207,10 @@ static void forgetNeighbours(Module &M) {
   for (GlobalObject &Each : make_early_inc_range(M.global_objects())) {
     // Each symbol has one definition, and a linker would fold private copies.
     Each.setComdat(nullptr);
+#if LLVM_VERSION_MAJOR >= 23
+    // That of a private symbol is a hash of its number and its source's name.
+    Each.setMetadata("guid", nullptr);
+#endif
     Each.removeDeadConstantUsers();
     if (Each.isDeclaration() && Each.use_empty())
       Each.eraseFromParent();

@@ -11,6 +11,7 @@ using namespace PatternMatch;
 
 namespace offload {
 
+/// \p High may be wider than \p Low, and only its low bits count.
 static Value *pairOf(IRBuilder<> &B, Value *Low, Value *High);
 
 /// A __half2 that is set by halves would go around a loop in two registers.
@@ -20,7 +21,8 @@ static Value *joinMerges(PHINode &Low, PHINode &High) {
   PHINode *Both = B.CreatePHI(B.getInt32Ty(), Low.getNumIncomingValues());
   B.SetInsertPoint(Block->getFirstInsertionPt());
   Low.replaceAllUsesWith(B.CreateTrunc(Both, Low.getType()));
-  High.replaceAllUsesWith(B.CreateTrunc(B.CreateLShr(Both, 16), Low.getType()));
+  High.replaceAllUsesWith(
+      B.CreateTrunc(B.CreateLShr(Both, 16), High.getType()));
   SmallDenseMap<BasicBlock *, Value *> Joined;
   for (BasicBlock *Before : Low.blocks()) {
     B.SetInsertPoint(Before->getTerminator());
@@ -37,12 +39,14 @@ static Value *pairOf(IRBuilder<> &B, Value *Low, Value *High) {
   Type *Whole = B.getIntNTy(2 * Half);
   if (Value *Both = nullptr;
       match(Low, m_Trunc(m_Value(Both))) && Both->getType() == Whole &&
-      match(High, m_Trunc(m_LShr(m_Specific(Both), m_SpecificInt(Half)))))
+      match(High, m_TruncOrSelf(m_LShr(m_Specific(Both), m_SpecificInt(Half)))))
     return Both;
   if (auto *First = dyn_cast<PHINode>(Low), *Second = dyn_cast<PHINode>(High);
       Half == 16 && First && Second && First != Second &&
-      First->getParent() == Second->getParent())
+      First->getParent() == Second->getParent() &&
+      (High->getType() == Low->getType() || High->hasOneUse()))
     return joinMerges(*First, *Second);
+  High = B.CreateTrunc(High, Low->getType());
   Value *Pair = PoisonValue::get(FixedVectorType::get(Low->getType(), 2));
   Pair = B.CreateInsertElement(Pair, Low, uint64_t{0});
   return B.CreateBitCast(B.CreateInsertElement(Pair, High, 1), Whole);
@@ -54,9 +58,15 @@ static Value *joinHalves(IRBuilder<> &B, Instruction &Old) {
   Value *Low = nullptr, *High = nullptr;
   unsigned Half = Old.getType()->getScalarSizeInBits() / 2;
   if (!Old.getType()->isIntegerTy() || (Half != 16 && Half != 32) ||
-      !match(&Old, m_c_Or(m_ZExt(m_Value(Low)),
-                          m_Shl(m_ZExt(m_Value(High)), m_SpecificInt(Half)))) ||
-      !Low->getType()->isIntegerTy(Half) || High->getType() != Low->getType())
+      !match(&Old,
+             m_c_Or(m_ZExt(m_Value(Low)),
+                    m_Shl(m_ZExtOrSelf(m_Value(High)), m_SpecificInt(Half)))) ||
+      !Low->getType()->isIntegerTy(Half))
+    return nullptr;
+  // LLVM 23 widens the upper half before it goes around a loop.
+  if (High->getType() != Low->getType() &&
+      (High->getType() != Old.getType() || !isa<PHINode>(High) || Half != 16 ||
+       !isa<PHINode>(Low)))
     return nullptr;
   return pairOf(B, Low, High);
 }

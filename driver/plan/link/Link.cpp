@@ -47,6 +47,7 @@ private:
   void planStubNames();
   void addHostCommand(Strings Explainer = {});
   void planHostLink();
+  std::optional<Job> redirectDependencies(StringRef Wrapper);
   Job tableCheck(StringRef Linked) const;
 
   std::string file(const Twine &Name) {
@@ -223,6 +224,25 @@ void LinkPlanner::addHostCommand(Strings Explainer) {
   P.add(std::move(Work));
 }
 
+/// The linker's list of its inputs would name \p Wrapper, which is temporary. A
+/// build system would then link again each time.
+std::optional<Job> LinkPlanner::redirectDependencies(StringRef Wrapper) {
+  constexpr StringLiteral Flag = "--dependency-file=";
+  auto Named = find_if(reverse(Host.Command),
+                       [&](StringRef Arg) { return Arg.starts_with(Flag); });
+  if (Named == Host.Command.rend() || Inputs.Line.Relocatable)
+    return std::nullopt;
+  std::string Listed = file("link.d");
+  Job Rewrite = stepJob(JobKind::Join, Output,
+                        MergeDependenciesStep{Named->substr(Flag.size()),
+                                              /*IsPhony=*/true,
+                                              {Listed},
+                                              Wrapper.str()});
+  *Named = Flag.str() + Listed;
+  Rewrite.Inputs = Link.Outputs;
+  return Rewrite;
+}
+
 void LinkPlanner::planHostLink() {
   keepEntries();
   std::string Linked = Inputs.Line.Output;
@@ -283,7 +303,10 @@ Error LinkPlanner::planOffloadLink() {
   Link.Inputs.push_back(Wrapper);
   Host.Command.resize(1);
   append_range(Host.Command, Args);
+  std::optional<Job> Dependencies = redirectDependencies(Wrapper);
   planHostLink();
+  if (Dependencies)
+    P.add(std::move(*Dependencies));
   return Error::success();
 }
 
