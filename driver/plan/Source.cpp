@@ -279,7 +279,21 @@ void SourcePlanner::dropArchiveUnbundling() {
     });
 }
 
+/// Clang 23 names a device's .dwo file after a temporary one, and that random
+/// name would go into the debug information.
+static void nameSplitDebugFiles(Commands &Passes) {
+  const std::string *Host = Passes.back().valueOf("-split-dwarf-file");
+  if (LLVM_VERSION_MAJOR < 23 || !Host || Passes.back().onDevice())
+    return;
+  StringRef Stem = StringRef(*Host).rsplit('.').first;
+  for (ClangCommand &Each : Passes)
+    for (StringRef Flag : {"-split-dwarf-file", "-split-dwarf-output"})
+      if (std::string *Name = Each.valueOf(Flag); Name && Each.onDevice())
+        *Name = (Stem + "_" + Each.Work.Arch + ".dwo").str();
+}
+
 void SourcePlanner::adaptPasses() {
+  nameSplitDebugFiles(Passes);
   for (ClangCommand &Each : Passes)
     if (Each.Work.Kind == JobKind::Compile)
       adaptPass(Each, P.Installed);

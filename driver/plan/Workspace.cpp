@@ -74,11 +74,6 @@ std::vector<ClangCommand> Workspace::adopt(const ClangDriver &Clang) {
     Moves[Path] = temporary(sys::path::stem(Path).rsplit('-').first +
                             sys::path::extension(Path));
     Lengths.insert(Path.size());
-    // Clang 23 names a device's .dwo file after such a stem.
-    size_t Extension = sys::path::extension(Path).size();
-    std::string Stem = (Path.drop_back(Extension) + "_").str();
-    Moves[Stem] = (StringRef(Moves[Path]).drop_back(Extension) + "_").str();
-    Lengths.insert(Stem.size());
   }
 
   StringRef Shared = sys::path::parent_path(Originals.front());

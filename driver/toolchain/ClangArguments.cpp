@@ -139,6 +139,10 @@ Expected<Strings> clangArguments(const CommandLine &Line, Sdks &Installed) {
   Expected<Strings> Defaults = sdkArguments(Line, Installed);
   if (!Defaults)
     return Defaults;
+  // Clang 23 leaves this to the pass, whose messages go to a file.
+  if (LLVM_VERSION_MAJOR >= 23 && sys::Process::StandardErrHasColors() &&
+      sys::Process::GetEnv("NO_COLOR").value_or("").empty())
+    Defaults->emplace_back("-fcolor-diagnostics");
   Strings Args, Rest;
   appendQuietly(Args, *Defaults);
 

@@ -66,4 +66,10 @@ Expected<std::string> editBitcode(StringRef Bytes,
   return std::string(Out.begin(), Out.end());
 }
 
+Expected<std::string> withFreshGUIDs(StringRef Code) {
+  if (LLVM_VERSION_MAJOR < 23 || !isBitcode(Code))
+    return Code.str();
+  return editBitcode(Code, [](Module &) {});
+}
+
 } // namespace offload

@@ -21,6 +21,11 @@ Error inspectBitcode(StringRef Bytes,
 Expected<std::string>
 editBitcode(StringRef Bytes, llvm::function_ref<void(llvm::Module &)> Edit);
 
+/// Since LLVM 23, LTO knows a symbol by a GUID that the bitcode stores. This
+/// recomputes those, for \p Code whose names were replaced in place. Other
+/// code than bitcode stays as it is.
+Expected<std::string> withFreshGUIDs(StringRef Code);
+
 } // namespace offload
 
 #endif

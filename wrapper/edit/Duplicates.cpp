@@ -3,7 +3,6 @@
 #include "support/files/ElfFile.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Module.h"
 
@@ -144,19 +143,11 @@ Error preferFirstWeakFunctions(LinkContext &Link, DeviceLink &Device) {
 }
 
 Error refreshGUIDs(LinkContext &Link, DeviceLink &Device) {
-  if (LLVM_VERSION_MAJOR < 23)
-    return Error::success();
-  for (DeviceLinkInput &Input : Device.Inputs) {
-    StringRef Code = Input.Image.Bytes;
-    if (!Input.Image.isBitcode() ||
-        !expectedToOptional(getBitcodeLTOInfo({Code, ""}))
-             .value_or(BitcodeLTOInfo{})
-             .IsThinLTO)
-      continue;
-    if (Error E = Link.Inputs.rewrite(*Input.From, Input.Image,
-                                      editBitcode(Code, [](Module &) {})))
-      return E;
-  }
+  for (DeviceLinkInput &Input : Device.Inputs)
+    if (LLVM_VERSION_MAJOR >= 23 && Input.From->Rewritten)
+      if (Error E = Link.Inputs.rewrite(*Input.From, Input.Image,
+                                        withFreshGUIDs(Input.Image.Bytes)))
+        return E;
   return Error::success();
 }
 

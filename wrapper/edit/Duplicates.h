@@ -16,8 +16,7 @@ Error keepFirstDefinitions(LinkContext &Link, DeviceLink &Device);
 /// and the host linker the first. Makes the first strong where that may matter.
 Error preferFirstWeakFunctions(LinkContext &Link, DeviceLink &Device);
 
-/// Since LLVM 23, ThinLTO knows a symbol by a GUID that the bitcode stores.
-/// Where a name has been replaced in place, two symbols may have one.
+/// Applies withFreshGUIDs to the code of objects that the link has renamed.
 Error refreshGUIDs(LinkContext &Link, DeviceLink &Device);
 
 /// Makes the first host definition of each of the SeveredNamesakes strong.

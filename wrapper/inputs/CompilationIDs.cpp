@@ -1,6 +1,7 @@
 #include "wrapper/inputs/CompilationIDs.h"
 #include "runtime-glue/DeviceNames.h"
 #include "runtime-glue/Runtime.h"
+#include "support/files/Bitcode.h"
 #include "support/files/ElfFile.h"
 #include "support/files/Text.h"
 #include "llvm/ADT/StringExtras.h"
@@ -59,8 +60,13 @@ Error giveDeviceHostID(MutableArrayRef<BundleEntry> Entries,
     if (Old.size() != New.size())
       return createStringError("the compilation ID of " + Entry.ID +
                                " is not as long as the host's");
-    if (Old != New)
-      Entry.Bytes = Memory.keep(replaceAll(Entry.Bytes, Old, New));
+    if (Old == New)
+      continue;
+    Expected<std::string> Code =
+        withFreshGUIDs(replaceAll(Entry.Bytes, Old, New));
+    if (!Code)
+      return Code.takeError();
+    Entry.Bytes = Memory.keep(*Code);
   }
   return Error::success();
 }

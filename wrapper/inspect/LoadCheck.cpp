@@ -85,8 +85,10 @@ Error Checker::openHost(StringRef Name, StringRef Bytes) {
       TableNames.insert(Section);
     if (Section == ".rodata" || Section.starts_with(".rodata.str"))
       for (StringRef Text : split(File->contents(Header), '\0'))
-        if (!Text.empty() && all_of(Text, isPrint))
-          Host.Texts.insert(Text);
+        // Other data may come right before a name, or end with it.
+        for (StringRef Name : {Text, Text.substr(Text.find("_Z"))})
+          if (!Name.empty() && all_of(Name, isPrint))
+            Host.Texts.insert(Name);
   }
   for (StringRef Section : TableNames) {
     Expected<std::vector<HostEntry>> Entries = readEntrySection(Bytes, Section);

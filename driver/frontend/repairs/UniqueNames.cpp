@@ -62,6 +62,23 @@ static void setBytes(GlobalVariable &Global, StringRef Bytes) {
       Global.getContext(), Bytes, /*AddNull=*/false));
 }
 
+static Expected<std::string> replaceInPackage(StringRef Bytes, StringRef Old,
+                                              StringRef New) {
+  std::string Renamed = replaceAll(Bytes, Old, New);
+  if (LLVM_VERSION_MAJOR < 23)
+    return Renamed;
+  Expected<std::vector<DeviceImage>> Images = readPackage(Renamed);
+  if (!Images)
+    return Images.takeError();
+  Strings Codes(Images->size());
+  for (auto [Image, Code] : zip(*Images, Codes)) {
+    if (Error E = withFreshGUIDs(Image.Bytes).moveInto(Code))
+      return E;
+    Image.Bytes = Code;
+  }
+  return writePackage(*Images);
+}
+
 /// CUDA's and HIP's device passes are over by now, and their code is in the
 /// module. Names are plain text in cubins and in bitcode's string table, so an
 /// ID of the same length can go in place.
@@ -81,8 +98,10 @@ static void refineGpuID(StringRef ID, Module &M) {
     if (Global.getName().contains(Old))
       Global.setName(replaceAll(Global.getName(), Old, New));
   for (GlobalVariable &Global : M.globals()) {
-    if (Global.getSection() == NvccRelocatableSection) {
-      Expected<std::string> Edited = replaceInImages(bytesOf(Global), Old, New);
+    bool IsPackage = Global.getSection() == PackageSection;
+    if (IsPackage || Global.getSection() == NvccRelocatableSection) {
+      Expected<std::string> Edited =
+          (IsPackage ? replaceInPackage : replaceInImages)(bytesOf(Global), Old, New);
       if (!Edited)
         return M.getContext().emitError(toString(Edited.takeError()));
       setBytes(Global, *Edited);
