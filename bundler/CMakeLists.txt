@@ -5,6 +5,7 @@ offload_layer(bundler USES support
     DeviceTarget.cpp
     ImageContents.cpp
     ImageInterface.cpp
+    KernelGroups.cpp
     OffloadPackage.cpp
     TextBundle.cpp
     targets/Amd.cpp
@@ -14,6 +15,7 @@ offload_layer(bundler USES support
     targets/Nvidia.cpp
     targets/CubinNote.cpp
     targets/NvidiaImages.cpp
+    targets/PtxGroups.cpp
     targets/PtxJoin.cpp
     targets/PtxModule.cpp
     targets/PtxText.cpp

@@ -1,5 +1,5 @@
-# Finds LLVM and Clang, and defines offload-base: the settings and libraries
-# that every target of the project shares.
+# Finds LLVM and Clang. It defines offload-settings, which every target of the
+# project shares, and offload-base, which adds LLVM's library.
 
 # LLVM's package takes no range of versions.
 find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-22 /usr/lib/llvm-23)
@@ -14,27 +14,29 @@ find_library(LZ4_LIBRARY lz4 REQUIRED)
 # For its header. The library is loaded only where there is a shared cache.
 find_package(CURL 7.87 REQUIRED)
 
-add_library(offload-base INTERFACE)
-target_include_directories(offload-base INTERFACE ${PROJECT_SOURCE_DIR})
-target_include_directories(offload-base SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_link_libraries(offload-base INTERFACE LLVM)
-target_compile_definitions(offload-base INTERFACE
+add_library(offload-settings INTERFACE)
+target_include_directories(offload-settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(offload-settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(offload-settings INTERFACE
   OFFLOAD_VERSION="${PROJECT_VERSION}")
-target_compile_options(offload-base INTERFACE
+target_compile_options(offload-settings INTERFACE
   $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
   -fno-exceptions -Wall -Wextra -Wno-missing-field-initializers
   $<$<BOOL:${OFFLOAD_CLANG_WERROR}>:-Werror>)
 
 if(OFFLOAD_CLANG_SANITIZE)
   set(wanted $<NOT:$<BOOL:$<TARGET_PROPERTY:OFFLOAD_UNSANITIZED>>>)
-  target_compile_options(offload-base INTERFACE
+  target_compile_options(offload-settings INTERFACE
     "$<${wanted}:-fsanitize=address,undefined;-fno-sanitize-recover=all>")
-  target_link_options(offload-base INTERFACE
+  target_link_options(offload-settings INTERFACE
     "$<${wanted}:-fsanitize=address,undefined>")
 endif()
 if(OFFLOAD_CLANG_FUZZ)
-  target_compile_options(offload-base INTERFACE -fsanitize=fuzzer-no-link)
+  target_compile_options(offload-settings INTERFACE -fsanitize=fuzzer-no-link)
 endif()
+
+add_library(offload-base INTERFACE)
+target_link_libraries(offload-base INTERFACE offload-settings LLVM)
 
 # Parsing these would take most of the build's time. Each set of precompiled
 # headers includes the one before it.

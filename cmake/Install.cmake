@@ -18,19 +18,13 @@ endforeach()
 write_basic_package_version_file(${package}/OffloadClangConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
-set(programs offload-clang offload-inspect offload-bundler offload-packager
-  offload-wrapper)
+set(programs offload-clang offload-nvcc offload-inspect offload-bundler
+  offload-packager offload-wrapper)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${programs} DESTINATION bin)
 install(FILES ${PROJECT_BINARY_DIR}/bin/offload-clang++
   ${PROJECT_BINARY_DIR}/bin/offload-hipcc
   ${PROJECT_BINARY_DIR}/bin/offload-linker-wrapper DESTINATION bin)
-install(CODE [[
-  set(bin "${CMAKE_INSTALL_PREFIX}/bin")
-  file(REMOVE "$ENV{DESTDIR}${bin}/offload-nvcc")
-  file(CREATE_LINK "$ENV{DESTDIR}${bin}/offload-clang"
-    "$ENV{DESTDIR}${bin}/offload-nvcc")
-  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${bin}/offload-nvcc")]])
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake
   ${PROJECT_BINARY_DIR}/lib/offload-clang DESTINATION lib)
 if(OFFLOAD_CLANG_LLVM_SOURCE)

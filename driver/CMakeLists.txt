@@ -10,10 +10,12 @@ offload_layer(driver/graph USES bundler
 
 offload_layer(driver/cache USES support
   SOURCES
+    CommandRecord.cpp
     DependencyManifest.cpp
     FileWatch.cpp
     HttpClient.cpp
     Identity.cpp
+    Probes.cpp
     Record.cpp
     RecordingFileSystem.cpp
     RemoteStore.cpp
@@ -172,6 +174,8 @@ offload_layer(driver/frontend HEADERS clang
     targets/TargetFrontend.cpp
     targets/nvidia/BackendRepairs.cpp
     targets/nvidia/ClassParameters.cpp
+    targets/nvidia/CopiedConstants.cpp
+    targets/nvidia/GroupRegistration.cpp
     targets/nvidia/KernelAttributes.cpp
     targets/nvidia/MatrixSpaces.cpp
     targets/nvidia/SharedConversions.cpp
@@ -221,9 +225,11 @@ offload_layer(driver/reuse USES driver/steps
   SOURCES
     Check.cpp
     Checkout.cpp
+    CommandRecorder.cpp
     CompileAttempt.cpp
     CompileCache.cpp
     CompileJob.cpp
+    GroupedTool.cpp
     ImageStub.cpp
     ParseExchange.cpp
     Reuse.cpp
@@ -240,6 +246,7 @@ offload_layer(driver/plan USES driver/frontend
     CompilationID.cpp
     CompileDetails.cpp
     Gencode.cpp
+    Groups.cpp
     JobDetails.cpp
     KeptFiles.cpp
     PassOutputs.cpp
@@ -297,14 +304,27 @@ foreach(name offload-clang++ offload-linker-wrapper offload-hipcc)
     COMMAND ${CMAKE_COMMAND} -E create_symlink
             offload-clang ${PROJECT_BINARY_DIR}/bin/${name})
 endforeach()
-# ccache follows a symbolic link, and would take this one for Clang.
-add_custom_command(TARGET offload-clang POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E rm -f ${PROJECT_BINARY_DIR}/bin/offload-nvcc
-  COMMAND ${CMAKE_COMMAND} -E create_hardlink
-          $<TARGET_FILE:offload-clang> ${PROJECT_BINARY_DIR}/bin/offload-nvcc)
 # This spares each user the trials, for as long as LLVM stays the same.
 add_custom_command(TARGET offload-clang POST_BUILD
   COMMAND offload-clang --offload-step=trials)
+
+# It links LLVM's support library statically, and so takes the objects of ours
+# that it needs from their archives, without what those are linked to.
+add_executable(offload-nvcc direct/main.cpp)
+target_link_libraries(offload-nvcc PRIVATE offload-settings
+  $<TARGET_FILE:offload-driver-cache-lib> $<TARGET_FILE:offload-support-lib>
+  LLVMSupport ${CMAKE_DL_LIBS})
+# ccache and sccache tell compilers apart by this file's time or content, so it
+# has to change whenever the driver does.
+add_custom_command(OUTPUT driver-id VERBATIM
+  DEPENDS offload-clang ${PROJECT_SOURCE_DIR}/cmake/DriverID.cmake
+  COMMAND ${CMAKE_COMMAND} -DDRIVER=$<TARGET_FILE:offload-clang> -DOUTPUT=driver-id
+          -P ${PROJECT_SOURCE_DIR}/cmake/DriverID.cmake)
+target_sources(offload-nvcc PRIVATE driver-id)
+set(driver_id ${CMAKE_CURRENT_BINARY_DIR}/driver-id)
+set_target_properties(offload-nvcc PROPERTIES LINK_DEPENDS ${driver_id})
+target_link_options(offload-nvcc PRIVATE @${driver_id}
+  LINKER:--gc-sections,--as-needed)
 
 add_executable(offload-inspect
   inspect/ImageViews.cpp

@@ -10,6 +10,7 @@
 #include "driver/options/OwnOptions.h"
 #include "driver/options/WrapperLine.h"
 #include "driver/plan/Planner.h"
+#include "driver/reuse/CommandRecorder.h"
 #include "driver/reuse/Reuse.h"
 #include "driver/reuse/preamble/Pool.h"
 #include "driver/steps/OwnJobs.h"
@@ -78,7 +79,8 @@ static Expected<int> manageCache(const CommandLine &Line) {
 }
 
 static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
-                             JobSlots &Slots, Timeline &Times, LogRequest Log) {
+                             JobSlots &Slots, Timeline &Times, LogRequest Log,
+                             CommandRecorder *Whole) {
   // -save-temps asks to see each stage's work.
   bool MayReuse = !Line.Args.hasArg(clang::options::OPT_save_temps_EQ);
   Shortcuts Allowed = MayReuse ? Line.Allowed : Shortcuts{false, false, false};
@@ -123,11 +125,21 @@ static Expected<int> runJobs(const CommandLine &Line, Graph &Jobs,
                     {std::move(Log.Commands), std::move(Log.Usage)}};
   if (Line.Nvcc && Line.Nvcc->IsVerbose)
     Messages.Prompt = NvccPrompt;
+  // What these print or check is of this very run.
+  if (!Runner.Cache || !Allowed.Cache || Allowed.Check || Messages.Verbose ||
+      Messages.Explains || !Messages.Prompt.empty() || !Line.TraceFile.empty())
+    Whole = nullptr;
+  Runner.RecordsCommand = Whole != nullptr;
   if (Runner.Cache)
     Messages.Listener = [&](ArrayRef<FinishedJob> Unit) {
       recordActivity(*Runner.Cache, Unit, Jobs.Workspace);
+      if (Whole)
+        Whole->add(Unit, Jobs.Workspace);
     };
-  return runGraph(Jobs, Runner, Slots, Messages, Times);
+  Expected<int> Status = runGraph(Jobs, Runner, Slots, Messages, Times);
+  if (Whole && Status && *Status == 0)
+    Whole->keep(*Runner.Cache);
+  return Status;
 }
 
 static Expected<int> checked(const Plan &Planned, Expected<int> Status) {
@@ -138,15 +150,17 @@ static Expected<int> checked(const Plan &Planned, Expected<int> Status) {
 
 static Expected<int> runOrPrint(const CommandLine &Line, Plan &Planned,
                                 JobSlots &Slots, Timeline &Times,
-                                LogRequest Log = {}) {
+                                LogRequest Log = {},
+                                CommandRecorder *Whole = nullptr) {
   if (Line.Print != PlanFormat::None) {
     printPlan(Planned.Jobs, Line.Print);
     return 0;
   }
   if (Line.Jobs)
     Slots.setLimit(*Line.Jobs);
-  Expected<int> Status = checked(
-      Planned, runJobs(Line, Planned.Jobs, Slots, Times, std::move(Log)));
+  Expected<int> Status =
+      checked(Planned,
+              runJobs(Line, Planned.Jobs, Slots, Times, std::move(Log), Whole));
   if (Status && !Line.TraceFile.empty())
     if (Error E = writeFile(Line.TraceFile, Times.toJson(Planned.Jobs)))
       return E;
@@ -219,8 +233,9 @@ static Expected<int> driveClang(const BuildRequest &Asked, Sdks &Installed,
   return runOrPrint(Line, *Planned, Slots, Times, std::move(Log));
 }
 
-static Expected<int> drive(const BuildRequest &Asked) {
-  JobSlots Slots;
+/// \p Whole is null unless it is nvcc's request.
+static Expected<int> drive(const BuildRequest &Asked, JobSlots &Slots,
+                           CommandRecorder *Whole) {
   Timeline Times;
   const CommandLine &Line = *Asked.Line;
   if (Line.ShowsCache || Line.ClearsCache || Line.Summarizes)
@@ -251,9 +266,11 @@ static Expected<int> drive(const BuildRequest &Asked) {
     return Planned.takeError();
   if (Signals->interrupted())
     return 1;
+  if (Whole && (!Whole->endPlanning() || !Planned->FinalCheck.empty()))
+    Whole = nullptr;
   Planned->Jobs.compact();
   Signals.reset();
-  return runOrPrint(Line, *Planned, Slots, Times);
+  return runOrPrint(Line, *Planned, Slots, Times, {}, Whole);
 }
 
 static Expected<int> dispatch(ArrayRef<const char *> Argv) {
@@ -276,10 +293,14 @@ static Expected<int> dispatch(ArrayRef<const char *> Argv) {
   }
   if (Command[0].ends_with("linker-wrapper"))
     return wrapLinker(Command);
+  JobSlots Slots;
+  std::optional<CommandRecorder> Whole;
+  if (Command[0].ends_with("nvcc"))
+    Whole.emplace(Command);
   Expected<std::optional<BuildRequest>> Asked = readRequest(Command);
   if (!Asked)
     return Asked.takeError();
-  return *Asked ? drive(**Asked) : 0;
+  return *Asked ? drive(**Asked, Slots, Whole ? &*Whole : nullptr) : 0;
 }
 
 int main(int Argc, const char **Argv) {

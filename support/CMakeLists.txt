@@ -15,7 +15,6 @@ offload_layer(support
     process/Descendants.cpp
     process/Ending.cpp
     process/Fork.cpp
-    process/HugePages.cpp
     process/LocalSocket.cpp
     process/MemoryFile.cpp
     process/Program.cpp

@@ -1,6 +1,7 @@
 // NVIDIA's GPUs.
 
 #include "bundler/DeviceTarget.h"
+#include "bundler/targets/PtxGroups.h"
 #include "bundler/targets/PtxJoin.h"
 #include "bundler/targets/PtxText.h"
 #include "llvm/TargetParser/Triple.h"
@@ -105,6 +106,10 @@ public:
   Attempt<std::string> joinParts(ArrayRef<PartCode> Parts,
                                  ArrayRef<std::string> Order) const override {
     return joinPtx(Parts, Order);
+  }
+  Attempt<GroupedAssembly>
+  groupKernels(ArrayRef<StringRef> Modules) const override {
+    return groupPtx(Modules);
   }
 };
 

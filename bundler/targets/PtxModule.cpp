@@ -113,4 +113,13 @@ Attempt<PtxModule> PtxModule::read(StringRef Text) {
   return Read;
 }
 
+std::string PtxModule::ending() const {
+  std::string Text;
+  for (auto [Number, Name] : Files)
+    Text += ("\t.file\t" + Number + " " + Name + "\n").str();
+  for (StringRef Name : Sections)
+    Text += ("\t.section\t" + Name + "\t{\t}\n").str();
+  return Text;
+}
+
 } // namespace offload

@@ -34,6 +34,8 @@ struct PtxModule {
 
   /// It declines if \p Text has any other statement.
   static Attempt<PtxModule> read(StringRef Text);
+  /// The statements of its files and sections.
+  std::string ending() const;
 };
 
 } // namespace offload

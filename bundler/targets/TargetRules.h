@@ -6,6 +6,7 @@
 #ifndef OFFLOAD_BUNDLER_TARGETS_TARGETRULES_H
 #define OFFLOAD_BUNDLER_TARGETS_TARGETRULES_H
 
+#include "bundler/KernelGroups.h"
 #include "support/Attempt.h"
 #include "llvm/Object/OffloadBinary.h"
 
@@ -69,6 +70,16 @@ struct TargetTraits {
 /// one address.
 inline constexpr llvm::StringLiteral PooledPrefix = "__offload_literal_";
 
+/// Starts the name of a constant of which each group of kernels may have a
+/// copy, since no code can tell them apart.
+inline constexpr llvm::StringLiteral CopiedPrefix = "__offload_copy_";
+
+struct GroupedAssembly {
+  KernelGroups Groups;
+  /// For each architecture, the assembly of each group.
+  std::vector<Strings> Pieces;
+};
+
 /// What the backend has made of one part of a compile.
 struct PartCode {
   StringRef Code;
@@ -123,6 +134,12 @@ public:
   joinParts(ArrayRef<PartCode> /*Parts*/,
             ArrayRef<std::string> /*Order*/) const {
     return decline("this target's compiles are not split");
+  }
+  /// Cuts the assembly of one source, for each of its architectures, into the
+  /// same groups. It declines without a reason if there is little to gain.
+  virtual Attempt<GroupedAssembly>
+  groupKernels(ArrayRef<StringRef> /*Modules*/) const {
+    return Declined();
   }
   /// Whether its linker's warning in \p Line is about the program, in the words
   /// that a link of the whole program would have for it.

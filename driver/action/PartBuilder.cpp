@@ -2,7 +2,6 @@
 #include "bundler/ImageContents.h"
 #include "driver/frontend/Frontend.h"
 #include "support/files/FileBytes.h"
-#include "support/process/HugePages.h"
 #include "support/process/MemoryFile.h"
 #include "support/process/Program.h"
 
@@ -34,7 +33,6 @@ Error PartBuilder::assemble(CompiledPart &Result, StringRef Scratch) const {
 Expected<CompiledPart> PartBuilder::compile(StringRef Bitcode) {
   if (!Compiler) {
     initializeTargets();
-    useHugePages();
     if (Error E = applyTuning(Tools.Options))
       return E;
     Expected<PartCompiler> Made = PartCompiler::create(Tools.Options);

@@ -1,5 +1,8 @@
 #include "driver/cache/FileWatch.h"
+#include "driver/cache/Probes.h"
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace offload {
 
@@ -18,38 +21,69 @@ static void notice(const char *Path) {
                       "' in a way that cannot be recorded");
 }
 
+static void asksStatus(const char *Path, long) {
+  ProbeLog::notice(Probe::Status, Path);
+}
+static void asksListing(const char *Path, long) {
+  ProbeLog::notice(Probe::Listing, Path);
+}
+static void asksRealPath(const char *Path, long) {
+  ProbeLog::notice(Probe::RealPath, Path);
+}
+static void changes(const char *Path, long) { ProbeLog::noticeChange(Path); }
+
+static void opens(const char *Path, long Flags) {
+  if (Flags & O_EXCL)
+    ProbeLog::noticeCreation(Path);
+  else if ((Flags & O_ACCMODE) == O_RDONLY)
+    asksStatus(Path, Flags);
+  else
+    changes(Path, Flags);
+}
+
 } // namespace offload
 
 // Each takes at most four integers or pointers, which are passed on as words.
 // A test holds this list against what LLVM's libraries import.
-#define WATCH(Name)                                                            \
+#define WATCH(Name, Log)                                                       \
   extern "C" long watched_##Name(const char *, long, long, long) asm(#Name);   \
   long watched_##Name(const char *Path, long B, long C, long D) {              \
     static const auto Real = reinterpret_cast<decltype(&watched_##Name)>(      \
         ::dlsym(RTLD_NEXT, #Name));                                            \
     offload::notice(Path);                                                     \
+    offload::Log(Path, B);                                                     \
     return Real(Path, B, C, D);                                                \
   }
 
-WATCH(access)
-WATCH(chdir)
-WATCH(chmod)
-WATCH(fopen)
-WATCH(fopen64)
-WATCH(link)
-WATCH(lstat)
-WATCH(lstat64)
-WATCH(mkdir)
-WATCH(mknod)
-WATCH(open)
-WATCH(open64)
-WATCH(opendir)
-WATCH(readlink)
-WATCH(realpath)
-WATCH(remove)
-WATCH(rename)
-WATCH(stat)
-WATCH(stat64)
-WATCH(statfs)
-WATCH(symlink)
-WATCH(unlink)
+WATCH(access, asksStatus)
+WATCH(chdir, changes)
+WATCH(chmod, changes)
+WATCH(fopen, changes)
+WATCH(fopen64, changes)
+WATCH(link, changes)
+WATCH(lstat, asksStatus)
+WATCH(lstat64, asksStatus)
+WATCH(mkdir, changes)
+WATCH(mknod, changes)
+WATCH(open, opens)
+WATCH(open64, opens)
+WATCH(opendir, asksListing)
+WATCH(readlink, asksStatus)
+WATCH(realpath, asksRealPath)
+WATCH(remove, changes)
+WATCH(rename, changes)
+WATCH(stat, asksStatus)
+WATCH(stat64, asksStatus)
+WATCH(statfs, asksStatus)
+WATCH(symlink, changes)
+WATCH(unlink, changes)
+
+extern "C" char *watchedGetenv(const char *Name) asm("getenv");
+char *watchedGetenv(const char *Name) {
+  offload::ProbeLog::notice(offload::Probe::Variable, Name);
+  size_t Size = std::strlen(Name);
+  for (char **Each = ::environ; Each && *Each; ++Each)
+    if (!std::strncmp(*Each, Name, Size) && (*Each)[Size] == '=')
+      return *Each + Size + 1;
+  return nullptr;
+}

@@ -64,7 +64,8 @@ Digest ownIdentity() {
 /// use for them, since it passes --version on.
 static Digest digestOfTool(StringRef Bytes) {
   constexpr StringLiteral Banners[] = {
-      "Ptx optimizing assembler", "Cuda linker", "lld is a generic driver"};
+      "Ptx optimizing assembler", "Cuda linker", "Cuda fat binary constructor",
+      "lld is a generic driver"};
   bool IsTool =
       Bytes.starts_with(ELF::ElfMagic) &&
       any_of(Banners, [&](StringRef Each) { return Bytes.contains(Each); });

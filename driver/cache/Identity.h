@@ -13,9 +13,9 @@ namespace offload {
 /// are never found.
 Digest ownIdentity();
 
-/// The content of \p Program, if that is ptxas, nvlink or lld itself. Any other
-/// program in their place may run or read what no key covers. \p Cache, which
-/// may be null, saves reading it again.
+/// The content of \p Program, if that is ptxas, nvlink, fatbinary or lld
+/// itself. Any other program in their place may run or read what no key covers.
+/// \p Cache, which may be null, saves reading it again.
 Attempt<Digest> toolIdentity(const Store *Cache, StringRef Program);
 
 } // namespace offload

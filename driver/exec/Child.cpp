@@ -106,6 +106,8 @@ std::optional<JobResult> Child::reap(bool Wait) {
       Result.Uses.push_back(std::move(*Use));
     else if (auto *Lost = std::get_if<Loss>(&Event))
       Result.Losses.push_back(std::move(*Lost));
+    else if (auto *Premises = std::get_if<EncodedPremises>(&Event))
+      Result.Premises.push_back(std::move(*Premises));
   }
   return Result;
 }

@@ -19,6 +19,7 @@ struct JobResult : Captured {
   std::vector<StageMark> Stages;
   std::vector<StageUse> Uses;
   std::vector<Loss> Losses;
+  std::vector<EncodedPremises> Premises;
   /// How long it held a slot, and how much of that was a compile's backend.
   std::chrono::nanoseconds Time{}, BackendTime{};
   /// The most that one of its processes had, in bytes.

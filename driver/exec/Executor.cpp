@@ -184,6 +184,8 @@ bool Executor::isReady(JobID ID) const {
   switch (Children.at(ID).request()) {
   case Request::LateInputs:
     return progressOf(Work.LateAfter) == State::Succeeded;
+  case Request::Stub:
+    return progressOf(*Plan.producer(Work.Stub)) == State::Succeeded;
   case Request::ParsingJob:
     return !Work.ParsingJob || States[*Work.ParsingJob] >= State::Exited;
   case Request::Subjobs:
@@ -210,7 +212,8 @@ void Executor::settle(JobID Changed) {
     if (Now == State::Pending && progressOf(Jobs[ID].After) == State::Failed) {
       Now = State::Failed;
     } else if (Now == State::Paused &&
-               Children.at(ID).request() == Request::LateInputs &&
+               is_contained({Request::LateInputs, Request::Stub},
+                            Children.at(ID).request()) &&
                progressOf(Jobs[ID].LateAfter) == State::Failed) {
       Children.at(ID).answer(0);
       Now = State::Dismissed;

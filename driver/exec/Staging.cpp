@@ -10,14 +10,6 @@ using namespace llvm;
 
 namespace offload {
 
-/// Whether a rename would do to \p Path what writing it does.
-static bool canBeReplaced(const std::string &Path) {
-  sys::fs::file_status File;
-  if (std::error_code Code = sys::fs::status(Path, File, /*Follow=*/false))
-    return Path != "-" && Code == std::errc::no_such_file_or_directory;
-  return sys::fs::is_regular_file(File) && sys::fs::can_write(Path);
-}
-
 /// Whether \p Path leads to a pipe or to our own standard output, as
 /// /dev/stdout does. A job has another one, and would replace such a link.
 static bool isStream(const std::string &Path) {
@@ -78,7 +70,7 @@ Staging::Staging(const Graph &Plan) : Plan(Plan) {
           IDs.push_back(ID);
   for (const auto &[Path, IDs] : Users)
     if (Plan.producer(Path) &&
-        (canBeReplaced(Path.str()) ||
+        (canBeReplaced(Path) ||
          (isStream(Path.str()) && Streams.insert(Path).second)))
       stage(Path.str(), IDs);
 }

@@ -33,7 +33,9 @@ SubjobResults Supervisor::runSubjobs(ArrayRef<Job> Jobs) const {
 }
 
 void Supervisor::awaitFile(StringRef Path) const {
-  if (!is_contained(Work.LateInputs, Path) || awaitLateInputs())
+  if (!Path.empty() && Path == Work.Stub
+          ? ask(Request::Stub)
+          : !is_contained(Work.LateInputs, Path) || awaitLateInputs())
     return;
   sys::RunInterruptHandlers(); // Removes half-written outputs.
   ::_exit(0);

@@ -13,6 +13,7 @@ enum class Request : char {
   // Each of these gives up the job's slots. All but Idle are answered once the
   // job has a slot again.
   LateInputs,
+  Stub,
   ParsingJob,
   Idle,
   Slot,
@@ -68,9 +69,18 @@ struct Loss {
   }
 };
 
+/// What a job's result follows from, apart from its command and the outputs of
+/// other jobs. The executor only passes it on.
+struct EncodedPremises {
+  std::string Bytes;
+
+  friend auto fieldsOf(EncodedPremises &P) { return std::tie(P.Bytes); }
+};
+
 /// What a job's process writes for the executor to read once it has ended. A
 /// string is a line for --offload-explain.
-using JobEvent = std::variant<std::string, StageMark, StageUse, Loss>;
+using JobEvent =
+    std::variant<std::string, StageMark, StageUse, Loss, EncodedPremises>;
 
 class Supervisor {
 public:
@@ -80,8 +90,9 @@ public:
       : Work(Work), Channel(std::move(Channel)), Events(std::move(Events)),
         Mailbox(std::move(Mailbox)) {}
 
-  /// A job calls this before it opens a file. If that is a late input, it
-  /// returns once the file is there, or ends the process if it never will be.
+  /// A job calls this before it opens a file. If that is a late input or the
+  /// stub, it returns once the file is there, or ends the process if it never
+  /// will be.
   void awaitFile(StringRef Path) const;
   /// Waits for the late inputs, and says whether they came.
   bool awaitLateInputs() const { return ask(Request::LateInputs) != 0; }

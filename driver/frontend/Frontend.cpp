@@ -20,7 +20,6 @@
 #include "runtime-glue/SdkRecord.h"
 #include "support/files/Arguments.h"
 #include "support/files/FileBytes.h"
-#include "support/process/HugePages.h"
 #include "support/process/Program.h"
 #include "wrapper/partition/Unit.h"
 #include "clang/Basic/DiagnosticFrontend.h"
@@ -273,8 +272,6 @@ std::unique_ptr<CompilerInstance> makeCompiler(ArrayRef<std::string> Args,
 
 static bool withHandlers(CompilerInstance &Compiler,
                          llvm::function_ref<bool()> Work) {
-  if (Compiler.getLangOpts().CUDA)
-    useHugePages();
   static std::once_flag Once;
   std::call_once(Once,
                  [] { llvm::sys::PrintStackTraceOnErrorSignal(clangPath()); });

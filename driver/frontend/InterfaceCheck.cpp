@@ -5,6 +5,7 @@
 #include "bundler/OffloadPackage.h"
 #include "runtime-glue/EntryTable.h"
 #include "wrapper/inspect/Containers.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -37,28 +38,40 @@ static std::string compare(const Registered &Entry,
          " on";
 }
 
+static void merge(ImageInterface &Into, const ImageInterface &More) {
+  for (const auto &[Name, Sizes] : More.Kernels)
+    Into.Kernels[Name] = Sizes;
+  for (const auto &[Name, Sizes] : More.Variables)
+    Into.Variables[Name] = Sizes;
+  Into.PadsVariables |= More.PadsVariables;
+}
+
 Expected<std::vector<Disagreement>> findDisagreements(const HostInterface &Host,
                                                       StringRef Embedded) {
-  // The architectures to which each text applies.
-  std::map<std::pair<size_t, std::string>, Strings> Found;
+  // The groups of a source's kernels make one image for each architecture.
+  MapVector<std::string, ImageInterface, StringMap<unsigned>> Images;
   auto Visit = [&](const Container &Each) -> Error {
+    StringMap<unsigned> Seen;
     for (const FoundImage &Image : Each.Images) {
       auto Bytes = Image.read();
       Expected<std::optional<ImageInterface>> Theirs =
           Bytes ? readInterface((*Bytes)->getBuffer()) : Bytes.takeError();
       if (!Theirs)
         return Theirs.takeError();
-      if (!*Theirs)
-        continue;
-      for (auto [Index, Entry] : enumerate(Host.Entries))
-        if (std::string Text = compare(Entry, **Theirs); !Text.empty())
-          Found[{Index, Text}].push_back(Image.Target.label().str());
+      if (StringRef Label = Image.Target.label(); *Theirs)
+        merge(Images[Label.str() + ' ' + utostr(Seen[Label]++)], **Theirs);
     }
     return Error::success();
   };
   if ((isFatBinary(Embedded) || isBundle(Embedded) || isPackage(Embedded)))
     if (Error E = forEachContainer("the device code", Embedded, Visit))
       return E;
+  // The architectures to which each text applies.
+  std::map<std::pair<size_t, std::string>, Strings> Found;
+  for (const auto &[Name, Image] : Images)
+    for (auto [Index, Entry] : enumerate(Host.Entries))
+      if (std::string Text = compare(Entry, Image); !Text.empty())
+        Found[{Index, Text}].push_back(StringRef(Name).rsplit(' ').first.str());
   std::vector<Disagreement> All;
   for (const auto &[What, Archs] : Found)
     All.push_back({What.first, What.second + " " + join(Archs, ", ")});

@@ -1,5 +1,6 @@
 #include "driver/frontend/PartBackend.h"
 #include "driver/frontend/optimizer/Pipeline.h"
+#include "driver/frontend/targets/TargetFrontend.h"
 #include "support/process/Fork.h"
 #include "wrapper/compile/OtherCallers.h"
 #include "wrapper/partition/PartModule.h"
@@ -50,6 +51,14 @@ struct DropCopies : PassInfoMixin<DropCopies> {
   }
 };
 
+struct FinishPart : PassInfoMixin<FinishPart> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    return TargetFrontend::of(M.getTargetTriple()).finishPart(M)
+               ? PreservedAnalyses::none()
+               : PreservedAnalyses::all();
+  }
+};
+
 } // namespace
 
 PartBackend::PartBackend(ArrayRef<std::string> Args)
@@ -95,6 +104,12 @@ std::optional<CompiledModule> PartBackend::compile(StringRef Bitcode) {
         });
   }};
   addOwnPasses(*Compiler);
+  Options.PassBuilderCallbacks.emplace_back([](PassBuilder &Builder) {
+    Builder.registerOptimizerLastEPCallback(
+        [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+          Passes.addPass(FinishPart());
+        });
+  });
   SmallString<0> Code;
   bool MakesObject =
       Compiler->getFrontendOpts().ProgramAction == clang::frontend::EmitObj;

@@ -12,6 +12,8 @@ StringRef kindName(JobKind Kind) {
     return "compile";
   case JobKind::ForeignCompile:
     return "foreign-compile";
+  case JobKind::Group:
+    return "group";
   case JobKind::Assemble:
     return "assemble";
   case JobKind::Package:

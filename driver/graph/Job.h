@@ -13,6 +13,8 @@ enum class JobKind : uint8_t {
   Compile,
   /// By another compiler, such as the host compiler.
   ForeignCompile,
+  /// Divides a source's kernels into groups.
+  Group,
   Assemble,
   Package,
   Bundle,
@@ -123,16 +125,21 @@ struct CompileDetails {
   }
 };
 
-/// Of an assembler, an optimizer or a device linker.
+/// Of an assembler, an optimizer, a device linker or a vendor's bundler.
 struct ToolDetails {
   /// Why it may touch other files than its arguments name, or empty.
   std::string WhyUncacheable;
   bool MayRunRemotely = false;
   /// Whether it is a ptxas that gives the same code with several threads.
   bool MayUseThreads = false;
+  /// The stub that says which groups of kernels it is to run for, or empty.
+  std::string GroupList;
+  /// In the run for one group: the folder of its files, which no key names.
+  std::string GroupFolder;
 
   friend auto fieldsOf(ToolDetails &D) {
-    return std::tie(D.WhyUncacheable, D.MayRunRemotely, D.MayUseThreads);
+    return std::tie(D.WhyUncacheable, D.MayRunRemotely, D.MayUseThreads,
+                    D.GroupList, D.GroupFolder);
   }
 };
 
@@ -162,6 +169,8 @@ struct JobOutline {
   Strings Inputs;
   /// Inputs that it opens only near its end, so that it can start without them.
   Strings LateInputs;
+  /// A file that an earlier job writes, and that can stand for those, or empty.
+  std::string Stub;
   /// These are removed unless it succeeds.
   Strings Outputs;
   /// Reports and logs, which other jobs may write as well.
@@ -178,7 +187,7 @@ struct JobOutline {
 
   friend auto fieldsOf(JobOutline &J) {
     return std::tie(J.Kind, J.Unit, J.Arch, J.Target, J.Family, J.Inputs,
-                    J.LateInputs, J.Outputs, J.SideOutputs, J.Hints,
+                    J.LateInputs, J.Stub, J.Outputs, J.SideOutputs, J.Hints,
                     J.ParsingJob, J.Followers, J.Parent);
   }
 };

@@ -30,6 +30,22 @@ struct PackageStep {
   }
 };
 
+/// Divides the kernels in a source's assembly into groups, and writes the stub
+/// that lists them.
+struct GroupStep {
+  static constexpr llvm::StringLiteral Name = "group";
+  /// If there are several groups, each input gets an archive of its pieces,
+  /// whose name ends in this.
+  static constexpr llvm::StringLiteral Suffix = ".groups";
+  std::string Output;
+  ImageFiles Inputs;
+
+  StepOptions options() {
+    return {{"output", &Output, Argument::Output},
+            {"input", &Inputs, Argument::Input}};
+  }
+};
+
 /// Writes Clang's bundle.
 struct BundleStep {
   static constexpr llvm::StringLiteral Name = "bundle";

@@ -3,6 +3,7 @@
 
 #include "driver/plan/Planner.h"
 #include "driver/toolchain/ToolDetails.h"
+#include "support/process/Program.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -107,14 +108,18 @@ static bool mayUseThreads(const Job &Work, const CudaSdk &Cuda,
          });
 }
 
-void Planner::add(Job Work) {
+void Planner::add(Job Work, StringRef GroupList) {
   Work.RecordsOutputPath = recordsOutputPath(Work, Line, Files);
-  if (is_contained({JobKind::Assemble, JobKind::Optimize, JobKind::DeviceLink},
-                   Work.Kind) &&
-      !Work.isSplitLink()) {
+  if ((is_contained({JobKind::Assemble, JobKind::Optimize, JobKind::DeviceLink},
+                    Work.Kind) &&
+       !Work.isSplitLink()) ||
+      (Work.Kind == JobKind::Bundle && Work.program() != ownPath())) {
     ToolDetails Details = describeTool(Work, Files.path());
     Details.MayUseThreads =
         Details.MayRunRemotely && mayUseThreads(Work, Installed.cuda(), Files);
+    Details.GroupList = GroupList;
+    if (!GroupList.empty())
+      Work.Inputs.push_back(GroupList.str());
     Work.Details = std::move(Details);
   }
   Jobs.add(Work);

@@ -62,8 +62,8 @@ struct Planner {
   /// The commands that Clang would run for another command line.
   Expected<Commands> ask(ArrayRef<std::string> Args);
   /// Works out what the later layers must know of \p Work, and adds it to the
-  /// graph. (JobDetails.cpp)
-  void add(Job Work);
+  /// graph. See ToolDetails for \p GroupList. (JobDetails.cpp)
+  void add(Job Work, StringRef GroupList = "");
   /// The unit of the job that makes \p Path, or null.
   const std::string *unitOf(StringRef Path) const;
 };
@@ -77,7 +77,12 @@ Job toJob(const ClangCommand &Clangs);
 Expected<Strings> planRequestedInputs(Planner &P, const BuildRequest &Asked);
 
 /// Adds the job of an assembler, a device linker or fatbinary. (Source.cpp)
-Error addVendorTool(Planner &P, const ClangCommand &Tool);
+Error addVendorTool(Planner &P, const ClangCommand &Tool,
+                    StringRef GroupList = "");
+
+/// The step that divides the kernels of \p Passes into groups, if they may be.
+/// It moves the device passes before the tools. (Groups.cpp)
+std::optional<GroupStep> planGroups(const Planner &P, Commands &Passes);
 
 /// Tells a later link what \p FatBinary will hold. (Source.cpp)
 void noteRelocatableImages(Planner &P, const ClangCommand &FatBinary);

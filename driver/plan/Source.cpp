@@ -236,7 +236,7 @@ void noteRelocatableImages(Planner &P, const ClangCommand &FatBinary) {
                              .str());
 }
 
-Error addVendorTool(Planner &P, const ClangCommand &Tool) {
+Error addVendorTool(Planner &P, const ClangCommand &Tool, StringRef GroupList) {
   if (Tool.Work.Kind == JobKind::DeviceLink)
     if (Error E = checkNoEntryPoint(Tool.Command))
       return E;
@@ -244,7 +244,7 @@ Error addVendorTool(Planner &P, const ClangCommand &Tool) {
   if (const TargetPlanner *Target = TargetPlanner::of(Work.Target))
     if (Error E = Target->adaptTool(P, Tool, Work))
       return E;
-  P.add(std::move(Work));
+  P.add(std::move(Work), GroupList);
   return Error::success();
 }
 
@@ -260,7 +260,7 @@ Error SourcePlanner::add(ClangCommand &Each) {
   else if (Each.runs("clang-linker-wrapper"))
     return addFinishedPackage(Each);
   else
-    return addVendorTool(P, Each);
+    return addVendorTool(P, Each, Passes.back().Work.Stub);
   return Error::success();
 }
 
@@ -348,9 +348,13 @@ Error SourcePlanner::run() {
   std::vector<Job> Joins;
   if (Offloads)
     Joins = separatePassOutputs(P, Source, Passes);
-  for (ClangCommand &Each : Passes)
+  std::optional<GroupStep> Groups = planGroups(P, Passes);
+  for (ClangCommand &Each : Passes) {
+    if (Groups && Each.Work.Kind != JobKind::Compile)
+      P.add(stepJob(JobKind::Group, Source, *std::exchange(Groups, {})));
     if (Error E = add(Each))
       return E;
+  }
   for (Job &Join : Joins)
     P.add(std::move(Join));
   return Error::success();

@@ -93,8 +93,14 @@ differences(const Job &Work, const Outcome &Plain, const Outcome &Quick) {
 /// module's. So they must agree in what they say, and in what the host can use.
 static std::vector<Difference>
 differencesFromWhole(const Job &Work, Outcome Whole, Outcome Split) {
-  for (Outcome *Each : {&Whole, &Split})
+  for (Outcome *Each : {&Whole, &Split}) {
     Each->Err = Work.Target.rules()->withoutHarmlessWarnings(Each->Err);
+    // Groups of kernels have their own order.
+    if (Work.Kind == JobKind::Assemble) {
+      auto Lines = split(Each->Err, '\n');
+      Each->Err = join(std::set<StringRef>(Lines.begin(), Lines.end()), "\n");
+    }
+  }
   size_t Code =
       find(Work.Outputs, Work.pathOf(Argument::Output, FileType::Code)) -
       Work.Outputs.begin();
@@ -159,9 +165,10 @@ int runBothWays(const Run &Job, function_ref<int()> WithShortcuts) {
   // The job's output is the same with and without the check, so a split job
   // runs once more. That also shows whether its parts were reused rightly.
   const auto *Compile = std::get_if<CompileDetails>(&Work.Details);
-  bool Splits =
-      Work.isSplitLink() || (Compile && Compile->MaySplit &&
-                             !differences(Work, Whole, Quick).empty());
+  bool Splits = Work.isSplitLink() ||
+                (Work.Kind == JobKind::Assemble && countGroups(Job) > 1) ||
+                (Compile && Compile->MaySplit &&
+                 !differences(Work, Whole, Quick).empty());
   Outcome Plain = Splits ? observePlainPath(Job, Splits) : Whole;
   outs() << Plain.Out;
   errs() << Plain.Err;
@@ -180,8 +187,8 @@ int runBothWays(const Run &Job, function_ref<int()> WithShortcuts) {
   constexpr StringLiteral Program = "offload-clang";
   WithColor::error(errs(), Program)
       << "a shortcut changed the " << kindName(Work.Kind) << " job of '"
-      << Work.Unit << "' for " << Work.Arch << ": " << Found->What
-      << Found->Where << '\n';
+      << Work.Unit << (Work.Arch.empty() ? "'" : "' for ") << Work.Arch << ": "
+      << Found->What << Found->Where << '\n';
   WithColor::note(errs(), Program) << "plain: " << Found->Plain << '\n';
   WithColor::note(errs(), Program) << "shortcut: " << Found->Quick << '\n';
   WithColor::note(errs(), Program)

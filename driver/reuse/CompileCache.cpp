@@ -107,7 +107,10 @@ bool CompileCache::restoreState(const Digest &StateKey) const {
   for (auto [Path, Output] : zip(Job.Work.Outputs, Result->Outputs))
     if (Output && Path == Rules)
       Output = Blob::parse(Paths.dependencyFile(Output->text()));
-  return deliver(Job.Work, *Result);
+  if (!deliver(Job.Work, *Result))
+    return false;
+  Job.relyOn({std::move(*Files)});
+  return true;
 }
 
 bool CompileCache::restore() const {
@@ -153,6 +156,7 @@ void CompileCache::keep(const Findings &Found) const {
       (!Job.Work.LateInputs.empty() && !Job.Executor.awaitLateInputs()))
     return;
   keepResult(StateKey);
+  Job.relyOn({Now.Files});
   Cache.put(Key, withNewest(StateKey, localStates(Cache, Key)));
 
   // An inode means nothing on another machine.

@@ -1,19 +1,20 @@
 #include "driver/reuse/ImageStub.h"
+#include "bundler/KernelGroups.h"
 #include "support/files/ElfFile.h"
 
 using namespace llvm;
 
 namespace offload {
 
-static constexpr StringLiteral Stub =
-    "offload-clang replaces this text with the device image.";
-
 std::optional<ImageStub> ImageStub::create(const Run &Job) {
   ArrayRef<std::string> Images = Job.Work.LateInputs;
   if (Images.size() != 1 || !Job.isTemporary(Images.front()))
     return std::nullopt;
-  ImageStub Made(Images.front());
-  return writeWhole(Made.path(), Stub) ? std::optional(Made) : std::nullopt;
+  if (!Job.Work.Stub.empty())
+    return ImageStub(Images.front(), Job.Work.Stub);
+  ImageStub Made(Images.front(), Images.front() + ".stub");
+  return writeWhole(Made.path(), KernelGroups().stub()) ? std::optional(Made)
+                                                        : std::nullopt;
 }
 
 JobCommand ImageStub::applyTo(JobCommand Compile) const {
@@ -55,16 +56,41 @@ static std::string layOut(const ElfFile &File, const ElfFile::Section &Changed,
   return Bytes;
 }
 
+/// Moves the address in each group's wrapper from its byte of the stub to its
+/// container. Says whether it has found them all.
+static bool pointAtGroups(const ElfFile &File, const ElfFile::Section &Holder,
+                          ArrayRef<uint64_t> Offsets) {
+  std::vector<unsigned> Uses(Offsets.size());
+  bool AreKnown = true;
+  File.editRelocations(nullptr, [&](ElfFile::Relocation &Pointer) {
+    if (File.sectionOf(File.symbolOf(Pointer)) != &Holder)
+      return true;
+    auto Group = static_cast<uint64_t>(Pointer.r_addend);
+    AreKnown &= Group < Offsets.size();
+    if (AreKnown) {
+      ++Uses[Group];
+      Pointer.r_addend = static_cast<int64_t>(Offsets[Group]);
+    }
+    return true;
+  });
+  return AreKnown && Uses == std::vector(Uses.size(), 1U);
+}
+
 Attempt<std::string>
 ImageStub::replaceIn(StringRef Object, const HostInterface &Interface) const {
   FileBytes Memory;
   Expected<StringRef> Code = Memory.read(Image);
   if (!Code)
     return decline(Code.takeError());
+  StringRef Stub = expectedToOptional(Memory.read(Path)).value_or("");
+  Expected<std::vector<uint64_t>> Offsets = containerOffsets(*Code);
+  if (!Offsets)
+    return decline(Offsets.takeError());
   auto Problems = expectedToOptional(findDisagreements(Interface, *Code));
   if (!Problems || !Problems->empty())
     return decline("the host and the device code disagree");
-  Expected<ElfFile> File = ElfFile::open(Object);
+  std::string Edited = Object.str();
+  Expected<ElfFile> File = ElfFile::open(Edited);
   if (!File)
     return decline(File.takeError());
   // If a section holds nothing else and no symbol spans it, then only the table
@@ -81,6 +107,8 @@ ImageStub::replaceIn(StringRef Object, const HostInterface &Interface) const {
     return decline("the device image has no section of its own");
   if (layOut(*File, *Holder, Stub) != Object)
     return decline("its object is laid out in an unknown way");
+  if (Offsets->size() > 1 && !pointAtGroups(*File, *Holder, *Offsets))
+    return decline("its object refers to the device image in an unknown way");
   return layOut(*File, *Holder, *Code);
 }
 

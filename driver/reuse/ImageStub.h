@@ -12,10 +12,11 @@ namespace offload {
 
 class ImageStub {
 public:
-  /// Writes the stub's file. Empty unless \p Job embeds one image.
+  /// Writes the stub's file, unless a job will. Empty unless \p Job embeds one
+  /// image.
   static std::optional<ImageStub> create(const Run &Job);
 
-  std::string path() const { return Image + ".stub"; }
+  const std::string &path() const { return Path; }
   /// \p Compile, as it is with the stub.
   JobCommand applyTo(JobCommand Compile) const;
   /// The object that the compiler would have written with the image, which must
@@ -25,9 +26,10 @@ public:
                                  const HostInterface &Interface) const;
 
 private:
-  explicit ImageStub(std::string Image) : Image(std::move(Image)) {}
+  ImageStub(std::string Image, std::string Path)
+      : Image(std::move(Image)), Path(std::move(Path)) {}
 
-  std::string Image;
+  std::string Image, Path;
 };
 
 } // namespace offload

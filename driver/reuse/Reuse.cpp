@@ -9,7 +9,7 @@ namespace offload {
 
 /// What rules out every shortcut for a compile or a tool.
 static Attempt<> screenJob(const Job &Work) {
-  if (Work.Arch.empty())
+  if (Work.Arch.empty() && Work.Kind != JobKind::Bundle)
     return decline("it does not offload");
   if (std::holds_alternative<CompileDetails>(Work.Details) &&
       (Work.Outputs.empty() ||
@@ -37,8 +37,9 @@ static int runWithShortcuts(const Run &Job) {
 
 int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
   Run Job(*this, Work, Executor);
-  if (Work.Kind == JobKind::Parts)
-    return Job.execute(); // It keeps each part by itself.
+  // The first keeps each part by itself, and the second serves other jobs.
+  if (Work.Kind == JobKind::Parts || Work.Kind == JobKind::Group)
+    return Job.execute();
   if (std::holds_alternative<std::monostate>(Work.Details) &&
       !Work.isSplitLink())
     return Job.runWithoutShortcuts("this kind of job is not kept");
@@ -51,7 +52,8 @@ int Reuse::operator()(const Job &Work, const Supervisor &Executor) const {
 }
 
 int Run::runWithoutShortcuts(const Twine &Why) const {
-  Executor.note(kindName(Work.Kind) + ": ran: " + Why);
+  if (!isForOneGroup())
+    Executor.note(kindName(Work.Kind) + ": ran: " + Why);
   return execute();
 }
 
@@ -76,6 +78,21 @@ void Run::ran(StringRef Stage, const Twine &Why) const {
 
 void Run::lost(const Twine &Cause, int64_t Since) const {
   Executor.log(Loss{Cause.str(), "", timeNow() - Since});
+}
+
+bool Run::isForOneGroup() const {
+  const auto *Tool = std::get_if<ToolDetails>(&Work.Details);
+  return Tool && !Tool->GroupFolder.empty();
+}
+
+StringRef Run::workspace() const {
+  return isForOneGroup() ? std::get<ToolDetails>(Work.Details).GroupFolder
+                         : Policy.Plan.Workspace;
+}
+
+void Run::relyOn(const Premises &Facts) const {
+  if (Policy.RecordsCommand)
+    Executor.log(EncodedPremises{encode(Facts)});
 }
 
 bool Run::isTemporary(StringRef Path) const {

@@ -5,6 +5,7 @@
 #define OFFLOAD_DRIVER_REUSE_REUSE_H
 
 #include "driver/action/RemoteRunner.h"
+#include "driver/cache/CommandRecord.h"
 #include "driver/cache/Identity.h"
 #include "driver/cache/Settings.h"
 #include "driver/graph/Graph.h"
@@ -24,6 +25,8 @@ struct Reuse {
   PreambleLimits Limits;
   /// Whether each job that may take a shortcut is also run without.
   bool Checks = false;
+  /// Whether the command's result is to be kept as a whole too.
+  bool RecordsCommand = false;
 
   /// A JobRunner.
   int operator()(const Job &Work, const Supervisor &Executor) const;
@@ -50,6 +53,9 @@ public:
   /// The time from \p Since, which timeNow() gave, has gone to no use.
   void lost(const Twine &Cause, int64_t Since) const;
 
+  /// Says that its result is the same for as long as \p Facts hold.
+  void relyOn(const Premises &Facts) const;
+
   /// Null unless results are kept.
   const Store *results() const {
     return Policy.KeepsResults ? Policy.Cache : nullptr;
@@ -57,7 +63,9 @@ public:
   JobServices services() const {
     return {&Executor, results(), Policy.Cluster, workspace(), Policy.Splits};
   }
-  StringRef workspace() const { return Policy.Plan.Workspace; }
+  /// Whether it is a tool's run for one group of kernels.
+  bool isForOneGroup() const;
+  StringRef workspace() const;
   bool isTemporary(StringRef Path) const;
 };
 
@@ -85,6 +93,11 @@ int runCompile(const Run &Job); // CompileJob.cpp
 int runTool(const Run &Job);    // ToolJob.cpp
 /// The same without the cache.
 int runToolAfresh(const Run &Job);
+/// The result that the cache has for a tool's job.
+std::optional<ActionResult> findToolResult(const Run &Job);
+/// How many groups of kernels a tool is to run for. (GroupedTool.cpp)
+size_t countGroups(const Run &Job);
+int runForEachGroup(const Run &Job, size_t Groups);
 int runBothWays(const Run &Job,
                 llvm::function_ref<int()> WithShortcuts); // Check.cpp
 

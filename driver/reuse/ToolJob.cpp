@@ -1,4 +1,4 @@
-// Runs an assembler or a device linker as an action. What these read cannot be
+// Runs one of the vendors' tools as an action. What these read cannot be
 // watched, so a result is kept only if the planner understands the command in
 // full, and its inputs are proved to lead to no other file.
 
@@ -38,10 +38,12 @@ public:
   explicit ToolJob(const Run &Job);
 
   int runCached();
+  std::optional<ActionResult> find();
   void runAfresh() { conclude(Remote.run(Work)); }
 
 private:
   Attempt<> makeKey();
+  Attempt<> addInputs();
   Attempt<> addFile(const Argument &File);
   Attempt<> addProgram(StringRef Name);
   Attempt<> addSources();
@@ -129,7 +131,7 @@ Attempt<> ToolJob::addProgram(StringRef Name) {
 /// What an assembler depends on, besides its input.
 Attempt<> ToolJob::addSources() {
   const TargetRules &Rules = *Job.Work.Target.rules();
-  for (const std::string &Assembly : Job.Work.Inputs) {
+  for (const std::string &Assembly : Code) {
     FileBytes Memory;
     Attempt<Strings> Sources = Rules.sourcesNamedIn(
         expectedToOptional(Memory.read(Assembly)).value_or(""));
@@ -143,7 +145,7 @@ Attempt<> ToolJob::addSources() {
   return Success();
 }
 
-Attempt<> ToolJob::makeKey() {
+Attempt<> ToolJob::addInputs() {
   if (StringRef Name = variableThatWritesFile(); !Name.empty())
     return decline(Name + " is set");
   if (const std::string &Why =
@@ -162,6 +164,20 @@ Attempt<> ToolJob::makeKey() {
   for (const std::string &Word : Job.Work.command())
     Work.Arguments.push_back(portable(Job.workspace(), Word));
   return Job.Work.Kind == JobKind::Assemble ? addSources() : Success();
+}
+
+Attempt<> ToolJob::makeKey() {
+  ProbeLog Asked({Job.Policy.Plan.Workspace, Job.results()->Folder});
+  Attempt<> Done = addInputs();
+  if (auto Probes = Asked.take(); Probes && Done)
+    Job.relyOn({.Probes = std::move(*Probes)});
+  return Done;
+}
+
+std::optional<ActionResult> ToolJob::find() {
+  return makeKey()
+             ? ActionCache(Job.results(), Job.workspace()).find(Work.key())
+             : std::nullopt;
 }
 
 /// This loads the inputs, so it is left until the cache has missed. A key that
@@ -209,6 +225,11 @@ int ToolJob::runCached() {
     return Job.runWithoutShortcuts(Done.declined().Why);
   StringRef Stage = kindName(Job.Work.Kind);
   ActionCache Cached(Job.results(), Job.workspace());
+  // The job for all groups has looked in the cache, and tells the user.
+  if (Job.isForOneGroup()) {
+    conclude(Cached.runAndKeep(Remote, Work));
+    return 0;
+  }
   if (std::optional<ActionResult> Kept = Cached.find(Work.key());
       Kept && deliver(Job.Work, *Kept)) {
     Job.reused(Stage);
@@ -224,11 +245,23 @@ int ToolJob::runCached() {
   return 0;
 }
 
-int runTool(const Run &Job) { return ToolJob(Job).runCached(); }
+int runTool(const Run &Job) {
+  size_t Groups = countGroups(Job);
+  return Groups > 1 ? runForEachGroup(Job, Groups) : ToolJob(Job).runCached();
+}
 
 int runToolAfresh(const Run &Job) {
+  if (size_t Groups = countGroups(Job); Groups > 1) {
+    Reuse Afresh = Job.Policy;
+    Afresh.KeepsResults = false;
+    return runForEachGroup(Run(Afresh, Job.Work, Job.Executor), Groups);
+  }
   ToolJob(Job).runAfresh();
   return 0;
+}
+
+std::optional<ActionResult> findToolResult(const Run &Job) {
+  return Job.results() ? ToolJob(Job).find() : std::nullopt;
 }
 
 } // namespace offload

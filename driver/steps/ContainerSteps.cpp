@@ -4,8 +4,10 @@
 #include "bundler/OffloadPackage.h"
 #include "driver/steps/Steps.h"
 #include "support/Targets.h"
+#include "support/files/Archives.h"
 #include "wrapper/inputs/CompilationIDs.h"
 #include "wrapper/output/BundleForms.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -33,6 +35,29 @@ Error runStep(const PackageStep &Step) {
   for (DeviceImage &Each : *Images)
     Each.WantsPtx = is_contained(Step.WantsPtx, Each.Target.Arch);
   return writeOutput(Step.Output, writePackage(*Images));
+}
+
+Error runStep(const GroupStep &Step, const JobServices &Services) {
+  FileBytes Files;
+  auto Images = readImages(Step.Inputs, Files);
+  if (!Images)
+    return Images.takeError();
+  Attempt<GroupedAssembly> Grouped =
+      Images->front().Target.rules()->groupKernels(
+          map_to_vector(*Images, std::mem_fn(&DeviceImage::Bytes)));
+  if (!Grouped) {
+    if (StringRef Why = Grouped.declined().Why; !Why.empty())
+      Services.note("groups: kept whole: " + Why);
+    return writeFile(Step.Output, KernelGroups().stub());
+  }
+  for (auto [Input, Pieces] : zip(Step.Inputs, Grouped->Pieces)) {
+    std::vector<ArchiveMember> Members;
+    for (StringRef Text : Pieces)
+      Members.push_back({.Name = utostr(Members.size()), .Bytes = Text});
+    if (Error E = writeArchive(Input.Path + GroupStep::Suffix.str(), Members))
+      return E;
+  }
+  return writeFile(Step.Output, Grouped->Groups.stub());
 }
 
 static Expected<BundleForm> formOf(const BundleStep &Step) {

@@ -57,14 +57,13 @@ static Error runNamedStep(StringRef Name, ArrayRef<Argument> Args,
 
 /// \p Args start with --offload-step.
 static int runAnyStep(ArrayRef<Argument> Args, const JobServices &Services) {
-  Error Problems =
-      runNamedStep<PackageStep, BundleStep, UnbundleStep, ConcatenateStep,
-                   MergeDependenciesStep, EmbedStep, SelectStep, StubNamesStep,
-                   OptimizeStep, SplitLinkStep, PartsStep, RemoteActionsStep,
-                   VerifyStep, WrapStep, VerifyTableStep, ExplainStep,
-                   SeverStep, TrialsStep, IfSelectedStep>(
-          StringRef(Args.front().Text).drop_front(StepFlag.size()),
-          Args.drop_front(), Services);
+  Error Problems = runNamedStep<
+      PackageStep, GroupStep, BundleStep, UnbundleStep, ConcatenateStep,
+      MergeDependenciesStep, EmbedStep, SelectStep, StubNamesStep, OptimizeStep,
+      SplitLinkStep, PartsStep, RemoteActionsStep, VerifyStep, WrapStep,
+      VerifyTableStep, ExplainStep, SeverStep, TrialsStep, IfSelectedStep>(
+      StringRef(Args.front().Text).drop_front(StepFlag.size()),
+      Args.drop_front(), Services);
   int Status = Problems ? 1 : 0;
   handleAllErrors(std::move(Problems), [](const ErrorInfoBase &Problem) {
     WithColor::error(errs(), "offload-clang") << Problem.message() << '\n';

@@ -15,6 +15,7 @@ struct LinkManifest;
 
 // ContainerSteps.cpp
 Error runStep(const PackageStep &Step);
+Error runStep(const GroupStep &Step, const JobServices &Services);
 Error runStep(const BundleStep &Step);
 Error runStep(const UnbundleStep &Step);
 Error runStep(const ConcatenateStep &Step);

@@ -9,7 +9,7 @@ using namespace llvm;
 namespace offload {
 
 static bool namesOutput(StringRef Flag) {
-  return is_contained({"o", "output-file"}, Flag.ltrim('-'));
+  return is_contained({"o", "output-file", "create"}, Flag.ltrim('-'));
 }
 
 ToolDetails describeTool(const Job &Work, StringRef Workspace) {

@@ -33,6 +33,7 @@ bool touchesNoFile(StringRef Arg) {
       "suppress-[a-z-]+|register-usage-level|allow-expensive-optimizations|"
       "flavor|no-undefined|shared|(no-)?whole-archive|lto-partitions|"
       "lto-(CG)?O[0-9]|gc-sections|strip-all|strip-debug|always|offload-step|"
+      "64|create|compress(-all|-mode)?|cmdline|ident|debug|device-c|link|"
       "target|processor|(codegen-)?level|feature)(=.*)?|plugin-opt=(O[0-9]|"
       "mcpu=.*|-mattr=.*)|L.*)|"
       "--|gnu|elf64_amdgpu|sm_[0-9]+[a-z]?|[0-9]+)$");

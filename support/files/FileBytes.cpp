@@ -63,6 +63,13 @@ Error replaceFile(StringRef Path, StringRef Bytes, unsigned Mode) {
   return createFileError(Path, Code);
 }
 
+bool canBeReplaced(StringRef Path) {
+  sys::fs::file_status File;
+  if (std::error_code Code = sys::fs::status(Path, File, /*Follow=*/false))
+    return Path != "-" && Code == std::errc::no_such_file_or_directory;
+  return sys::fs::is_regular_file(File) && sys::fs::can_write(Path);
+}
+
 std::string plainFileName(StringRef Name) {
   // Short enough to leave room for more under the limit of 255 bytes.
   constexpr size_t Longest = 96;

@@ -25,6 +25,9 @@ Error writeFile(StringRef Path, StringRef Bytes);
 /// Readers see the old file or the new one, and a failure leaves the old.
 Error replaceFile(StringRef Path, StringRef Bytes, unsigned Mode = 0666);
 
+/// Whether a rename would do to \p Path what writing it does.
+bool canBeReplaced(StringRef Path);
+
 /// The name of the new file starts with this until it is whole.
 inline constexpr llvm::StringLiteral UnfinishedPrefix = ".offload-";
 

@@ -1,5 +1,6 @@
 #include "driver/frontend/repairs/HostRepairs.h"
 #include "driver/frontend/repairs/ManagedVariables.h"
+#include "driver/frontend/targets/nvidia/GroupRegistration.h"
 #include "runtime-glue/EntryTable.h"
 #include "runtime-glue/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
@@ -94,6 +95,7 @@ void repairHostCode(Module &M, StringRef CompilationID) {
         Global.hasInitializer())
       noteLayout(Global);
   lowerManagedOnHost(M);
+  registerKernelGroups(M);
 }
 
 } // namespace offload

@@ -1,6 +1,7 @@
 // Device passes for NVIDIA's GPUs. The larger repairs are in nvidia/.
 
 #include "driver/frontend/targets/TargetFrontend.h"
+#include "driver/frontend/targets/nvidia/CopiedConstants.h"
 #include "wrapper/edit/HostReferences.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "llvm/IR/IRBuilder.h"
@@ -59,6 +60,9 @@ class NvidiaFrontend final : public TargetFrontend {
     All.push_back(classParameters());
     All.push_back(kernelAttributes());
     return All;
+  }
+  bool finishPart(llvm::Module &M) const override {
+    return markCopiedConstants(M);
   }
   void repairModule(Module &M) const override {
     lowerSignalFences(M);

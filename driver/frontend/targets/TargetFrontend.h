@@ -40,6 +40,8 @@ public:
     return (Name + (IsDouble ? "" : "f")).str();
   }
 
+  /// After all passes over one part of a compile. Says whether it changed that.
+  virtual bool finishPart(llvm::Module &) const { return false; }
   /// Why the code of parts cannot be joined under these options, or empty.
   virtual StringRef obstacleToSplit(const clang::CompilerInstance &) const {
     return "";
