@@ -11,7 +11,8 @@ from measure import Contender
 
 def cache_variables(folder: Path) -> dict[str, str]:
     cache = str(folder / "cache")
-    return {"CCACHE_DIR": cache, "OFFLOAD_CLANG_CACHE_DIR": cache, "OFFLOAD_CLANG_CACHE": "on"}
+    return {"CCACHE_DIR": cache, "OFFLOAD_CLANG_CACHE_DIR": cache, "OFFLOAD_CLANG_CACHE": "on",
+            "SCCACHE_DIR": cache, "SCCACHE_SERVER_UDS": f"{cache}.socket"}
 
 
 def empty_cache(folder: Path) -> None:

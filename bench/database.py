@@ -23,6 +23,8 @@ class Compile:
     source: str
     # Without the compiler, the source and the outputs.
     options: tuple[str, ...]
+    # Whether those are nvcc's, and not Clang's.
+    is_nvcc: bool = False
 
     @property
     def kind(self) -> str:
@@ -46,11 +48,21 @@ class Compile:
     def adding(self, *options: str) -> "Compile":
         return replace(self, options=(*self.options, *options))
 
+    def moved(self, old: Path, new: Path) -> "Compile":
+        """The same compile in a copy of the project."""
+        def move(text: str) -> str:
+            return re.sub(re.escape(str(old)) + r"(?=/|$)", lambda _: str(new), text)
+
+        return replace(self, folder=Path(move(str(self.folder.resolve()))),
+                       source=move(self.source), options=tuple(map(move, self.options)))
+
     def for_stock(self) -> "Compile":
         return replace(self, options=(*stock_flags(self.kind), *self.options))
 
     def for_nvcc(self) -> "Compile":
         """Keeps the options that say what the program is. Warnings are dropped."""
+        if self.is_nvcc:
+            return self
         kept = ["-c", "-x", "cu", "-w", "--extended-lambda", "--expt-relaxed-constexpr"]
         words = iter(self.options)
         for word in words:
@@ -74,22 +86,23 @@ def nvcc() -> list[str]:
 
 def expanded(words: Iterable[str], folder: Path) -> Iterator[str]:
     """With the words of each response file in its place."""
-    for word in words:
-        if word.startswith("@"):
+    rest = iter(words)
+    for word in rest:
+        if word in ("--options-file", "-optf"):
+            yield from expanded(["@" + each for each in next(rest, "").split(",")], folder)
+        elif word.startswith("@"):
             yield from shlex.split((folder / word[1:]).read_text(encoding="utf-8-sig"))
         else:
             yield word
 
 
-def read_database(path: Path, allows_nvcc: bool = False) -> list[Compile]:
+def read_database(path: Path) -> list[Compile]:
     """Those of its compiles that offload."""
     compiles = []
     for entry in json.loads(path.read_bytes()):
         folder = path.parent / entry["directory"]
         words = expanded(entry.get("arguments") or shlex.split(entry["command"]), folder)
         compiler = next((word for word in words if not LAUNCHER.fullmatch(word)), "")
-        if Path(compiler).name in ("nvcc", "offload-nvcc") and not allows_nvcc:
-            raise ValueError("its commands are nvcc's; configure the project for Clang")
         source = entry["file"]
         options: list[str] = []
         for word in words:
@@ -101,12 +114,11 @@ def read_database(path: Path, allows_nvcc: bool = False) -> list[Compile]:
                 source = word
             elif not DROPPED.fullmatch(word):
                 options.append(word)
-        compiles.append(Compile(folder, source, tuple(options)))
+        compiles.append(Compile(folder, source, tuple(options), compiler.endswith("nvcc")))
     return [each for each in compiles if each.kind]
 
 
 def choose_sources(path: Path, pattern: str, sample: int | None, seed: int = 0) -> list[Compile]:
     """Those of a vendor's compiles whose source matches, or a seeded sample of them."""
-    works = [each for each in read_database(path, allows_nvcc=True)
-             if re.search(pattern, each.source)]
+    works = [each for each in read_database(path) if re.search(pattern, each.source)]
     return random.Random(seed).sample(works, sample) if sample and sample < len(works) else works

@@ -1,8 +1,9 @@
-"""Counts the CPU time of preambles, whose processes outlive the command that starts them."""
+"""Counts the CPU time of processes that outlive their command: preambles, and sccache's server."""
 
 import contextlib
 import ctypes
 import os
+import signal
 from pathlib import Path
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -14,15 +15,24 @@ def adopt_orphans() -> None:
         raise OSError("cannot adopt orphaned processes")
 
 
-def paused_seconds() -> float:
-    """What those processes, and their copies that compile, have used so far."""
+def adopted(program: str) -> dict[int, int]:
+    """Those whose name starts so, and their copies that compile, each with its ticks so far."""
     parents, ticks = {}, {}
     for stat in Path("/proc").glob("[0-9]*/stat"):
         with contextlib.suppress(OSError):
             name, _, rest = stat.read_text().rpartition(")")
-            if "(offload-" in name:
+            if f"({program}" in name:
                 fields, number = rest.split(), int(stat.parent.name)
                 parents[number], ticks[number] = int(fields[1]), sum(map(int, fields[11:15]))
-    ours = [number for number, parent in parents.items()
-            if os.getpid() in (parent, parents.get(parent))]
-    return sum(ticks[number] for number in ours) / os.sysconf("SC_CLK_TCK")
+    return {number: ticks[number] for number, parent in parents.items()
+            if os.getpid() in (parent, parents.get(parent))}
+
+
+def paused_seconds(program: str = "offload-") -> float:
+    return sum(adopted(program).values()) / os.sysconf("SC_CLK_TCK")
+
+
+def end_paused(program: str = "offload-") -> None:
+    for number in adopted(program):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(number, signal.SIGKILL)

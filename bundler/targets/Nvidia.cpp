@@ -107,6 +107,21 @@ public:
                                  ArrayRef<std::string> Order) const override {
     return joinPtx(Parts, Order);
   }
+  /// What the later ones add to PTX is reached only through intrinsics.
+  StringRef commonProcessor(StringRef Processor) const override {
+    return is_contained({"sm_80", "sm_86", "sm_87", "sm_88", "sm_89"},
+                        Processor)
+               ? "sm_80"
+               : "";
+  }
+  void retarget(std::string &Code, StringRef Processor) const override {
+    constexpr StringLiteral Directive = "\n.target ";
+    size_t Start = Code.find(Directive);
+    if (Start == std::string::npos)
+      return;
+    Start += Directive.size();
+    Code.replace(Start, Code.find_first_of(",\n", Start) - Start, Processor);
+  }
   Attempt<GroupedAssembly>
   groupKernels(ArrayRef<StringRef> Modules) const override {
     return groupPtx(Modules);

@@ -135,6 +135,15 @@ public:
             ArrayRef<std::string> /*Order*/) const {
     return decline("this target's compiles are not split");
   }
+  /// The oldest processor whose assembly is as good for \p Processor as its own
+  /// would be, apart from the instructions that it lacks. Parts are compiled
+  /// for that one, and so once for all that share it. Empty if it shares none.
+  virtual StringRef commonProcessor(StringRef /*Processor*/) const {
+    return "";
+  }
+  /// Makes \p Code, which is for that common one, name \p Processor.
+  virtual void retarget(std::string & /*Code*/, StringRef /*Processor*/) const {
+  }
   /// Cuts the assembly of one source, for each of its architectures, into the
   /// same groups. It declines without a reason if there is little to gain.
   virtual Attempt<GroupedAssembly>

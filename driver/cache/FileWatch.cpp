@@ -36,7 +36,7 @@ static void opens(const char *Path, long Flags) {
   if (Flags & O_EXCL)
     ProbeLog::noticeCreation(Path);
   else if ((Flags & O_ACCMODE) == O_RDONLY)
-    asksStatus(Path, Flags);
+    ProbeLog::notice(Probe::Content, Path);
   else
     changes(Path, Flags);
 }

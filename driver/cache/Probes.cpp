@@ -60,9 +60,7 @@ std::optional<std::vector<Probe>> ProbeLog::take() {
 
 bool ProbeLog::ignores(StringRef Path) const {
   return Created.contains(Path) ||
-         is_contained(
-             {"/dev/null", "/dev/urandom", "/proc/self/exe", "/proc/self/fd"},
-             Path) ||
+         is_contained({"/dev/null", "/dev/urandom", "/proc/self/exe"}, Path) ||
          any_of(Ignored, [&](StringRef Folder) {
            StringRef Rest = Path;
            return !Folder.empty() && Rest.consume_front(Folder) &&
@@ -77,13 +75,15 @@ void ProbeLog::notice(Probe::Kind Of, const char *Name) {
   SaveAndRestore<ProbeLog *> Paused(Logging, nullptr);
   SaveAndRestore KeptError(errno);
   StringRef Text = Name;
+  // LLVM asks there for the name of each file that it has opened.
   if ((Of != Probe::Variable && Log->ignores(Text)) ||
+      (Of == Probe::Status && Text.starts_with("/proc/self/fd")) ||
       !Log->Seen.insert(encode(Of, Text)).second)
     return;
   // The stamps of these say nothing of their content.
   Log->IsComplete &=
-      !Text.starts_with("/proc/") && !Text.starts_with("/sys/") &&
-      !Text.starts_with("/dev/fd/") && !Text.starts_with("/dev/std");
+      none_of(std::array{"/proc/", "/sys/", "/dev/fd/", "/dev/std"},
+              [&](StringRef Start) { return Text.starts_with(Start); });
   Log->Probes.push_back({Of, Name, answerTo(Of, Name, Log->IsComplete)});
 }
 

@@ -10,7 +10,13 @@
 namespace offload {
 
 struct Probe {
-  enum Kind : uint8_t { Status, Listing, RealPath, Variable } Of = Status;
+  enum Kind : uint8_t {
+    Status,
+    Content,
+    Listing,
+    RealPath,
+    Variable
+  } Of = Status;
   /// A path, or a variable's name.
   std::string Name;
   Digest Answer;

@@ -32,8 +32,8 @@ int main(int Argc, char **Argv) {
   if (answerFromCache(Driver, Strings(Argv, Argv + Argc)))
     return 0;
   ::execv(Driver.c_str(), Argv);
+  std::error_code Problem = errnoAsErrorCode();
   WithColor::error(errs(), sys::path::filename(Argv[0]))
-      << "cannot run '" << Driver << "': " << errnoAsErrorCode().message()
-      << '\n';
+      << "cannot run '" << Driver << "': " << Problem.message() << '\n';
   return 1;
 }

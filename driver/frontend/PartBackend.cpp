@@ -1,4 +1,5 @@
 #include "driver/frontend/PartBackend.h"
+#include "bundler/targets/TargetRules.h"
 #include "driver/frontend/optimizer/Pipeline.h"
 #include "driver/frontend/targets/TargetFrontend.h"
 #include "support/process/Fork.h"
@@ -61,6 +62,42 @@ struct FinishPart : PassInfoMixin<FinishPart> {
 
 } // namespace
 
+static constexpr StringLiteral ProcessorNote = "offload.processor";
+
+StringRef processorIn(ArrayRef<std::string> Args) {
+  for (auto [Flag, Value] : zip(Args, drop_begin(Args)))
+    if (Flag == "-target-cpu")
+      return Value;
+  return "";
+}
+
+void chooseProcessor(Module &Part, StringRef Own) {
+  const Triple &Target = Part.getTargetTriple();
+  StringRef Chosen = TargetRules::ofTriple(Target)->commonProcessor(Own);
+  if (Chosen.empty())
+    return;
+  if (!TargetFrontend::of(Target).suitsCommonProcessor(Part))
+    Chosen = Own;
+  for (Function &F : Part)
+    for (StringRef Name : {"target-cpu", "target-features"})
+      if (Attribute Old = F.getFnAttribute(Name); Old.isValid())
+        F.addFnAttr(Name, join(split(Old.getValueAsString(), Own), Chosen));
+  LLVMContext &Context = Part.getContext();
+  Part.getOrInsertNamedMetadata(ProcessorNote)
+      ->addOperand(MDNode::get(Context, MDString::get(Context, Chosen)));
+}
+
+/// Does what chooseProcessor() has asked for.
+static void switchProcessor(clang::TargetOptions &Options, const Module &Part) {
+  const NamedMDNode *Note = Part.getNamedMetadata(ProcessorNote);
+  if (!Note)
+    return;
+  std::string Chosen =
+      cast<MDString>(Note->getOperand(0)->getOperand(0))->getString().str();
+  replace(Options.Features, "+" + Options.CPU, "+" + Chosen);
+  Options.CPU = Chosen;
+}
+
 PartBackend::PartBackend(ArrayRef<std::string> Args)
     : Said(std::make_unique<clang::DiagnosticConsumer>()),
       Compiler(makeCompiler(Args, vfs::getRealFileSystem(), Said.get())) {
@@ -84,15 +121,16 @@ std::optional<CompiledModule> PartBackend::compile(StringRef Bitcode) {
   LLVMContext Context;
   Context.setDiscardValueNames(true);
   Context.setDiagnosticHandler(std::make_unique<Listener>());
-  // For the functions that passes add.
-  Context.setDefaultTargetCPU(Compiler->getTargetOpts().CPU);
-  Context.setDefaultTargetFeatures(
-      join(Compiler->getTargetOpts().Features, ","));
   std::unique_ptr<Module> M =
       expectedToOptional(parseBitcodeFile({Bitcode, "part"}, Context))
           .value_or(nullptr);
   if (!M)
     return std::nullopt;
+  switchProcessor(Compiler->getTargetOpts(), *M);
+  // For the functions that passes add.
+  Context.setDefaultTargetCPU(Compiler->getTargetOpts().CPU);
+  Context.setDefaultTargetFeatures(
+      join(Compiler->getTargetOpts().Features, ","));
 
   // What else makeCompiler() asks for has been done to the whole module.
   clang::CodeGenOptions &Options = Compiler->getCodeGenOpts();

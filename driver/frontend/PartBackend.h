@@ -23,6 +23,14 @@ private:
   std::unique_ptr<clang::CompilerInstance> Compiler;
 };
 
+/// The value of -target-cpu in \p Args, which are a pass's.
+StringRef processorIn(ArrayRef<std::string> Args);
+
+/// Has the PartBackend compile \p Part for the processor that \p Own has in
+/// common with others, if it suits that one. Either way, the part then names
+/// its processor.
+void chooseProcessor(llvm::Module &Part, StringRef Own);
+
 } // namespace offload
 
 #endif

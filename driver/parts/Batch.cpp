@@ -2,6 +2,7 @@
 #include "driver/action/ActionCache.h"
 #include "driver/action/LocalRunner.h"
 #include "driver/action/RemoteRunner.h"
+#include "driver/frontend/PartBackend.h"
 #include "wrapper/partition/PartModule.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -60,6 +61,8 @@ bool BatchBuilder::prepare(const PendingPart &Wanted) {
                                                         : PartOf::Compile);
   if (errorToBool(Code.takeError()))
     return finish(Wanted, {}, {{{.Status = 1}}});
+  if (const auto *Compile = std::get_if<CompileTools>(&Settings.Tools))
+    chooseProcessor(Code->code(), processorIn(Compile->Args));
   Action Work{.MayRunRemotely = true};
   if (Cache) {
     Work.Tool = PartRun();

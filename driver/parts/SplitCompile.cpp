@@ -1,5 +1,6 @@
 #include "driver/parts/SplitCompile.h"
 #include "driver/frontend/ModuleBytes.h"
+#include "driver/frontend/PartBackend.h"
 #include "driver/frontend/Shortcuts.h"
 #include "driver/parts/Pipeline.h"
 #include "wrapper/partition/ChecksumMask.h"
@@ -25,6 +26,7 @@ private:
   Attempt<CompiledModule> join(const ActionResults &Results) const;
 
   std::string Bitcode;
+  StringRef Processor;
   const TargetRules *Rules = nullptr;
   Summary Unit;
   ChecksumMask Checksums;
@@ -84,6 +86,7 @@ Attempt<CompiledModule> SplitCompile::join(const ActionResults &Results) const {
   std::vector<PartCode> Parts;
   for (auto [Recipe, Result, Code] : zip(Split.Parts, Results, Codes)) {
     Code = Result.output(0);
+    Rules->retarget(Code, Processor);
     if (Error E = Checksums.undoIn(Code))
       return decline(std::move(E));
     Parts.push_back({Code});
@@ -97,6 +100,18 @@ Attempt<CompiledModule> SplitCompile::join(const ActionResults &Results) const {
   return CompiledModule{std::move(*Joined), std::move(*Warnings)};
 }
 
+/// The passes that may have parts in common take turns, so that the later ones
+/// find those in the cache.
+static Descriptor awaitTurn(StringRef Name, const JobServices &Services) {
+  if (!Services.Cache || !Services.Executor)
+    return Descriptor();
+  Descriptor Turn = Services.Cache->lock(Name, {});
+  if (!Turn)
+    Services.Executor->whileIdle(
+        [&] { Turn = Services.Cache->lock(Name, std::chrono::hours(1)); });
+  return Turn;
+}
+
 Attempt<CompiledModule> SplitCompile::run(ArrayRef<std::string> Args,
                                           const Digest &Options,
                                           function_ref<std::string()> Module,
@@ -107,6 +122,10 @@ Attempt<CompiledModule> SplitCompile::run(ArrayRef<std::string> Args,
   Bitcode = bitcodeIn(Module());
   if (Attempt<> Done = partitionModule(Disabled); !Done)
     return Done.declined();
+  Processor = processorIn(Args);
+  Descriptor Turn;
+  if (StringRef Common = Rules->commonProcessor(Processor); !Common.empty())
+    Turn = awaitTurn(encode(Services.Workspace, Args.back(), Common), Services);
   // An unchanged module is found whole in the cache, so its content is left
   // out.
   Attempt<ActionResults> Results =

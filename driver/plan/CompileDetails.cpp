@@ -221,9 +221,16 @@ CompileDetails describeCompile(const ClangCommand &Pass, StringRef Workspace) {
   Details.BackendOptions = digestOfFields(inAnyCheckout(
       argumentsFor(Stage::Backend, Pass.Command, Workspace), Details, UsesID));
   Details.MaySplit = Pass.has(SplitFlag);
-  if (Details.MaySplit)
-    Details.PartOptions = digestOfFields(inAnyCheckout(
-        argumentsFor(Stage::Part, Pass.Command, Workspace), Details, UsesID));
+  if (Details.MaySplit) {
+    Strings ForParts = argumentsFor(Stage::Part, Pass.Command, Workspace);
+    // A part that needs more than the common processor says so itself.
+    if (StringRef Common =
+            Pass.Work.Target.rules()->commonProcessor(Details.Processor);
+        !Common.empty())
+      replace(ForParts, Details.Processor, Common.str());
+    Details.PartOptions =
+        digestOfFields(inAnyCheckout(ForParts, Details, UsesID));
+  }
   Strings Shared = argumentsFor(Stage::Preamble, Pass.Command, Workspace);
   Details.PreambleOptions = digestOfFields(Shared);
   Details.OwnFolders = takeOwnFolders(Shared, Pass.Command.back());

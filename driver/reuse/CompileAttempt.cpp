@@ -116,6 +116,8 @@ CompileAttempt::restoreBackend(function_ref<std::string()> Module,
   bool MayRunRemotely = Job.services().hasCluster() &&
                         Job.Work.Arch != "host" && Context.BackendStandsAlone;
   bool MaySplit = IsHeavy && Context.Details.MaySplit;
+  if (Context.Details.MaySplit && !IsHeavy)
+    UnsplitSince = timeNow();
   if (!Context.Cache && !MayRunRemotely && !MaySplit)
     return std::nullopt;
   std::string Saved = Module();
@@ -172,6 +174,11 @@ void CompileAttempt::explain() const {
 
 void CompileAttempt::reportLosses() const {
   const Supervisor &Executor = Job.Executor;
+  constexpr int64_t WorthSplitting = 2'000'000'000;
+  if (UnsplitSince && timeNow() - *UnsplitSince > WorthSplitting)
+    Job.lost("a backend that was not split, since at most one of its kernels "
+             "seemed large before optimization",
+             *UnsplitSince);
   if (StringRef Why = Found.Files.WhyUncacheable; !Why.empty())
     Executor.log(Loss{"", ("The front end's result is not cached, because " +
                            Why + ". Do without that.")

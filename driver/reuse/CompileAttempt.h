@@ -86,6 +86,8 @@ private:
   /// Where the fork says why it gave up.
   Descriptor Reason;
   int64_t Start = timeNow(), NextPoll = 0;
+  /// When a backend began that seemed too short to split.
+  std::optional<int64_t> UnsplitSince;
   /// What it had printed when it opened the stub, if it has.
   std::optional<std::pair<std::string, std::string>> PrintedAtStub;
   /// Empty unless the backend is an action.

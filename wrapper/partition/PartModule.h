@@ -33,6 +33,7 @@ public:
   PartModule(PartModule &&) noexcept;
   ~PartModule();
 
+  llvm::Module &code() { return *IR; }
   /// What identifies it. Bitcode would not do, since it lists the kinds of
   /// metadata and the memory scopes that the inputs use anywhere.
   std::string text() const;

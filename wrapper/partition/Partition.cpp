@@ -156,8 +156,7 @@ void Partitioner::joinLightKernels() {
   DenseMap<uint32_t, DefinitionID> Firsts;
   for (const auto &[ID, Owned] : groups())
     if (uint32_t Bucket = Program[ID].Bucket; Bucket && Owned.size() == 1)
-      join(ID, Firsts.try_emplace(Bucket, ID).first->second,
-           [] { return "they are too light for a part each"; });
+      Classes.join(ID, Firsts.try_emplace(Bucket, ID).first->second);
 }
 
 /// Each part opens its unit anew, at a cost that grows with the unit. So where
@@ -247,7 +246,8 @@ void Partitioner::explain(const std::map<DefinitionID, Group> &Groups,
       if (Program[ID].is(Kernel))
         Kernels.push_back(Program[ID].Name.str());
     Result.Kernels += Kernels.size();
-    if (Kernels.size() < 2)
+    // That light kernels share a part needs no word.
+    if (Kernels.size() < 2 || Reasons[Leader].empty())
       continue;
     transform(Kernels, Kernels.begin(), quotedName);
     Result.Reasons.push_back(

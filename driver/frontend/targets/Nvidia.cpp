@@ -4,6 +4,7 @@
 #include "driver/frontend/targets/nvidia/CopiedConstants.h"
 #include "wrapper/edit/HostReferences.h"
 #include "clang/Frontend/CompilerInstance.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -61,9 +62,23 @@ class NvidiaFrontend final : public TargetFrontend {
     All.push_back(kernelAttributes());
     return All;
   }
-  bool finishPart(llvm::Module &M) const override {
-    return markCopiedConstants(M);
+  /// If it had another new intrinsic, its part would fail to compile, and the
+  /// module would stay whole.
+  bool suitsCommonProcessor(const Module &M) const override {
+    return none_of(M,
+                   [](const Function &F) {
+                     StringRef Name = F.getName();
+                     return F.isIntrinsic() &&
+                            (Name.contains("xorsign") ||
+                             Name.contains("e4m3") || Name.contains("e5m2"));
+                   }) &&
+           // __nvvm_reflect would answer this.
+           none_of(M.globals(), [](const GlobalVariable &Each) {
+             StringRef Text;
+             return getConstantStringInfo(&Each, Text) && Text == "__CUDA_ARCH";
+           });
   }
+  bool finishPart(Module &M) const override { return markCopiedConstants(M); }
   void repairModule(Module &M) const override {
     lowerSignalFences(M);
     padVectors(M);

@@ -40,6 +40,11 @@ public:
     return (Name + (IsDouble ? "" : "f")).str();
   }
 
+  /// Whether the code of a part can do no more on its own processor than on
+  /// the common one. See TargetRules::commonProcessor().
+  virtual bool suitsCommonProcessor(const llvm::Module &) const {
+    return false;
+  }
   /// After all passes over one part of a compile. Says whether it changed that.
   virtual bool finishPart(llvm::Module &) const { return false; }
   /// Why the code of parts cannot be joined under these options, or empty.
