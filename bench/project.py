@@ -158,7 +158,8 @@ class Benchmark:
         if any(tree.copy not in (each.folder / each.source).resolve().parents for each in moved):
             raise Failure(f"a source is outside {tree.original}, or its path leads through a link")
         ours = replace(self.ours, folder=self.root / "ours-history")
-        peers = [self.behind(cache, f"{cache}-history") for cache in ("ccache", "sccache")]
+        peers = [self.behind(cache, f"{cache}-history")
+                 for cache in self.args.cache or ["ccache", "sccache"]]
         try:
             for step, commit in enumerate([tree.resolve(each) for each in self.args.commit]):
                 tree.go_to(commit)
@@ -188,6 +189,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="run only this; the default is all that apply")
     parser.add_argument("--commit", action="append", default=[], metavar="NAME",
                         help="for the history scenario: the commits to build, in their order")
+    parser.add_argument("--cache", action="append", choices=["ccache", "sccache"],
+                        help="for the history scenario: the peer's cache; the default is both")
     parser.add_argument("--check", action="store_true",
                         help="build once more, untimed, with --offload-shortcuts=check; "
                              "with no --scenario, do only that")

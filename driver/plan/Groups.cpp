@@ -22,9 +22,9 @@ static bool isPrivateTool(const Planner &P, const ClangCommand &Tool) {
 std::optional<GroupStep> planGroups(const Planner &P, Commands &Passes) {
   const std::string *Embedded =
       Passes.back().valueOf("-fcuda-include-gpubinary");
-  // A printed plan cannot show what depends on the code.
+  // A script has no executor, and so runs each tool once.
   if (!Embedded || !P.Line.maySplit() || P.Line.relocatable() ||
-      P.Line.Print != PlanFormat::None)
+      is_contained({PlanFormat::Script, PlanFormat::DryRun}, P.Line.Print))
     return std::nullopt;
   GroupStep Step{*Embedded + ".stub"};
   for (const ClangCommand &Each : drop_end(Passes)) {
