@@ -21,13 +21,15 @@ __device__ unsigned __match64_all_sync(unsigned, unsigned long long, int *);
 #if __cplusplus >= 201103L
 
 // Clang's own header implements __nv_tex_surf_handler. It asks for these
-// macros.
+// macros. It is slow to parse, and the host pass skips the bodies that use it.
+#ifdef __CUDA_ARCH__
 #pragma push_macro("CUDA_VERSION")
 #define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000)
 #define __CUDA__
 #include <__clang_cuda_texture_intrinsics.h>
 #undef __CUDA__
 #pragma pop_macro("CUDA_VERSION")
+#endif
 
 // The driver gives the type of each extended lambda a member that names it.
 #define __OFFLOAD_TRAIT(_Kind)                                                 \
