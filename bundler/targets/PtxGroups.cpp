@@ -1,6 +1,8 @@
 #include "bundler/targets/PtxGroups.h"
 #include "bundler/targets/PtxModule.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/xxhash.h"
 #include <map>
 
