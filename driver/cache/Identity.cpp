@@ -60,6 +60,17 @@ Digest ownIdentity() {
   return Own;
 }
 
+Strings loadedLibraries() {
+  Strings Paths;
+  ::dl_iterate_phdr(
+      [](dl_phdr_info *File, size_t, void *Into) {
+        static_cast<Strings *>(Into)->emplace_back(File->dlpi_name);
+        return 0;
+      },
+      &Paths);
+  return Paths;
+}
+
 /// Each tool holds the words with which it introduces itself. A wrapper has no
 /// use for them, since it passes --version on.
 static Digest digestOfTool(StringRef Bytes) {

@@ -13,6 +13,9 @@ namespace offload {
 /// are never found.
 Digest ownIdentity();
 
+/// The paths of the shared libraries in this process.
+Strings loadedLibraries();
+
 /// The content of \p Program, if that is ptxas, nvlink, fatbinary or lld
 /// itself. Any other program in their place may run or read what no key covers.
 /// \p Cache, which may be null, saves reading it again.

@@ -4,7 +4,6 @@
 #include "driver/exec/report/Diagnostics.h"
 #include "driver/graph/TemporaryPaths.h"
 #include "support/process/Program.h"
-#include <link.h>
 #include <set>
 
 using namespace llvm;
@@ -18,12 +17,8 @@ static void probeLibraries() {
   for (const char *Name : {"LD_LIBRARY_PATH", "LD_PRELOAD"})
     ProbeLog::notice(Probe::Variable, Name);
   ProbeLog::notice(Probe::Status, ownPath().c_str());
-  ::dl_iterate_phdr(
-      [](dl_phdr_info *File, size_t, void *) {
-        ProbeLog::notice(Probe::Status, File->dlpi_name);
-        return 0;
-      },
-      nullptr);
+  for (const std::string &Path : loadedLibraries())
+    ProbeLog::notice(Probe::Status, Path.c_str());
 }
 
 CommandRecorder::CommandRecorder(ArrayRef<std::string> Command)
