@@ -308,12 +308,23 @@ endforeach()
 add_custom_command(TARGET offload-clang POST_BUILD
   COMMAND offload-clang --offload-step=trials)
 
-# It links LLVM's support library statically, and so takes the objects of ours
-# that it needs from their archives, without what those are linked to.
-add_executable(offload-nvcc direct/main.cpp)
-target_link_libraries(offload-nvcc PRIVATE offload-settings
-  $<TARGET_FILE:offload-driver-cache-lib> $<TARGET_FILE:offload-support-lib>
-  LLVMSupport ${CMAKE_DL_LIBS})
+# It must not load LLVM, so it has its own copy of the sources that it needs, and
+# links LLVM's support library statically.
+add_executable(offload-nvcc
+  direct/main.cpp
+  cache/CommandRecord.cpp
+  cache/DependencyManifest.cpp
+  cache/HttpClient.cpp
+  cache/Probes.cpp
+  cache/Record.cpp
+  cache/RemoteStore.cpp
+  cache/Settings.cpp
+  cache/Store.cpp
+  ../support/Digest.cpp
+  ../support/files/FileBytes.cpp)
+set_target_properties(offload-nvcc PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(offload-nvcc SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
+target_link_libraries(offload-nvcc PRIVATE offload-settings LLVMSupport ${CMAKE_DL_LIBS})
 # ccache and sccache tell compilers apart by this file's time or content, so it
 # has to change whenever the driver does.
 add_custom_command(OUTPUT driver-id VERBATIM

@@ -1,6 +1,5 @@
 // offload-nvcc. It answers from the cache if it can, and otherwise becomes the
-// driver. To load LLVM takes longer than such a hit, so it links only the few
-// objects of LLVM's support library that it uses.
+// driver, which takes longer to load than such a hit takes.
 
 #include "driver/cache/CommandRecord.h"
 #include "driver/cache/Settings.h"
