@@ -321,7 +321,8 @@ add_executable(offload-nvcc
   cache/Settings.cpp
   cache/Store.cpp
   ../support/Digest.cpp
-  ../support/files/FileBytes.cpp)
+  ../support/files/FileBytes.cpp
+  ../support/process/Alarm.cpp)
 set_target_properties(offload-nvcc PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(offload-nvcc SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})
 target_link_libraries(offload-nvcc PRIVATE offload-settings LLVMSupport ${CMAKE_DL_LIBS})

@@ -142,6 +142,12 @@ uint64_t DependencyManifest::bytesRead(StringRef Except) const {
   return Sum;
 }
 
+bool DependencyManifest::hasRead(StringRef Path) const {
+  return any_of(Entries, [&](const Entry &Each) {
+    return Each.Path == Path && !Each.Content.empty();
+  });
+}
+
 bool DependencyManifest::readsNoLaterThan(StringRef First,
                                           StringRef Second) const {
   auto Place = [&](StringRef Path) {

@@ -45,6 +45,7 @@ public:
 
   /// The size of the files that were read, apart from \p Except.
   uint64_t bytesRead(StringRef Except = "") const;
+  bool hasRead(StringRef Path) const;
   /// Whether both have entries, and that of \p First does not come later.
   bool readsNoLaterThan(StringRef First, StringRef Second) const;
 

@@ -33,8 +33,8 @@ static Digest answerTo(Probe::Kind Of, const std::string &Name,
 }
 
 bool Probe::holds() const {
-  bool IsSettled = true;
-  return answerTo(Of, Name, IsSettled) == Answer;
+  bool IsStillSettled = true;
+  return answerTo(Of, Name, IsStillSettled) == Answer;
 }
 
 /// Any child that has ended has added to this.
@@ -84,7 +84,8 @@ void ProbeLog::notice(Probe::Kind Of, const char *Name) {
   Log->IsComplete &=
       none_of(std::array{"/proc/", "/sys/", "/dev/fd/", "/dev/std"},
               [&](StringRef Start) { return Text.starts_with(Start); });
-  Log->Probes.push_back({Of, Name, answerTo(Of, Name, Log->IsComplete)});
+  Probe &Asked = Log->Probes.emplace_back(Of, Name);
+  Asked.Answer = answerTo(Of, Name, Asked.IsSettled);
 }
 
 void ProbeLog::noticeCreation(const char *Path) {

@@ -20,9 +20,13 @@ struct Probe {
   /// A path, or a variable's name.
   std::string Name;
   Digest Answer;
+  /// Whether any later change would show in the answer.
+  bool IsSettled = true;
 
   bool holds() const;
-  friend auto fieldsOf(Probe &P) { return std::tie(P.Of, P.Name, P.Answer); }
+  friend auto fieldsOf(Probe &P) {
+    return std::tie(P.Of, P.Name, P.Answer, P.IsSettled);
+  }
 };
 
 /// Only one may live at a time.
@@ -33,8 +37,8 @@ public:
   ProbeLog(const ProbeLog &) = delete;
   ~ProbeLog();
 
-  /// Ends the log. Empty if the same answers would not prove the same course:
-  /// a file was too new to trust its stamp, or another program has run.
+  /// Ends the log. Empty if the same answers would not prove the same course,
+  /// as when another program has run.
   std::optional<std::vector<Probe>> take();
 
   // FileWatch.cpp calls these for the thread's log, if it has one.

@@ -46,7 +46,7 @@ bool CommandRecorder::addPremises(const FinishedJob &Job) {
     if (!Facts)
       return false;
     Record.Facts.Files.add(Facts->Files);
-    append_range(Record.Facts.Probes, Facts->Probes);
+    append_range(OfTools, Facts->Probes);
   }
   if (!Result.Premises.empty() || Work.Parent)
     return true;
@@ -65,6 +65,8 @@ void CommandRecorder::add(ArrayRef<FinishedJob> Unit, StringRef Workspace) {
         IsComplete && Each.Work.SideOutputs.empty() && addPremises(Each);
     Passes.push_back({Each.Work.Arch, Each.Result.Err});
     Record.Out += Each.Result.Out;
+    if (Each.Work.Kind == JobKind::Compile)
+      Sources.insert(Each.Work.Unit);
     // The dependency file is made last, and goes first.
     for (const std::string &Path : Each.Work.Outputs)
       if (Made.insert(Path).second && !isInWorkspace(Workspace, Path))
@@ -82,13 +84,19 @@ void CommandRecorder::keep(const Store &Cache) {
     if (!canBeReplaced(Path) || errorToBool(Memory.read(Path).moveInto(Bytes)))
       return;
   }
-  // A hit looks at the outputs for itself.
-  std::set<std::string> Seen;
-  erase_if(Record.Facts.Probes, [&](const Probe &Each) {
+  // A hit looks at the outputs for itself. Planning asks whether each source is
+  // there, and the passes have gone on to read it.
+  std::vector<Probe> &Probes = Record.Facts.Probes;
+  erase_if(Probes, [&](const Probe &Each) {
     return (Each.Of != Probe::Variable && Made.contains(Each.Name)) ||
-           !Seen.insert(encode(Each)).second;
+           (Each.Of == Probe::Status && Sources.contains(Each.Name) &&
+            Record.Facts.Files.hasRead(Each.Name));
   });
-  Cache.put(Key, Record);
+  std::set<std::string> Seen;
+  copy_if(OfTools, std::back_inserter(Probes),
+          [&](const Probe &Each) { return Seen.insert(encode(Each)).second; });
+  if (all_of(Probes, std::mem_fn(&Probe::IsSettled)))
+    Cache.put(Key, Record);
 }
 
 } // namespace offload

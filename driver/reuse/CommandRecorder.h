@@ -28,7 +28,9 @@ private:
   uint64_t Printed;
   std::optional<ProbeLog> Planning;
   CommandRecord Record;
-  llvm::StringSet<> Made;
+  /// What the keys of tools have asked, such as the time of a source.
+  std::vector<Probe> OfTools;
+  llvm::StringSet<> Made, Sources;
   bool IsComplete = true;
 };
 

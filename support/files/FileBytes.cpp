@@ -64,9 +64,11 @@ Error replaceFile(StringRef Path, StringRef Bytes, unsigned Mode) {
 }
 
 bool canBeReplaced(StringRef Path) {
+  if (Path == "-")
+    return false;
   sys::fs::file_status File;
   if (std::error_code Code = sys::fs::status(Path, File, /*Follow=*/false))
-    return Path != "-" && Code == std::errc::no_such_file_or_directory;
+    return Code == std::errc::no_such_file_or_directory;
   return sys::fs::is_regular_file(File) && sys::fs::can_write(Path);
 }
 

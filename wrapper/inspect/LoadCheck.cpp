@@ -83,7 +83,7 @@ Error Checker::openHost(StringRef Name, StringRef Bytes) {
     StringRef Section = File->name(Header);
     if (Section.starts_with(EntrySection))
       TableNames.insert(Section);
-    if (Section == ".rodata" || Section.starts_with(".rodata.str"))
+    if (Section.starts_with(".rodata"))
       for (StringRef Text : split(File->contents(Header), '\0'))
         // Other data may come right before a name, or end with it.
         for (StringRef Name : {Text, Text.substr(Text.find("_Z"))})

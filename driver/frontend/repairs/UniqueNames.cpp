@@ -101,7 +101,8 @@ static void refineGpuID(StringRef ID, Module &M) {
     bool IsPackage = Global.getSection() == PackageSection;
     if (IsPackage || Global.getSection() == NvccRelocatableSection) {
       Expected<std::string> Edited =
-          (IsPackage ? replaceInPackage : replaceInImages)(bytesOf(Global), Old, New);
+          (IsPackage ? replaceInPackage : replaceInImages)(bytesOf(Global), Old,
+                                                           New);
       if (!Edited)
         return M.getContext().emitError(toString(Edited.takeError()));
       setBytes(Global, *Edited);
