@@ -98,7 +98,7 @@ class Benchmark:
 
     def build(self, tools: list[Tool], works: list[Compile]) -> list[list[float]]:
         with ThreadPoolExecutor(2 if self.args.together else 1) as pool:
-            return list(pool.map(lambda tool: tool.each(works), tools))
+            return list(pool.map(Tool.each, tools, [works] * len(tools)))
 
     def each_file(self, works: list[Compile], peer: Tool, *times: list[float]) -> None:
         for work, ours, theirs in zip(works if self.args.each else [], *times):

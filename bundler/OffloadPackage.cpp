@@ -99,11 +99,13 @@ Expected<std::vector<DeviceImage>> consumeOffloadBinary(StringRef &Rest) {
   for (uint64_t Index = 0; Index < (Head.Version == 1 ? 1 : Head.Entries);
        ++Index) {
     OffloadBinary::Entry Entry{};
-    // Entries that shared their strings could take quadratic time.
     if (!readRecord(Bytes.substr(Head.EntryOffset), Index * sizeof(Entry),
                     Entry) ||
-        Bytes.substr(Entry.ImageOffset).size() < Entry.ImageSize ||
-        (Strings += Entry.NumStrings) > Bytes.size())
+        Bytes.substr(Entry.ImageOffset).size() < Entry.ImageSize)
+      return truncated();
+    // Entries that shared their strings could take quadratic time.
+    Strings += Entry.NumStrings;
+    if (Strings > Bytes.size())
       return truncated();
     DeviceImage Image{{Entry.TheOffloadKind},
                       Bytes.substr(Entry.ImageOffset, Entry.ImageSize)};

@@ -28,7 +28,7 @@ extern "C" DEVICE float fromLibrary(float);
 #pragma clang diagnostic warning "-Wunused-variable"
 template <class T> DEVICE T scale(T x) { int unused; return SCALE(x) + "text"[int(x)]; }
 )";
-static constexpr StringLiteral HipSource = R"(// {0}
+static constexpr char HipSource[] = R"(// {0}
 #define SCALE(x) twice(x)
 #include "hip.h"
 #include <stddef.h>
@@ -44,7 +44,7 @@ template <class T> void add(T &x) {
   x += shared;
 }
 )";
-static constexpr StringLiteral OpenMPSource = R"(#include "openmp.h"
+static constexpr char OpenMPSource[] = R"(#include "openmp.h"
 int {0}Count = 2;
 #pragma omp declare target({0}Count)
 void {0}(int x) {{
@@ -91,8 +91,8 @@ Error TrialFolder::fill() const {
       {"library.c", "__attribute__((noinline)) float fromLibrary(float x) { "
                     "return x / 3; }"}};
   for (std::string Name : {"a", "second", "third"}) {
-    Files[Name + ".hip"] = formatv(HipSource.data(), Name);
-    Files[Name + ".cpp"] = formatv(OpenMPSource.data(), Name);
+    Files[Name + ".hip"] = formatv(HipSource, Name);
+    Files[Name + ".cpp"] = formatv(OpenMPSource, Name);
   }
   for (const auto &[Name, Text] : Files)
     if (Error E = writeFile(Path + "/" + Name, Text))
@@ -115,7 +115,7 @@ Captured TrialFolder::run(const Twine &Options) const {
       if (Name.starts_with("OFFLOAD_CLANG_") || Name.starts_with("CC_") ||
           Name.starts_with("CCC_") || Name == "CPATH" ||
           Name.ends_with("_INCLUDE_PATH"))
-        ::unsetenv(Name.data());
+        ::unsetenv(Name.str().c_str());
     ::setenv("OFFLOAD_CLANG_CACHE_DIR", cache().Folder.c_str(),
              /*overwrite=*/1);
     // In case the trial is killed before it can end its preambles.
