@@ -1,5 +1,6 @@
 #include "driver/cache/FileWatch.h"
 #include "driver/cache/Probes.h"
+#include <cstring>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
