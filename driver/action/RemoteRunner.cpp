@@ -50,9 +50,7 @@ ActionResults RemoteRunner::send(ArrayRef<Action> Actions) const {
     return {};
   }
   RemoteRequest Request{currentFolder(), *Program, Actions};
-  SmallString<128> Path;
-  sys::fs::createUniquePath("action-%%%%%%%%%%%%", Path,
-                            /*MakeAbsolute=*/false);
+  SmallString<128> Path("action-" + randomName());
   sys::path::make_absolute(Cluster.Folder, Path);
   sys::path::make_absolute(Request.Folder, Path);
   if (errorToBool(writeFile(Path, seal(ownIdentity(), Request))))

@@ -3,6 +3,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
+#include <random>
 
 using namespace llvm;
 
@@ -39,15 +40,20 @@ Error writeFile(StringRef Path, StringRef Bytes) {
   return Code ? createFileError(Path, Code) : Error::success();
 }
 
+std::string randomName() {
+  std::random_device Source;
+  constexpr unsigned Digits = 12;
+  return utohexstr(std::uniform_int_distribution<uint64_t>(
+                       0, (1ULL << 4 * Digits) - 1)(Source),
+                   /*LowerCase=*/true, Digits);
+}
+
 Error replaceFile(StringRef Path, StringRef Bytes, unsigned Mode) {
   if (Path == "-" || (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)))
     return writeFile(Path, Bytes);
   // LLVM's own temporary files would take a % in the path for a placeholder.
-  SmallString<128> Temporary;
-  sys::fs::createUniquePath(UnfinishedPrefix + "%%%%%%%%%%%%", Temporary,
-                            /*MakeAbsolute=*/false);
   StringRef Folder = Path.drop_back(sys::path::filename(Path).size());
-  Temporary.insert(Temporary.begin(), Folder.begin(), Folder.end());
+  std::string Temporary = (Folder + UnfinishedPrefix + randomName()).str();
   int File = -1;
   std::error_code Code = sys::fs::openFileForWrite(
       Temporary, File, sys::fs::CD_CreateNew, sys::fs::OF_None, Mode);

@@ -25,6 +25,10 @@ Error writeFile(StringRef Path, StringRef Bytes);
 /// Readers see the old file or the new one, and a failure leaves the old.
 Error replaceFile(StringRef Path, StringRef Bytes, unsigned Mode = 0666);
 
+/// Twelve hexadecimal digits. Some builds of LLVM take theirs from rand(), and
+/// so give every fork of a process the same ones.
+std::string randomName();
+
 /// Whether a rename would do to \p Path what writing it does.
 bool canBeReplaced(StringRef Path);
 
