@@ -95,10 +95,12 @@ void registerBackendRepairs() {
         First.add(new RepairPass<followCallees>);
         First.add(new RepairPass<allowVectors>);
         First.add(new RepairPass<giveMatricesTheirSpaces>);
-        Passes->insertPass(
-            std::unique_ptr<Pass>(createCodeGenPrepareLegacyPass())
-                ->getPassID(),
-            new RepairPass<finishNvccPipeline>);
+        // At -O0, the pass that it follows does not run.
+        if (Machine.getOptLevel() != CodeGenOptLevel::None)
+          Passes->insertPass(
+              std::unique_ptr<Pass>(createCodeGenPrepareLegacyPass())
+                  ->getPassID(),
+              new RepairPass<finishNvccPipeline>);
         // By then, NVPTX's own passes have merged equal products, and have
         // given pointers their state spaces.
         Passes->insertPass(&GCLoweringID, new RepairPass<convertBeforeOffsets>);
