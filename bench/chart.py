@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 
 from sdks import ROOT
 
-SECTIONS = ["Building the project", "The link of relocatable HIP code"]
+SECTIONS = ["The generated project"]
 COLOURS = {"offload-clang": "#2b6cb0", "stock Clang": "#a0a8b0"}
 LEFT, DECADE, ROW, TOP, WIDTH = 440, 100, 26, 40, 900
 SECONDS = [0.1, 1, 10, 100, 1000]
