@@ -10,7 +10,7 @@ using namespace llvm;
 
 namespace offload {
 
-/// In bytes of PTX. ptxas takes about as long to start as it takes for 32 KiB.
+/// In bytes of PTX. Each group costs a start of ptxas and of fatbinary.
 static constexpr uint64_t LeastForModule = 1 << 20, LeastForGroup = 192 << 10,
                           SizeOfBucket = 384 << 10;
 static constexpr uint64_t MostBuckets = 32;
@@ -26,7 +26,7 @@ struct Node {
 };
 
 struct KernelSize {
-  /// With all that it reaches, on the architecture where that is the most.
+  /// Of its own text, on the architecture where that is the longest.
   uint64_t Bytes = 0;
   bool IsPinned = false;
 };

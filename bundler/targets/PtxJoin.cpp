@@ -245,10 +245,13 @@ Attempt<std::string> PtxJoiner::run(ArrayRef<PartCode> Parts,
       Out += '\n';
     }
   }
-  for (auto [Index, Name] : enumerate(Files))
-    Out += ("\t.file\t" + Twine(Index + 1) + " " + Name + "\n").str();
-  for (StringRef Name : Sections)
-    Out += ("\t.section\t" + Name + "\t{\t}\n").str();
+  PtxModule Joined{.Sections = {Sections.begin(), Sections.end()}};
+  Strings Numbers(Files.size());
+  for (auto [Index, Name, Number] : enumerate(Files, Numbers)) {
+    Number = utostr(Index + 1);
+    Joined.Files.emplace_back(Number, Name);
+  }
+  Out += Joined.ending();
   return std::move(Out);
 }
 

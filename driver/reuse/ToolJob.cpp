@@ -167,6 +167,8 @@ Attempt<> ToolJob::addInputs() {
 }
 
 Attempt<> ToolJob::makeKey() {
+  if (!Job.Policy.RecordsCommand)
+    return addInputs();
   ProbeLog Asked({Job.Policy.Plan.Workspace, Job.results()->Folder});
   Attempt<> Done = addInputs();
   if (auto Probes = Asked.take(); Probes && Done)
