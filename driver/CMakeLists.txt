@@ -126,6 +126,7 @@ offload_layer(driver/frontend HEADERS clang
     nvcc/Pragmas.cpp
     nvcc/Recoveries.cpp
     nvcc/Spaces.cpp
+    nvcc/Textures.cpp
     nvcc/Tokens.cpp
     nvcc/Warnings.cpp
     nvcc/corrections/ConstantRules.cpp

@@ -45,7 +45,8 @@ static Effect effectOfStatement(StringRef Statement) {
       any_of(std::array{"%clock", "%globaltimer", "%pm"},
              [&](StringRef Counter) { return Text.contains(Counter); }))
     return Effect::Any;
-  if (is_contained({"ld", "ldu", "ldmatrix"}, Parts.front()))
+  if (is_contained({"ld", "ldu", "ldmatrix", "tex", "tld4", "suld"},
+                   Parts.front()))
     return HasAny({"nc"}) ? Effect::None : Effect::Reads;
   // The video instructions start with a v.
   return is_contained(split(Arithmetic, ' '), Parts.front()) ||
@@ -77,10 +78,11 @@ static void admitEffects(CallInst &Call, const InlineAsm &Code) {
 static bool isForOneThread(StringRef Statement) {
   StringRef Name = instructionIn(Statement).take_until(isSpace);
   StringRef Operation = Name.split('.').first;
-  return Name.empty() ||
-         (!Name.contains(".sync") &&
-          (is_contained({"ld", "st", "prefetch", "cp"}, Operation) ||
-           is_contained(split(Arithmetic, ' '), Operation)));
+  return Name.empty() || (!Name.contains(".sync") &&
+                          (is_contained({"ld", "st", "prefetch", "cp", "tex",
+                                         "tld4", "suld", "sust"},
+                                        Operation) ||
+                           is_contained(split(Arithmetic, ' '), Operation)));
 }
 
 static bool joinsWarp(const Instruction &Each) {

@@ -152,6 +152,7 @@ void applyNvccDialect(Module &M) {
   if (!M.getTargetTriple().isGPU())
     return saturateOnlyConstants(M);
   lowerIndexVariables(M);
+  lowerTextureCalls(M);
   // Code casts dynamic shared memory to vectors, whatever its declared type.
   for (GlobalVariable &Each : M.globals())
     if (Each.isDeclaration() &&

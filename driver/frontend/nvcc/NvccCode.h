@@ -30,6 +30,9 @@ void applyNvccDialect(llvm::Module &M);
 /// declares them as variables. (IndexVariables.cpp)
 void lowerIndexVariables(llvm::Module &M);
 
+/// For device code, before keepMemoryOrder(). (Textures.cpp)
+void lowerTextureCalls(llvm::Module &M);
+
 /// For device code. (MemoryOrder.cpp)
 void keepMemoryOrder(llvm::Function &F);
 

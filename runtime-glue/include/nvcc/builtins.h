@@ -20,9 +20,33 @@ __device__ unsigned __match64_all_sync(unsigned, unsigned long long, int *);
 
 #if __cplusplus >= 201103L
 
-// Clang's own header implements __nv_tex_surf_handler. It asks for these
-// macros. It is slow to parse, and the host pass skips the bodies that use it.
-#ifdef __CUDA_ARCH__
+#if __CUDACC_VER_MAJOR__ >= 12
+template <class _Tp, bool = __is_class(_Tp)> struct __offload_lane {
+  typedef _Tp __type;
+};
+template <class _Tp> struct __offload_lane<_Tp, true> {
+  typedef decltype(_Tp::x) __type;
+};
+template <class _Tp> struct __offload_texel;
+template <class _Tp> struct __offload_texel<_Tp *> {
+  typedef typename __offload_lane<_Tp>::__type __lane;
+  enum : int {
+    __letter = __is_same(__lane, float) ? 'f'
+               : __lane(-1) < 0         ? 's'
+                                        : 'u',
+    __lane_size = sizeof(__lane)
+  };
+};
+
+// The driver turns a call into the instruction that its first argument names.
+template <class... _Args>
+__device__ void __offload_texture(const char *, int, int, int, _Args...);
+#define __nv_tex_surf_handler(__name, __texel, ...)                            \
+  ::__offload_texture(__name, ::__offload_texel<decltype(__texel)>::__letter,  \
+                      ::__offload_texel<decltype(__texel)>::__lane_size,       \
+                      sizeof *(__texel), __texel, __VA_ARGS__)
+#elif defined(__CUDA_ARCH__)
+// Earlier toolkits also have texture references, which Clang's header knows.
 #pragma push_macro("CUDA_VERSION")
 #define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000)
 #define __CUDA__
