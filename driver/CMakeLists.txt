@@ -148,6 +148,7 @@ offload_layer(driver/frontend HEADERS clang
     optimizer/RegisterPressure.cpp
     optimizer/SharedAddresses.cpp
     optimizer/Unrolling.cpp
+    preamble/FirstHeader.cpp
     preamble/LeadingIncludes.cpp
     preamble/PausedCompile.cpp
     preamble/Stops.cpp

@@ -115,13 +115,16 @@ struct CompileDetails {
   bool ReadsIR = false;
   /// Whether it has the SplitFlag.
   bool MaySplit = false;
+  /// The header that --offload-include-first has picked, or empty. It is the
+  /// value of the last -include.
+  std::string FirstHeader;
 
   friend auto fieldsOf(CompileDetails &D) {
     return std::tie(D.KeyArguments, D.BackendOptions, D.PartOptions,
                     D.PreambleOptions, D.OwnFolders, D.CommonOptions,
                     D.SourceOptions, D.Roots, D.ArchList, D.Processor,
                     D.RecordsCurrentFolder, D.RecordsSourceFolder, D.ReadsIR,
-                    D.MaySplit);
+                    D.MaySplit, D.FirstHeader);
   }
 };
 

@@ -168,6 +168,7 @@ Error CommandLine::readSetting(unsigned ID, StringRef Text) {
 
 void CommandLine::readSwitch(unsigned ID) {
   DropsUnused |= ID == own::OPT_DropUnused;
+  IncludesFirst |= ID == own::OPT_IncludeFirst;
   KeepsWhole |= ID == own::OPT_WholeProgram;
   Explains |= ID == own::OPT_Explain;
   Summarizes |= ID == own::OPT_Summary;

@@ -91,6 +91,8 @@ public:
   bool OnlyWarns = false, DropsUnused = false;
   /// --offload-whole-program.
   bool KeepsWhole = false;
+  /// --offload-include-first.
+  bool IncludesFirst = false;
   Shortcuts Allowed;
   /// The words of --offload-launcher.
   Strings Launcher;

@@ -26,6 +26,9 @@ def Shortcuts : Setting<"offload-shortcuts", "<list>",
   "Allow only these of cache, preamble and parse; none\n"
   "gives the plain path, and check runs both paths and\n"
   "fails if they differ">;
+def IncludeFirst : Switch<"offload-include-first",
+  "Include each source's largest header before the others,\n"
+  "so that more sources share a preamble">;
 def CacheStats : Switch<"offload-cache-stats",
   "Print the cache's size and counts, and compile nothing">;
 def CacheClear : Switch<"offload-cache-clear",

@@ -2,6 +2,7 @@
 // are, and our own steps in place of Clang's offloading tools.
 
 #include "bundler/ClangBundle.h"
+#include "driver/frontend/preamble/FirstHeader.h"
 #include "driver/plan/CompileDetails.h"
 #include "driver/plan/link/FatBinary.h"
 #include "driver/plan/targets/TargetPlanner.h"
@@ -52,6 +53,7 @@ private:
 
   void dropArchiveUnbundling();
   void adaptPasses();
+  void includeLargestHeaderFirst();
   Error stopAtDeviceCode();
 
   Planner &P;
@@ -61,6 +63,7 @@ private:
   std::vector<Strings> OptionSets;
   /// The first pass's CommonOptions.
   Digest SourceOptions;
+  std::string FirstHeader;
 };
 
 } // namespace
@@ -81,6 +84,13 @@ packagedImages(ArrayRef<ClangCommand> Passes) {
     }
   }
   return Images;
+}
+
+/// Whether it runs the preprocessor on a source of CUDA, HIP, C or C++.
+static bool readsSource(const ClangCommand &Pass) {
+  const std::string *Language = Pass.valueOf("-x");
+  return Pass.Work.Kind == JobKind::Compile && Language &&
+         is_contained({"cuda", "hip", "c", "c++"}, *Language);
 }
 
 /// Passes of one family have the same options, and processors that are alike.
@@ -116,14 +126,19 @@ bool SourcePlanner::maySplit(const ClangCommand &Pass) const {
 void SourcePlanner::addPass(ClangCommand &Pass) {
   JobOutline &Work = Pass.Work;
   Pass.Command[0] = ownPath();
-  // With -save-temps, Clang's new driver packages HIP bitcode unoptimized.
-  if (Pass.WritesBitcode && P.Line.Args.hasArg(opt::OPT_save_temps_EQ) &&
-      any_of(packagedImages(Passes), [&](const PackagedImage &Image) {
+  if (any_of(packagedImages(Passes), [&](const PackagedImage &Image) {
         return is_contained(Work.Outputs, Image.Path);
-      }))
+      })) {
+    // With -S, Clang 23 packages HIP's IR as text, which no link can read.
+    replace(Pass.Command, std::string("-emit-llvm"),
+            std::string("-emit-llvm-bc"));
+    Pass.WritesBitcode = Pass.has("-emit-llvm-bc");
+    // With -save-temps, Clang's new driver packages HIP bitcode unoptimized.
     if (auto Flag = find(Pass.Command, "-disable-llvm-passes");
-        Flag != Pass.Command.end())
+        Pass.WritesBitcode && Flag != Pass.Command.end() &&
+        P.Line.Args.hasArg(opt::OPT_save_temps_EQ))
       Pass.Command.erase(Flag);
+  }
   for (StringRef Flag : SideOutputFlags)
     if (const std::string *Path = Pass.valueOf(Flag);
         Path && !is_contained(Work.Outputs, *Path))
@@ -149,6 +164,8 @@ void SourcePlanner::addPass(ClangCommand &Pass) {
   if (SourceOptions.empty())
     SourceOptions = Details.CommonOptions;
   Details.SourceOptions = SourceOptions;
+  if (readsSource(Pass))
+    Details.FirstHeader = FirstHeader;
   Job Compile = toJob(Pass);
   Compile.Details = std::move(Details);
   P.add(std::move(Compile));
@@ -302,6 +319,19 @@ void SourcePlanner::adaptPasses() {
   stateSdkIdentity(Passes, P.Installed);
 }
 
+/// All passes get the same header, since they must agree in their names.
+void SourcePlanner::includeLargestHeaderFirst() {
+  auto Readers = make_filter_range(Passes, readsSource);
+  if (Readers.empty())
+    return;
+  FirstHeader =
+      headerToIncludeFirst(ArrayRef(Readers.begin()->Command).drop_front(2));
+  if (FirstHeader.empty())
+    return;
+  for (ClangCommand &Each : Readers)
+    Each.Command.insert(find(Each.Command, "-x"), {"-include", FirstHeader});
+}
+
 /// The fat binary, or its one image, takes the place of the host's object.
 Error SourcePlanner::stopAtDeviceCode() {
   auto Last = find_if(
@@ -330,6 +360,8 @@ Error SourcePlanner::run() {
   if (Error E = includeOriginalHeaders(Passes))
     return E;
   adaptPasses();
+  if (Offloads && P.Line.IncludesFirst)
+    includeLargestHeaderFirst();
   if (P.Line.Emits == Product::FatBinary || P.Line.Emits == Product::Image)
     if (Error E = stopAtDeviceCode())
       return E;

@@ -156,15 +156,60 @@ static void dropWhatVaries(const Run &Job, bool Splits, const Outcome &Plain,
   }
 }
 
+/// Runs a compile without the header that the driver has put first.
+static Outcome observeUsersOrder(const Run &Job) {
+  offload::Job Given = Job.Work;
+  auto Last = find_if(reverse(Given.Args), [](const Argument &Each) {
+    return Each.Text == "-include";
+  });
+  Given.Args.erase(Last.base() - 1, Last.base() + 1);
+  return observePlainPath(Run(Job.Policy, Given, Job.Executor),
+                          /*Splits=*/false);
+}
+
+/// Messages and dependency files list the headers in another order.
+static std::vector<Difference> differencesInCode(const Job &Work, Outcome Given,
+                                                 Outcome Reordered) {
+  Given.Err = Reordered.Err;
+  Given.Out = Reordered.Out;
+  for (auto [Path, File, Other] :
+       zip(Work.Outputs, Given.Files, Reordered.Files))
+    if (Path != Work.pathOf(Argument::Output, FileType::Code))
+      File = Other;
+  return differences(Work, Given, Reordered);
+}
+
+static int reportDifference(const Job &Work, const Twine &Cause,
+                            const Difference &Found, StringRef Advice) {
+  constexpr StringLiteral Program = "offload-clang";
+  WithColor::error(errs(), Program)
+      << Cause << " changed the " << kindName(Work.Kind) << " job of '"
+      << Work.Unit << (Work.Arch.empty() ? "'" : "' for ") << Work.Arch << ": "
+      << Found.What << Found.Where << '\n';
+  WithColor::note(errs(), Program) << "plain: " << Found.Plain << '\n';
+  WithColor::note(errs(), Program) << "shortcut: " << Found.Quick << '\n';
+  WithColor::note(errs(), Program) << Advice << '\n';
+  return 1;
+}
+
 int runBothWays(const Run &Job, function_ref<int()> WithShortcuts) {
   const offload::Job &Work = Job.Work;
   // A job would otherwise race the parse that it is meant to check.
   Job.Executor.awaitParsingJob();
   Outcome Quick = observe(Work, WithShortcuts);
+  const auto *Compile = std::get_if<CompileDetails>(&Work.Details);
+  std::optional<Outcome> InUsersOrder;
+  if (Compile && !Compile->FirstHeader.empty())
+    InUsersOrder = observeUsersOrder(Job);
   Outcome Whole = observePlainPath(Job, /*Splits=*/false);
+  if (InUsersOrder)
+    if (auto Found = differencesInCode(Work, *InUsersOrder, Whole);
+        !Found.empty())
+      return reportDifference(
+          Work, "including '" + Compile->FirstHeader + "' first", Found.front(),
+          "compile this source without --offload-include-first");
   // The job's output is the same with and without the check, so a split job
   // runs once more. That also shows whether its parts were reused rightly.
-  const auto *Compile = std::get_if<CompileDetails>(&Work.Details);
   bool Splits = Work.isSplitLink() ||
                 (Work.Kind == JobKind::Assemble && countGroups(Job) > 1) ||
                 (Compile && Compile->MaySplit &&
@@ -183,18 +228,10 @@ int runBothWays(const Run &Job, function_ref<int()> WithShortcuts) {
   dropWhatVaries(Job, Splits, Plain, All);
   if (All.empty())
     leaveLike(Plain);
-  const Difference *Found = &All.front();
-  constexpr StringLiteral Program = "offload-clang";
-  WithColor::error(errs(), Program)
-      << "a shortcut changed the " << kindName(Work.Kind) << " job of '"
-      << Work.Unit << (Work.Arch.empty() ? "'" : "' for ") << Work.Arch << ": "
-      << Found->What << Found->Where << '\n';
-  WithColor::note(errs(), Program) << "plain: " << Found->Plain << '\n';
-  WithColor::note(errs(), Program) << "shortcut: " << Found->Quick << '\n';
-  WithColor::note(errs(), Program)
-      << "--offload-explain names the shortcuts that were taken, and "
-         "--offload-shortcuts=none avoids them\n";
-  return 1;
+  return reportDifference(
+      Work, "a shortcut", All.front(),
+      "--offload-explain names the shortcuts that were taken, and "
+      "--offload-shortcuts=none avoids them");
 }
 
 } // namespace offload

@@ -151,6 +151,8 @@ static void addUnadmitted(const Run &Job, DisabledShortcuts &Disabled) {
 int runCompile(const Run &Job) {
   const CompileDetails &Details =
       *std::get_if<CompileDetails>(&Job.Work.Details);
+  if (!Details.FirstHeader.empty())
+    Job.Executor.note("included first: '" + Details.FirstHeader + "'");
   std::optional<CompileCache> Cache;
   if (Job.results() && Cache.emplace(Job, Details).restore()) {
     Job.reused("front end");

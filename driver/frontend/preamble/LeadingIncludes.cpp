@@ -75,6 +75,9 @@ bool LineReader::read() {
   New.Whole = {Text.slice(Start, End), offset() + Next.getLength()};
   if (New.name() == "include" && New.Words.size() > 1)
     New.Whole.Header = Text.slice(New.Words[1].begin() - Text.begin(), End);
+  if (llvm::is_contained({"define", "undef"}, New.name()) &&
+      New.Words.size() > 1)
+    New.Whole.Macro = New.Words[1];
   Lines.push_back(std::move(New));
   Raw.LexFromRawLexer(Next);
   return true;
@@ -104,9 +107,10 @@ static StringRef skipGuard(LineReader &Lines) {
   return Name;
 }
 
-static void skipPragmaOnce(LineReader &Lines) {
-  if (Lines.peek() && Lines.peek()->is({"pragma", "once"}))
-    Lines.skip();
+static bool skipPragmaOnce(LineReader &Lines) {
+  bool IsThere = Lines.peek() && Lines.peek()->is({"pragma", "once"});
+  Lines.skip(IsThere);
+  return IsThere;
 }
 
 LeadingIncludes leadingIncludes(StringRef Text, const LangOptions &Language,
@@ -114,9 +118,9 @@ LeadingIncludes leadingIncludes(StringRef Text, const LangOptions &Language,
   LineReader Lines(Text, Language);
   LeadingIncludes Found;
   if (IsHeader) {
-    skipPragmaOnce(Lines);
+    Found.IsIncludedOnce = skipPragmaOnce(Lines);
     Found.Guard = skipGuard(Lines);
-    skipPragmaOnce(Lines);
+    Found.IsIncludedOnce |= skipPragmaOnce(Lines) || !Found.Guard.empty();
   }
   size_t Depth = 0, Steps = 0;
   while (Lines.peek() && Steps < MostSteps) {

@@ -18,6 +18,8 @@ struct LeadingDirective {
   size_t End = 0;
   /// Of an #include, what it names with its quotes or brackets, or a macro.
   StringRef Header;
+  /// Of a #define or an #undef.
+  StringRef Macro;
   /// Whether it is an #include or an #endif that leaves no condition open.
   bool EndsStep = false;
 
@@ -30,6 +32,8 @@ struct LeadingDirective {
 struct LeadingIncludes {
   /// The macro that a header tests and defines before anything else, or empty.
   StringRef Guard;
+  /// Whether it has that, or #pragma once.
+  bool IsIncludedOnce = false;
   /// Those after a header's guard and its #pragma once.
   std::vector<LeadingDirective> Directives;
 };
