@@ -324,6 +324,7 @@ add_executable(offload-nvcc
   cache/Store.cpp
   ../support/Digest.cpp
   ../support/files/FileBytes.cpp
+  ../support/files/PathText.cpp
   ../support/process/Alarm.cpp)
 set_target_properties(offload-nvcc PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(offload-nvcc SYSTEM PRIVATE ${CURL_INCLUDE_DIRS})

@@ -1,5 +1,6 @@
 #include "driver/cache/Probes.h"
 #include "driver/cache/DependencyManifest.h"
+#include "support/files/PathText.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -63,11 +64,8 @@ std::optional<std::vector<Probe>> ProbeLog::take() {
 bool ProbeLog::ignores(StringRef Path) const {
   return Created.contains(Path) ||
          is_contained({"/dev/null", "/dev/urandom", "/proc/self/exe"}, Path) ||
-         any_of(Ignored, [&](StringRef Folder) {
-           StringRef Rest = Path;
-           return !Folder.empty() && Rest.consume_front(Folder) &&
-                  (Rest.empty() || Rest.front() == '/');
-         });
+         any_of(Ignored,
+                [&](StringRef Folder) { return isInFolder(Folder, Path); });
 }
 
 void ProbeLog::notice(Probe::Kind Of, const char *Name) {

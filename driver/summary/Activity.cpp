@@ -1,6 +1,7 @@
 #include "driver/summary/Activity.h"
 #include "driver/cache/Settings.h"
 #include "driver/graph/TemporaryPaths.h"
+#include "support/files/PathText.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -68,18 +69,14 @@ void recordActivity(const Store &Cache, ArrayRef<FinishedJob> Unit,
   Cache.addToJournal(encode(Format, Done));
 }
 
-static bool isIn(StringRef Folder, StringRef Path) {
-  return Path.consume_front(Folder.rtrim('/')) &&
-         (Path.empty() || Path.starts_with('/'));
-}
-
 std::vector<Activity> latestActivity(const Store &Cache, StringRef Folder) {
   std::map<Strings, Activity> Latest;
   for (StringRef Entry : Cache.journal())
     if (std::optional<Activity> Done = Entry.consume_front(encode(Format))
                                            ? decode<Activity>(Entry)
                                            : std::nullopt;
-        Done && (isIn(Folder, Done->Folder) || isIn(Folder, Done->Unit)))
+        Done &&
+        (isInFolder(Folder, Done->Folder) || isInFolder(Folder, Done->Unit)))
       Latest[{Done->Unit, Done->Output}] = *Done;
   auto Values = make_second_range(Latest);
   return {Values.begin(), Values.end()};

@@ -138,6 +138,9 @@ int main(int Argc, const char **Argv) {
   if (Input.empty() == Output.empty())
     return exitStatus(
         Argv[0], createStringError("name either -o or a file to extract from"));
+  // An empty description matches every image.
+  if (!Input.empty() && Images.empty())
+    Images.push_back("");
   return exitStatus(Argv[0], Input.empty() ? package(Images, Output)
                                            : extract(Images, Input, AsArchive));
 }

@@ -16,6 +16,11 @@ std::string quoteForMake(StringRef Path) {
   return Quoted;
 }
 
+bool isInFolder(StringRef Folder, StringRef Path) {
+  return !Folder.empty() && Path.consume_front(Folder.rtrim('/')) &&
+         (Path.empty() || Path.starts_with('/'));
+}
+
 size_t findRoot(StringRef Text, StringRef Root, size_t From) {
   while (const void *Found = ::memmem(Text.begin() + From, Text.size() - From,
                                       Root.begin(), Root.size())) {

@@ -10,6 +10,9 @@ namespace offload {
 /// As Clang writes a name in a dependency file.
 std::string quoteForMake(StringRef Path);
 
+/// Whether \p Path is \p Folder, or is spelt as a path in it.
+bool isInFolder(StringRef Folder, StringRef Path);
+
 /// Where a path first starts with \p Root, and does not merely contain it.
 size_t findRoot(StringRef Text, StringRef Root, size_t From = 0);
 bool namesAny(StringRef Text, ArrayRef<std::string> Roots);
