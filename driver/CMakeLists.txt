@@ -149,6 +149,7 @@ offload_layer(driver/frontend HEADERS clang
     optimizer/SharedAddresses.cpp
     optimizer/Unrolling.cpp
     preamble/FirstHeader.cpp
+    preamble/IncludeScan.cpp
     preamble/LeadingIncludes.cpp
     preamble/PausedCompile.cpp
     preamble/Stops.cpp

@@ -86,6 +86,17 @@ packagedImages(ArrayRef<ClangCommand> Passes) {
   return Images;
 }
 
+static Strings sideOutputsOf(const ClangCommand &Pass) {
+  Strings Paths;
+  for (StringRef Flag : SideOutputFlags)
+    if (const std::string *Path = Pass.valueOf(Flag);
+        Path && !is_contained(Pass.Work.Outputs, *Path))
+      Paths.push_back(*Path);
+  for (StringRef Prefix : SideOutputPrefixes)
+    append_range(Paths, Pass.valuesJoinedTo(Prefix));
+  return Paths;
+}
+
 /// Whether it runs the preprocessor on a source of CUDA, HIP, C or C++.
 static bool readsSource(const ClangCommand &Pass) {
   const std::string *Language = Pass.valueOf("-x");
@@ -139,12 +150,7 @@ void SourcePlanner::addPass(ClangCommand &Pass) {
         P.Line.Args.hasArg(opt::OPT_save_temps_EQ))
       Pass.Command.erase(Flag);
   }
-  for (StringRef Flag : SideOutputFlags)
-    if (const std::string *Path = Pass.valueOf(Flag);
-        Path && !is_contained(Work.Outputs, *Path))
-      Work.SideOutputs.push_back(*Path);
-  for (StringRef Prefix : SideOutputPrefixes)
-    append_range(Work.SideOutputs, Pass.valuesJoinedTo(Prefix));
+  append_range(Work.SideOutputs, sideOutputsOf(Pass));
 
   // The host pass reads the device code only after it has parsed the source.
   Strings Embedded = Pass.valuesJoinedTo("-fembed-offload-object=");
@@ -322,7 +328,13 @@ void SourcePlanner::adaptPasses() {
 /// All passes get the same header, since they must agree in their names.
 void SourcePlanner::includeLargestHeaderFirst() {
   auto Readers = make_filter_range(Passes, readsSource);
-  if (Readers.empty())
+  // Such a pass gets no preamble, and no check.
+  auto IsPlain = [](const ClangCommand &Pass) {
+    return Pass.has("-E") || Pass.has("-Eonly") || Pass.Work.Outputs.empty() ||
+           !all_of(Pass.Work.Outputs, isOrdinaryFile) ||
+           !sideOutputsOf(Pass).empty();
+  };
+  if (Readers.empty() || any_of(Readers, IsPlain))
     return;
   FirstHeader =
       headerToIncludeFirst(ArrayRef(Readers.begin()->Command).drop_front(2));
@@ -360,8 +372,6 @@ Error SourcePlanner::run() {
   if (Error E = includeOriginalHeaders(Passes))
     return E;
   adaptPasses();
-  if (Offloads && P.Line.IncludesFirst)
-    includeLargestHeaderFirst();
   if (P.Line.Emits == Product::FatBinary || P.Line.Emits == Product::Image)
     if (Error E = stopAtDeviceCode())
       return E;
@@ -380,6 +390,8 @@ Error SourcePlanner::run() {
   std::vector<Job> Joins;
   if (Offloads)
     Joins = separatePassOutputs(P, Source, Passes);
+  if (Offloads && P.Line.IncludesFirst)
+    includeLargestHeaderFirst();
   std::optional<GroupStep> Groups = planGroups(P, Passes);
   for (ClangCommand &Each : Passes) {
     if (Groups && Each.Work.Kind != JobKind::Compile)

@@ -10,7 +10,7 @@ namespace offload {
 
 /// What -include takes for the largest header among the source's leading
 /// includes, for a compile with \p Args, which follow -cc1. It is empty if that
-/// header already comes first, or if it mentions a macro that is defined before
+/// header already comes first, or if it may use a macro that is defined before
 /// it.
 ///
 /// The answer depends on those files alone, and not on other sources.

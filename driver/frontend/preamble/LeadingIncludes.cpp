@@ -107,10 +107,9 @@ static StringRef skipGuard(LineReader &Lines) {
   return Name;
 }
 
-static bool skipPragmaOnce(LineReader &Lines) {
-  bool IsThere = Lines.peek() && Lines.peek()->is({"pragma", "once"});
-  Lines.skip(IsThere);
-  return IsThere;
+static void skipPragmaOnce(LineReader &Lines) {
+  if (Lines.peek() && Lines.peek()->is({"pragma", "once"}))
+    Lines.skip();
 }
 
 LeadingIncludes leadingIncludes(StringRef Text, const LangOptions &Language,
@@ -118,9 +117,9 @@ LeadingIncludes leadingIncludes(StringRef Text, const LangOptions &Language,
   LineReader Lines(Text, Language);
   LeadingIncludes Found;
   if (IsHeader) {
-    Found.IsIncludedOnce = skipPragmaOnce(Lines);
+    skipPragmaOnce(Lines);
     Found.Guard = skipGuard(Lines);
-    Found.IsIncludedOnce |= skipPragmaOnce(Lines) || !Found.Guard.empty();
+    skipPragmaOnce(Lines);
   }
   size_t Depth = 0, Steps = 0;
   while (Lines.peek() && Steps < MostSteps) {

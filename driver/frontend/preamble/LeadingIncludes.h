@@ -32,8 +32,6 @@ struct LeadingDirective {
 struct LeadingIncludes {
   /// The macro that a header tests and defines before anything else, or empty.
   StringRef Guard;
-  /// Whether it has that, or #pragma once.
-  bool IsIncludedOnce = false;
   /// Those after a header's guard and its #pragma once.
   std::vector<LeadingDirective> Directives;
 };

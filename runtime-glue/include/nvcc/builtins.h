@@ -18,19 +18,17 @@ __device__ unsigned __match32_all_sync(unsigned, unsigned, int *);
 __device__ unsigned __match64_all_sync(unsigned, unsigned long long, int *);
 }
 
-#if __cplusplus >= 201103L
-
 #if __CUDACC_VER_MAJOR__ >= 12
 template <class _Tp, bool = __is_class(_Tp)> struct __offload_lane {
   typedef _Tp __type;
 };
 template <class _Tp> struct __offload_lane<_Tp, true> {
-  typedef decltype(_Tp::x) __type;
+  typedef __decltype(static_cast<_Tp *>(0)->x) __type;
 };
 template <class _Tp> struct __offload_texel;
 template <class _Tp> struct __offload_texel<_Tp *> {
   typedef typename __offload_lane<_Tp>::__type __lane;
-  enum : int {
+  enum {
     __letter = __is_same(__lane, float) ? 'f'
                : __lane(-1) < 0         ? 's'
                                         : 'u',
@@ -42,10 +40,10 @@ template <class _Tp> struct __offload_texel<_Tp *> {
 template <class... _Args>
 __device__ void __offload_texture(const char *, int, int, int, _Args...);
 #define __nv_tex_surf_handler(__name, __texel, ...)                            \
-  ::__offload_texture(__name, ::__offload_texel<decltype(__texel)>::__letter,  \
-                      ::__offload_texel<decltype(__texel)>::__lane_size,       \
+  ::__offload_texture(__name, ::__offload_texel<__decltype(__texel)>::__letter,  \
+                      ::__offload_texel<__decltype(__texel)>::__lane_size,       \
                       sizeof *(__texel), __texel, __VA_ARGS__)
-#elif defined(__CUDA_ARCH__)
+#elif defined(__CUDA_ARCH__) && __cplusplus >= 201103L
 // Earlier toolkits also have texture references, which Clang's header knows.
 #pragma push_macro("CUDA_VERSION")
 #define CUDA_VERSION (__CUDACC_VER_MAJOR__ * 1000)
@@ -54,6 +52,8 @@ __device__ void __offload_texture(const char *, int, int, int, _Args...);
 #undef __CUDA__
 #pragma pop_macro("CUDA_VERSION")
 #endif
+
+#if __cplusplus >= 201103L
 
 // The driver gives the type of each extended lambda a member that names it.
 #define __OFFLOAD_TRAIT(_Kind)                                                 \
