@@ -22,11 +22,12 @@ class Compiler:
 
 
 def stock_flags(kind: str) -> list[str]:
-    """What stock Clang needs to use these SDKs. We add the same by ourselves."""
+    """What stock Clang needs to use these SDKs, and to round sqrtf. We add the same."""
     if kind == "hip":
         return [*stock_hip_flags(), "-include", str(ROOT / "runtime-glue/include/hip_compat.h")]
     if kind == "cuda":
-        return ["-Wno-unknown-cuda-version", "-isystem", f"{cuda_home()}/include/cccl"]
+        return ["-Wno-unknown-cuda-version", "-isystem", f"{cuda_home()}/include/cccl",
+                "-Xarch_device", "-mllvm=-nvvm-reflect-add=__CUDA_PREC_SQRT=1"]
     return []
 
 
