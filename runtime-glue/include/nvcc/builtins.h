@@ -40,8 +40,9 @@ template <class _Tp> struct __offload_texel<_Tp *> {
 template <class... _Args>
 __device__ void __offload_texture(const char *, int, int, int, _Args...);
 #define __nv_tex_surf_handler(__name, __texel, ...)                            \
-  ::__offload_texture(__name, ::__offload_texel<__decltype(__texel)>::__letter,  \
-                      ::__offload_texel<__decltype(__texel)>::__lane_size,       \
+  ::__offload_texture(__name,                                                  \
+                      ::__offload_texel<__decltype(__texel)>::__letter,        \
+                      ::__offload_texel<__decltype(__texel)>::__lane_size,     \
                       sizeof *(__texel), __texel, __VA_ARGS__)
 #elif defined(__CUDA_ARCH__) && __cplusplus >= 201103L
 // Earlier toolkits also have texture references, which Clang's header knows.
