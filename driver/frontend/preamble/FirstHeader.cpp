@@ -156,8 +156,9 @@ std::string FirstHeaderFinder::pick(StringRef Source) {
   // A user's header that adds little to one of its includes, as a source's own
   // does, is likely to have fewer users than that.
   for (unsigned Depth = 0; Header.File; ++Depth) {
-    if (Header.File->IsIncludedOnce && !mayUseEarlierMacro(Header.File))
-      Picked = IsFirst ? "" : nameForOption(Header);
+    if (!IsFirst && Header.File->IsIncludedOnce &&
+        !mayUseEarlierMacro(Header.File))
+      Picked = nameForOption(Header);
     if (Header.File->IsSystem || Depth == MostOpenHeaders)
       break;
     Header = enterLargestInclude(Header, /*IsHeader=*/true,
