@@ -197,11 +197,10 @@ static std::string geometryOf(const TextureOperation &Operation) {
 
 /// The first \p Count outputs, as a vector.
 static std::string resultsOf(unsigned Count) {
-  return formatv("{{{0}}", join(map_range(seq(Count),
-                                          [](unsigned Lane) {
-                                            return "$" + utostr(Lane);
-                                          }),
-                                ", "));
+  SmallVector<std::string> Names;
+  for (unsigned Lane = 0; Lane < Count; ++Lane)
+    Names.push_back("$" + utostr(Lane));
+  return "{" + join(Names, ", ") + "}";
 }
 
 std::string TextureInstruction::accessSurface(StringRef Mode) {

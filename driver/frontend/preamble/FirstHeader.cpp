@@ -125,9 +125,8 @@ static bool mentionsAny(StringRef Text, const StringSet<> &Names) {
 /// As a header does that a setting configures. The macros of system headers do
 /// not count, since those are written to be included in any order.
 bool FirstHeaderFinder::mayUseEarlierMacro(const ScannedFile *Header) const {
-  auto HidesInclude = [](const ScannedFile *Each) {
-    return Each->HasHiddenInclude && !Each->IsSystem;
-  };
+  if (FollowsHiddenInclude)
+    return true;
   ScannedFiles Earlier = closureOf(EarlierFiles),
                MovedAlong = closureOf(Header, &ScannedFile::PlainIncludes);
   StringSet<> Macros = EarlierMacros;
@@ -139,11 +138,11 @@ bool FirstHeaderFinder::mayUseEarlierMacro(const ScannedFile *Header) const {
     Macros.insert_range(Each->Macros);
   }
   Macros.erase("");
-  return FollowsHiddenInclude ||
-         (!Macros.empty() &&
-          any_of(closureOf(Header), [&](const ScannedFile *Each) {
-            return HidesInclude(Each) || mentionsAny(Each->text(), Macros);
-          }));
+  return !Macros.empty() &&
+         any_of(closureOf(Header), [&](const ScannedFile *Each) {
+           return (Each->HasHiddenInclude && !Each->IsSystem) ||
+                  mentionsAny(Each->text(), Macros);
+         });
 }
 
 std::string FirstHeaderFinder::pick(StringRef Source) {

@@ -1,5 +1,6 @@
 #include "driver/frontend/preamble/IncludeScan.h"
 #include "driver/frontend/preamble/LeadingIncludes.h"
+#include "driver/frontend/preamble/Stops.h"
 #include "clang/Frontend/CompilerInvocation.h"
 #include "clang/Lex/DependencyDirectivesScanner.h"
 #include "clang/Lex/HeaderSearchOptions.h"
@@ -52,10 +53,9 @@ FoundHeader IncludeScan::search(StringRef Spelling, StringRef Includer,
     return FoundHeader{Name.str(), Path.str().str(), load(Path, IsSystem)};
   };
   bool IsQuoted = Spelling.starts_with('"');
-  StringRef Beside = sys::path::parent_path(Includer);
   FoundHeader Found;
   if (IsQuoted)
-    Found = In(Beside.empty() ? "." : Beside, IsInSystem);
+    Found = In(folderOf(Includer), IsInSystem);
   for (auto [Group, Folder] : Folders)
     if (!Found.File && (IsQuoted || Group != clang::frontend::Quoted))
       Found = In(Folder, Group > clang::frontend::Angled);

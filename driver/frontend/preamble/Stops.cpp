@@ -34,7 +34,7 @@ private:
 
 } // namespace
 
-static std::string folderOf(StringRef Path) {
+std::string folderOf(StringRef Path) {
   StringRef Folder = sys::path::parent_path(Path);
   return Folder.empty() ? "." : Folder.str();
 }

@@ -14,6 +14,9 @@ namespace offload {
 /// A preamble can end inside this many headers, of at most this size.
 inline constexpr unsigned MostOpenHeaders = 6, LargestOpenHeader = 256 << 10;
 
+/// Where Clang first looks for a header that \p Path names in quotes.
+std::string folderOf(StringRef Path);
+
 /// The directives from one stop to the next.
 struct PreambleStep {
   Strings Directives;
